@@ -1,0 +1,46 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { createSecretBox } from "../../../infra/runtime/secrets.ts";
+
+const OLD_KEY = "the master key that was used last year";
+const NEW_KEY = "the master key that is used from now on";
+const box = createSecretBox({ masterKey: OLD_KEY, previousKeys: [] });
+
+describe("the secret box", () => {
+  it("opens what it sealed, and never seals to the same bytes twice", () => {
+    fc.assert(
+      fc.property(fc.integer({ min: 1 }), fc.string({ unit: "grapheme" }), (tenant, text) => {
+        const sealed = box.seal(tenant, text);
+        expect(box.open(tenant, sealed)).toBe(text);
+        expect(box.seal(tenant, text).equals(sealed)).toBe(false);
+      }),
+      { seed: 1 },
+    );
+  });
+
+  it("binds a secret to its tenant", () => {
+    expect(() => box.open(2, box.seal(1, "token"))).toThrow(/another tenant/);
+  });
+
+  it("notices any changed byte and any cut", () => {
+    const sealed = box.seal(1, "token");
+    for (let at = 0; at < sealed.length; at++) {
+      const changed = Buffer.from(sealed);
+      changed[at] ^= 1;
+      expect(() => box.open(1, changed)).toThrow(/damaged|another master key/);
+      expect(() => box.open(1, sealed.subarray(0, at))).toThrow(/damaged|another master key/);
+    }
+  });
+
+  it("opens under a previous key and seals under the current one", () => {
+    const rotated = createSecretBox({ masterKey: NEW_KEY, previousKeys: [OLD_KEY] });
+    expect(rotated.open(1, box.seal(1, "token"))).toBe("token");
+    expect(rotated.seal(1, "token").subarray(0, 4)).toEqual(rotated.currentVersion());
+    expect(() => box.open(1, rotated.seal(1, "token"))).toThrow(/TENANT_SECRETS_PREVIOUS_KEYS/);
+  });
+
+  it("names the missing setting", () => {
+    const keyless = createSecretBox({ masterKey: undefined, previousKeys: [] });
+    expect(() => keyless.seal(1, "token")).toThrow(/TENANT_SECRETS_MASTER_KEY is not set/);
+  });
+});
