@@ -1,0 +1,154 @@
+import { unescape as decodePercents } from "node:querystring";
+import { createAddressGuard } from "./address-guard.ts";
+import { type ContentEncoding, decodeBody, encodingOf, MAX_DOCUMENT_BYTES } from "./content-encoding.ts";
+import { type Answer, type BodyMeter, exchange } from "./exchange.ts";
+import { HttpError } from "./http-error.ts";
+import { createResolver, type ResolveHost } from "./resolver.ts";
+import { createTransport } from "./transport.ts";
+
+export { type ContentEncoding, decodeBody, MAX_DOCUMENT_BYTES } from "./content-encoding.ts";
+export { HttpError, type HttpErrorCode } from "./http-error.ts";
+
+export interface HttpClientOptions {
+  /** Private address ranges that may be dialled. */
+  allowPrivate: readonly string[];
+  /** Addresses that the operator typed. Their origins may be dialled wherever they are. */
+  trustedUrls?: readonly string[];
+  userAgent?: string;
+  resolve?: ResolveHost;
+}
+
+interface RequestOptions {
+  headers?: Record<string, string>;
+  /** For the whole request: connecting, redirects and the body. 30 s by default. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+export interface GetOptions extends RequestOptions {
+  /** Headers that are never sent on once a redirect has left the first origin. */
+  secretHeaders?: Record<string, string>;
+  /** The limit on the body, both as sent and decompressed. */
+  maxBytes?: number;
+  meter?: BodyMeter;
+}
+
+export interface PostOptions extends RequestOptions {
+  body: string | Uint8Array;
+}
+
+export interface HttpResponse extends Answer {
+  /** The address that answered, without credentials. */
+  url: string;
+  /** Where the leading permanent redirects led, if there were any. */
+  movedTo: string | null;
+  /** How `wire`, the body as it was sent, is really encoded. */
+  encoding: ContentEncoding;
+  /** The decompressed body. Throws an HttpError if it is damaged or over the limit. */
+  bytes(): Buffer;
+}
+
+/** Both methods resolve for any status, and reject with an HttpError when there is no usable answer. */
+export interface HttpClient {
+  /** Follows redirects. */
+  get(url: string, options?: GetOptions): Promise<HttpResponse>;
+  /** Follows no redirect, asks for no compression, and keeps about the first 64 KiB of the answer. */
+  post(url: string, options: PostOptions): Promise<HttpResponse>;
+  close(): Promise<void>;
+}
+
+const DEFAULT_USER_AGENT = "freshet/0.1 (feed reader)";
+const DEFAULT_TIMEOUT_MS = 30_000;
+const MAX_REDIRECTS = 10;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const ACCEPT_FEEDS =
+  "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, application/json;q=0.9, */*;q=0.8";
+
+function parseAddress(text: string, base?: URL): URL {
+  const url = URL.parse(text, base?.href);
+  if (url?.protocol === "http:" || url?.protocol === "https:") return url;
+  throw base
+    ? new HttpError("redirect", `${base.host} redirected to an address that is not http or https`, true)
+    : new HttpError("bad_request", "The address is not an http or https URL");
+}
+
+/** undici drops `user:password@` silently, so it is moved from the address into a header. */
+function takeCredentials(url: URL): Record<string, string> | undefined {
+  if (!url.username && !url.password) return undefined;
+  const pair = Buffer.from(decodePercents(`${url.username}:${url.password}`));
+  url.username = url.password = "";
+  return { authorization: `Basic ${pair.toString("base64")}` };
+}
+
+/** Header names are compared without case, and a later set wins. */
+function mergeHeaders(...sets: (Record<string, string> | undefined)[]): Record<string, string> {
+  const merged: Record<string, string> = {};
+  for (const set of sets) for (const name in set) merged[name.toLowerCase()] = set[name] ?? "";
+  return merged;
+}
+
+/** The same origin, or the same host moving from http to https. */
+export const keepsSecrets = (from: URL, to: URL): boolean =>
+  from.origin === to.origin || (to.protocol === "https:" && from.hostname === to.hostname && !from.port && !to.port);
+
+function toResponse(answer: Answer, url: URL, movedTo: string | null, maxBytes: number): HttpResponse {
+  const { status, headers, wire } = answer;
+  const encoding = encodingOf(wire, headers["content-encoding"]);
+  return { status, headers, wire, url: url.href, movedTo, encoding, bytes: () => decodeBody(wire, encoding, maxBytes) };
+}
+
+/** The client for every address that a user or a feed supplies. */
+export function createHttpClient(options: HttpClientOptions): HttpClient {
+  const resolve = options.resolve ?? createResolver();
+  const guarded = createTransport(createAddressGuard(options.allowPrivate), resolve);
+  const trustedOrigins = new Set(options.trustedUrls?.map((url) => URL.parse(url)?.origin));
+  const trusting = trustedOrigins.size > 0 ? createTransport(() => null, resolve) : null;
+  const transportFor = (url: URL) => (trusting && trustedOrigins.has(url.origin) ? trusting : guarded);
+  const identity = { "user-agent": options.userAgent ?? DEFAULT_USER_AGENT };
+  const getDefaults = { ...identity, accept: ACCEPT_FEEDS, "accept-encoding": "gzip, deflate, br" };
+
+  return {
+    async get(address, request = {}) {
+      const { timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes = MAX_DOCUMENT_BYTES, signal, meter } = request;
+      const deadline = performance.now() + timeoutMs;
+      let url = parseAddress(address);
+      let secrets = request.secretHeaders;
+      let movedTo: string | null = null;
+      let permanent = true;
+      for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
+        secrets = mergeHeaders(takeCredentials(url), secrets);
+        if (hop > 0 && permanent) movedTo = url.href;
+        const headers = mergeHeaders(getDefaults, request.headers, secrets);
+        const limits = { timeoutMs, deadline, maxBytes, signal, meter };
+        const answer = await exchange(transportFor(url), { method: "GET", url, headers, ...limits });
+        const { location } = answer.headers;
+        if (!REDIRECTS.has(answer.status) || !location) return toResponse(answer, url, movedTo, maxBytes);
+        // Header values are read as Latin-1, and servers write raw UTF-8 here.
+        const next = parseAddress(Buffer.from(location, "latin1").toString(), url);
+        if (!keepsSecrets(url, next)) secrets = undefined;
+        permanent &&= answer.status === 301 || answer.status === 308;
+        url = next;
+      }
+      throw new HttpError("redirect", `${url.host} redirected more than ${MAX_REDIRECTS} times`, true);
+    },
+
+    async post(address, { body, headers, signal, timeoutMs = DEFAULT_TIMEOUT_MS }) {
+      const url = parseAddress(address);
+      const answer = await exchange(transportFor(url), {
+        method: "POST",
+        url,
+        headers: mergeHeaders(identity, takeCredentials(url), headers),
+        body,
+        timeoutMs,
+        deadline: performance.now() + timeoutMs,
+        maxBytes: MAX_DOCUMENT_BYTES,
+        signal,
+      });
+      return toResponse(answer, url, null, 2 ** 20);
+    },
+
+    async close() {
+      await Promise.all([guarded.dispatcher.destroy(), trusting?.dispatcher.destroy()]);
+    },
+  };
+}

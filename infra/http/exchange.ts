@@ -1,0 +1,112 @@
+import type { Dispatcher } from "undici";
+import { tooLarge } from "./content-encoding.ts";
+import { explainFailure, HttpError } from "./http-error.ts";
+import type { Transport } from "./transport.ts";
+
+/** Called as each part of a body arrives. Reading waits for a returned promise, so callers can bound their memory. */
+export type BodyMeter = (bytes: number) => Promise<void> | undefined;
+
+export interface Exchange {
+  method: "GET" | "POST";
+  url: URL;
+  headers: Record<string, string>;
+  body?: string | Uint8Array;
+  timeoutMs: number;
+  /** On the `performance.now()` clock; shared by the hops of a redirect. */
+  deadline: number;
+  maxBytes: number;
+  signal?: AbortSignal;
+  meter?: BodyMeter;
+}
+
+export interface Answer {
+  status: number;
+  /** Names are in lower case. Repeats of a list header are joined; of any other, the first counts. */
+  headers: Record<string, string | undefined>;
+  wire: Buffer;
+}
+
+const LIST_HEADERS = new Set(["link", "cache-control"]);
+const EMPTY = Buffer.alloc(0);
+
+function flatten(headers: Record<string, string | string[] | undefined>): Answer["headers"] {
+  for (const name in headers) {
+    const value = headers[name];
+    if (Array.isArray(value)) headers[name] = LIST_HEADERS.has(name) ? value.join(", ") : value[0];
+  }
+  return headers as Answer["headers"];
+}
+
+/**
+ * One request and its answer. A document (a successful GET) must arrive whole. Any other answer is decided by its
+ * status, so its body is kept as far as it came.
+ */
+export function exchange(transport: Transport, request: Exchange): Promise<Answer> {
+  const { url, method, signal, maxBytes } = request;
+  return new Promise((resolve, reject) => {
+    let controller: Dispatcher.DispatchController | undefined;
+    let head: Omit<Answer, "wire"> | undefined;
+    let isDocument = false;
+    let failure: HttpError | undefined;
+    let chunks: Buffer[] = [];
+    let size = 0;
+
+    const finish = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", cancel);
+      if (head && !(failure && isDocument)) resolve({ ...head, wire: size ? Buffer.concat(chunks) : EMPTY });
+      else reject(failure);
+      chunks = [];
+    };
+    const fail = (error: Error) => {
+      if (failure) return;
+      failure = explainFailure(error, url.host, controller !== undefined);
+      finish();
+      controller?.abort(failure);
+    };
+    const cancel = () => fail(new HttpError("aborted", "The request was cancelled", controller !== undefined));
+    const timer = setTimeout(
+      () => {
+        const message = `${url.host} did not ${head ? "finish its answer" : "answer"} within ${request.timeoutMs / 1000} s`;
+        fail(new HttpError("timeout", message, controller !== undefined));
+      },
+      Math.max(1, Math.ceil(request.deadline - performance.now())),
+    );
+
+    const handler: Dispatcher.DispatchHandler = {
+      onRequestStart(started) {
+        controller = started;
+        if (failure) started.abort(failure);
+      },
+      onResponseStart(_, status, headers) {
+        if (status < 200) return;
+        head = { status, headers: flatten(headers) };
+        isDocument = method === "GET" && status < 300;
+        if (isDocument && Number(head.headers["content-length"]) > maxBytes) fail(tooLarge(maxBytes));
+      },
+      onResponseData(flow, chunk) {
+        size += chunk.length;
+        chunks.push(chunk);
+        if (size > (isDocument ? maxBytes : 64 * 1024)) return fail(tooLarge(maxBytes));
+        const room = isDocument ? request.meter?.(chunk.length) : undefined;
+        if (!room) return;
+        flow.pause();
+        room.then(() => flow.resume());
+      },
+      onResponseEnd: finish,
+      onResponseError: (_, error) => fail(error),
+    };
+    const send = () => {
+      const { headers, body } = request;
+      transport.dispatcher.dispatch(
+        { origin: url.origin, path: url.pathname + url.search, method, headers, body },
+        handler,
+      );
+    };
+
+    if (signal?.aborted) return cancel();
+    signal?.addEventListener("abort", cancel);
+    if (transport.checkTarget) transport.checkTarget(url).then(send).catch(fail);
+    else send();
+  });
+}

@@ -1,0 +1,68 @@
+import { isIP, type LookupFunction } from "node:net";
+import { createSecureContext } from "node:tls";
+import { Agent, buildConnector, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import type { AddressGuard } from "./address-guard.ts";
+import type { ResolveHost } from "./resolver.ts";
+
+export interface Transport {
+  dispatcher: Dispatcher;
+  /** Set when a proxy may do the dialling: rejects if the target is refused. */
+  checkTarget: ((url: URL) => Promise<void>) | null;
+}
+
+const CONNECT_TIMEOUT_MS = 10_000;
+
+/** Checks every address of a name, and dials only those that passed, so that DNS cannot change its answer between. */
+function guardedLookup(guard: AddressGuard, resolve: ResolveHost): LookupFunction {
+  return (hostname, _options, callback) => {
+    resolve(hostname).then(
+      (addresses) => {
+        const refusals = addresses.map(({ address }) => guard(address, hostname));
+        const passed = addresses.filter((_, index) => refusals[index] === null);
+        callback(passed.length > 0 ? null : (refusals[0] ?? null), passed);
+      },
+      (error) => callback(error, []),
+    );
+  };
+}
+
+function guardedConnector(guard: AddressGuard, resolve: ResolveHost): buildConnector.connector {
+  const connect = buildConnector({
+    lookup: guardedLookup(guard, resolve),
+    autoSelectFamily: true,
+    autoSelectFamilyAttemptTimeout: 1_000,
+    timeout: CONNECT_TIMEOUT_MS,
+    secureContext: createSecureContext(),
+  });
+  return (target, callback) => {
+    // A literal address never reaches `lookup`.
+    const refusal = isIP(target.hostname) ? guard(target.hostname, target.hostname) : null;
+    if (refusal) queueMicrotask(() => callback(refusal, null));
+    else connect(target, callback);
+  };
+}
+
+export function createTransport(guard: AddressGuard, resolve: ResolveHost): Transport {
+  const options = {
+    connect: guardedConnector(guard, resolve),
+    // Each request has one deadline for all of its phases.
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    keepAliveMaxTimeout: 15_000,
+    maxHeaderSize: 64 * 1024,
+  };
+  const { env } = process;
+  if (!(env.HTTPS_PROXY || env.https_proxy || env.HTTP_PROXY || env.http_proxy)) {
+    return { dispatcher: new Agent(options), checkTarget: null };
+  }
+  return {
+    dispatcher: new EnvHttpProxyAgent({ ...options, proxyTunnel: false }),
+    async checkTarget(url) {
+      const host = url.hostname.replace(/^\[|\]$/g, "");
+      // Behind a proxy, outside names often do not resolve at all; those are left to the proxy.
+      const addresses = isIP(host) ? [{ address: host }] : await resolve(host).catch(() => []);
+      const refusal = addresses.map(({ address }) => guard(address, host)).find(Boolean);
+      if (refusal) throw refusal;
+    },
+  };
+}
