@@ -1,10 +1,11 @@
+import { isIP } from "node:net";
 import { unescape as decodePercents } from "node:querystring";
 import { createAddressGuard } from "./address-guard.ts";
 import { type ContentEncoding, decodeBody, encodingOf, MAX_DOCUMENT_BYTES } from "./content-encoding.ts";
 import { type Answer, type BodyMeter, exchange } from "./exchange.ts";
-import { HttpError } from "./http-error.ts";
+import { explainFailure, HttpError } from "./http-error.ts";
 import { createResolver, type ResolveHost } from "./resolver.ts";
-import { createTransport } from "./transport.ts";
+import { allowedAddresses, bareHost, createTransport } from "./transport.ts";
 
 export { type ContentEncoding, decodeBody, MAX_DOCUMENT_BYTES } from "./content-encoding.ts";
 export { HttpError, type HttpErrorCode } from "./http-error.ts";
@@ -54,6 +55,10 @@ export interface HttpClient {
   get(url: string, options?: GetOptions): Promise<HttpResponse>;
   /** Follows no redirect, asks for no compression, and keeps about the first 64 KiB of the answer. */
   post(url: string, options: PostOptions): Promise<HttpResponse>;
+  /** For other protocols: an address of `hostname` that may be dialled. Rejects with an HttpError if it has none. */
+  resolve(hostname: string): Promise<string>;
+  /** The refusal that a request to `url` is certain to meet, as far as that is known without DNS. */
+  refusalOf(url: string): HttpError | null;
   close(): Promise<void>;
 }
 
@@ -100,7 +105,8 @@ function toResponse(answer: Answer, url: URL, movedTo: string | null, maxBytes: 
 /** The client for every address that a user or a feed supplies. */
 export function createHttpClient(options: HttpClientOptions): HttpClient {
   const resolve = options.resolve ?? createResolver();
-  const guarded = createTransport(createAddressGuard(options.allowPrivate), resolve);
+  const guard = createAddressGuard(options.allowPrivate);
+  const guarded = createTransport(guard, resolve);
   const trustedOrigins = new Set(options.trustedUrls?.map((url) => URL.parse(url)?.origin));
   const trusting = trustedOrigins.size > 0 ? createTransport(() => null, resolve) : null;
   const transportFor = (url: URL) => (trusting && trustedOrigins.has(url.origin) ? trusting : guarded);
@@ -145,6 +151,21 @@ export function createHttpClient(options: HttpClientOptions): HttpClient {
         signal,
       });
       return toResponse(answer, url, null, 2 ** 20);
+    },
+
+    async resolve(hostname) {
+      try {
+        const [first] = await allowedAddresses(guard, resolve, hostname);
+        return first.address;
+      } catch (error) {
+        throw explainFailure(error as Error, hostname, false);
+      }
+    },
+
+    refusalOf(address) {
+      const url = parseAddress(address);
+      const host = bareHost(url);
+      return isIP(host) && !trustedOrigins.has(url.origin) ? guard(host, host) : null;
     },
 
     async close() {

@@ -1,3 +1,4 @@
+import type { LookupAddress } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import { createSecureContext } from "node:tls";
 import { Agent, buildConnector, type Dispatcher, EnvHttpProxyAgent } from "undici";
@@ -12,15 +13,25 @@ export interface Transport {
 
 const CONNECT_TIMEOUT_MS = 10_000;
 
-/** Checks every address of a name, and dials only those that passed, so that DNS cannot change its answer between. */
+export const bareHost = (url: URL): string => url.hostname.replace(/^\[|\]$/g, "");
+
+export async function allowedAddresses(
+  guard: AddressGuard,
+  resolve: ResolveHost,
+  host: string,
+): Promise<[LookupAddress, ...LookupAddress[]]> {
+  const addresses = isIP(host) ? [{ address: host, family: isIP(host) }] : await resolve(host);
+  const refusals = addresses.map(({ address }) => guard(address, host));
+  const [first, ...others] = addresses.filter((_, index) => refusals[index] === null);
+  if (!first) throw refusals[0];
+  return [first, ...others];
+}
+
+/** The addresses that were checked are the ones dialled, so DNS cannot change its answer in between. */
 function guardedLookup(guard: AddressGuard, resolve: ResolveHost): LookupFunction {
   return (hostname, _options, callback) => {
-    resolve(hostname).then(
-      (addresses) => {
-        const refusals = addresses.map(({ address }) => guard(address, hostname));
-        const passed = addresses.filter((_, index) => refusals[index] === null);
-        callback(passed.length > 0 ? null : (refusals[0] ?? null), passed);
-      },
+    allowedAddresses(guard, resolve, hostname).then(
+      (addresses) => callback(null, addresses),
       (error) => callback(error, []),
     );
   };
@@ -58,7 +69,7 @@ export function createTransport(guard: AddressGuard, resolve: ResolveHost): Tran
   return {
     dispatcher: new EnvHttpProxyAgent({ ...options, proxyTunnel: false }),
     async checkTarget(url) {
-      const host = url.hostname.replace(/^\[|\]$/g, "");
+      const host = bareHost(url);
       // Behind a proxy, outside names often do not resolve at all; those are left to the proxy.
       const addresses = isIP(host) ? [{ address: host }] : await resolve(host).catch(() => []);
       const refusal = addresses.map(({ address }) => guard(address, host)).find(Boolean);
