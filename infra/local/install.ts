@@ -1,0 +1,101 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LocalError } from "./errors.ts";
+import { pathsIn } from "./files.ts";
+import { cacheFolder } from "./folders.ts";
+import { tryLock } from "./lock.ts";
+import { run } from "./run.ts";
+
+const INSTALL_ARGS = {
+  brew: ["install"],
+  "apt-get": ["install", "-y"],
+  dnf: ["install", "-y"],
+  pacman: ["-S", "--noconfirm"],
+  apk: ["add"],
+};
+type PackageManager = keyof typeof INSTALL_ARGS;
+
+export interface Requirement {
+  label: string;
+  conda: [name: string, version: string];
+  system: Record<PackageManager, string[]>;
+  /** The program will run under an account that cannot enter this user's home. */
+  forAnotherAccount?: boolean;
+}
+
+const ROOT_CACHE = "/var/cache/freshet";
+// A conda prefix cannot be built aside and renamed, so this file marks one as whole.
+const COMPLETE = ".freshet-complete";
+const SHOW_PROGRESS = { stdio: ["inherit" as const, 2, 2] };
+
+export function condaPrefixes(): string[] {
+  const caches = process.getuid?.() === 0 ? [cacheFolder(), ROOT_CACHE] : [cacheFolder()];
+  return caches.flatMap((cache) => pathsIn(join(cache, "conda"))).filter((path) => existsSync(join(path, COMPLETE)));
+}
+
+let previous: Promise<unknown> = Promise.resolve();
+
+/** One at a time, since each may ask a question and each draws on the terminal. */
+export function install(requirement: Requirement): Promise<void> {
+  const current = previous.then(() => {
+    const conda = [process.env.MAMBA_EXE, ...["micromamba", "mamba", "conda"].map(onPath), process.env.CONDA_EXE];
+    const client = conda.find((path) => path && existsSync(path));
+    return client ? installWithConda(client, requirement) : installWithSystem(requirement);
+  });
+  previous = current.catch(() => {});
+  return current;
+}
+
+function onPath(name: string): string | undefined {
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+}
+
+async function installWithConda(client: string, { label, conda, forAnotherAccount }: Requirement): Promise<void> {
+  const folder = join(forAnotherAccount ? ROOT_CACHE : cacheFolder(), "conda");
+  const prefix = join(folder, conda.join("-"));
+  mkdirSync(folder, { recursive: true });
+  let lock = await tryLock(folder);
+  while ("heldBy" in lock) lock = await sleep(1000).then(() => tryLock(folder));
+  try {
+    if (existsSync(join(prefix, COMPLETE))) return;
+    console.error(`freshet needs ${label}. Installing ${conda.join(" ")} from conda-forge into ${prefix}`);
+    rmSync(prefix, { recursive: true, force: true });
+    const channel = ["--override-channels", "--channel", "conda-forge"];
+    await run(client, ["create", "--yes", "--prefix", prefix, ...channel, conda.join("=")], SHOW_PROGRESS);
+    writeFileSync(join(prefix, COMPLETE), "");
+  } finally {
+    lock.release();
+  }
+}
+
+async function installWithSystem({ label, system }: Requirement): Promise<void> {
+  const isRoot = process.getuid?.() === 0;
+  const managers = Object.keys(INSTALL_ARGS) as PackageManager[];
+  const manager = managers.find((name) => onPath(name) && !(name === "brew" && isRoot));
+  const missing = `freshet needs ${label}, and found none.`;
+  if (!manager) throw new LocalError(`${missing} Install it, or set KAFKA_BROKERS and DATABASE_URL.`);
+
+  const sudo = isRoot || manager === "brew" ? [] : ["sudo"];
+  const commands = [
+    ...(manager === "apt-get" ? [[...sudo, manager, "update"]] : []),
+    [...sudo, manager, ...INSTALL_ARGS[manager], ...system[manager]],
+  ];
+  const shown = commands.map((command) => command.join(" ")).join(" && ");
+  if (!(await confirm(`${missing} Run "${shown}"?`))) {
+    throw new LocalError(`${missing} Install it and start again:\n  ${shown}`);
+  }
+  for (const [program = "", ...args] of commands) await run(program, args, SHOW_PROGRESS);
+}
+
+/** With nobody at a terminal the answer is no. */
+async function confirm(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
+  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
+  const answer = await Promise.race([terminal.question(`${question} [y/N] `), closed]);
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}

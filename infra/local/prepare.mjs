@@ -1,0 +1,60 @@
+// Runs before `npm start` and `npm test`, so that both work in a fresh clone. It may use nothing but Node itself.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+process.chdir(fileURLToPath(new URL("../..", import.meta.url)));
+
+const BUILD_INPUTS = ["package.json", "package-lock.json", "tsconfig.json", "schemas", "db", "infra", "services"];
+const BUILD_STAMP = "dist/.built-from";
+
+const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
+
+function fail(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+function checkPlatform() {
+  if (process.platform === "win32") fail("On Windows, run freshet inside WSL.");
+  const oldest = readJson("package.json").engines.node.replace(">=", "");
+  if (process.versions.node.localeCompare(oldest, "en", { numeric: true }) < 0) {
+    fail(`freshet needs Node.js ${oldest} or later, and this is ${process.versions.node}.`);
+  }
+}
+
+/** npm writes its own record of node_modules last, so an interrupted install has none. */
+function isInstalled() {
+  const record = "node_modules/.package-lock.json";
+  if (!existsSync(record)) return false;
+  const installed = readJson(record).packages;
+  return Object.entries(readJson("package-lock.json").packages).every(
+    ([path, wanted]) => !path || wanted.optional || (installed[path]?.version === wanted.version && existsSync(path)),
+  );
+}
+
+function describeFiles(path) {
+  const stat = statSync(path, { throwIfNoEntry: false });
+  if (!stat?.isDirectory()) return [`${path} ${stat?.size} ${stat?.mtimeMs}`];
+  return readdirSync(path).flatMap((name) => (name === "node_modules" ? [] : describeFiles(join(path, name))));
+}
+
+function npm(doing, ...args) {
+  console.error(`${doing}…`);
+  // Standard output is left to the command that follows.
+  const { status } = spawnSync("npm", args, { stdio: ["ignore", 2, 2] });
+  if (status !== 0) fail(`"npm ${args.join(" ")}" failed.`);
+}
+
+checkPlatform();
+if (!isInstalled()) {
+  // The compiler is a development dependency, which NODE_ENV=production would leave out.
+  npm("Installing packages", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error");
+}
+const sources = createHash("sha256").update(BUILD_INPUTS.flatMap(describeFiles).join("\n")).digest("hex");
+if (!existsSync(BUILD_STAMP) || readFileSync(BUILD_STAMP, "utf8") !== sources) {
+  npm("Building", "run", "--silent", "build");
+  writeFileSync(BUILD_STAMP, sources);
+}

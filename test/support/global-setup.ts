@@ -1,0 +1,79 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { startKafka } from "../../infra/local/kafka.ts";
+import { startPostgres } from "../../infra/local/postgres.ts";
+import { packageFile } from "../../infra/runtime/package-root.ts";
+
+interface TestServer {
+  address: string;
+  stop(): Promise<unknown>;
+}
+type Provider = Record<"kafka" | "postgres", () => Promise<TestServer>>;
+
+const VARIABLES = { kafka: "FRESHET_TEST_KAFKA_BROKERS", postgres: "FRESHET_TEST_DATABASE_URL" } as const;
+// The data is thrown away, so nothing needs to reach the disk.
+const POSTGRES_SETTINGS = { max_connections: 400, fsync: "off" };
+
+/** Builds dist/, which tests of the command line run, and provides whichever server the two variables do not name. */
+export default async function setup() {
+  execFileSync("npx", ["tsc"], { cwd: packageFile("."), stdio: "inherit" });
+  const missing = (["kafka", "postgres"] as const).filter((name) => !process.env[VARIABLES[name]]);
+  if (missing.length === 0) return;
+
+  const folder = mkdtempSync(join(tmpdir(), "freshet-test-"));
+  const provider = (await dockerAnswers()) ? containers : launchers(folder);
+  const servers: TestServer[] = [];
+  const teardown = async () => {
+    await Promise.all(servers.map((server) => server.stop()));
+    rmSync(folder, { recursive: true, force: true });
+  };
+  try {
+    for (const name of missing) {
+      const server = await provider[name]();
+      servers.push(server);
+      process.env[VARIABLES[name]] = server.address;
+    }
+  } catch (error) {
+    await teardown();
+    throw error;
+  }
+  return teardown;
+}
+
+async function dockerAnswers(): Promise<boolean> {
+  const { getContainerRuntimeClient } = await import("testcontainers");
+  return getContainerRuntimeClient().then(
+    () => true,
+    () => false,
+  );
+}
+
+const containers: Provider = {
+  async kafka() {
+    const { KafkaContainer } = await import("@testcontainers/kafka");
+    const kafka = await new KafkaContainer("confluentinc/cp-kafka:8.0.0")
+      .withEnvironment({ KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false" })
+      .start();
+    return { address: `${kafka.getHost()}:${kafka.getMappedPort(9093)}`, stop: () => kafka.stop() };
+  },
+  async postgres() {
+    const { PostgreSqlContainer } = await import("@testcontainers/postgresql");
+    const flags = Object.entries(POSTGRES_SETTINGS).flatMap(([name, value]) => ["-c", `${name}=${value}`]);
+    const postgres = await new PostgreSqlContainer("postgres:15").withCommand(["postgres", ...flags]).start();
+    return { address: postgres.getConnectionUri(), stop: () => postgres.stop() };
+  },
+};
+
+const launchers = (folder: string): Provider => ({
+  async kafka() {
+    const properties = { "log.flush.interval.messages": Number.MAX_SAFE_INTEGER };
+    const kafka = await startKafka({ folder: join(folder, "kafka"), heapMegabytes: 1024, properties });
+    return { address: kafka.brokers, stop: () => kafka.kill() };
+  },
+  async postgres() {
+    const postgres = await startPostgres({ folder: join(folder, "postgres"), settings: POSTGRES_SETTINGS });
+    return { address: postgres.url, stop: () => postgres.stop() };
+  },
+});
