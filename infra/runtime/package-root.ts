@@ -1,9 +1,11 @@
-import { fileURLToPath } from "node:url";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 
-// The compiled module is one folder deeper, in dist/.
-const root = new URL(import.meta.url.endsWith(".ts") ? "../../" : "../../../", import.meta.url);
+const require = createRequire(import.meta.url);
 
-/** The absolute path of a file that ships with the package, whether we run from the source or from dist/. */
+/** The path of a file in freshet's own package, whether this module runs from the source or from the build. */
 export function packageFile(relativePath: string): string {
-  return fileURLToPath(new URL(relativePath, root));
+  return join(dirname(require.resolve("freshet/package.json")), relativePath);
 }
+
+export const VERSION: string = require("freshet/package.json").version;

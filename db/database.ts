@@ -1,0 +1,97 @@
+import pg from "pg";
+import { Misconfigured, messageOf, Unavailable } from "../infra/runtime/errors.ts";
+
+export interface Queryable {
+  /** bigint columns arrive as numbers, and timestamps as Dates. */
+  query<Row = Record<string, unknown>>(sql: string, parameters?: unknown[]): Promise<Row[]>;
+}
+
+export interface Database extends Queryable {
+  transaction<Result>(work: (tx: Queryable) => Promise<Result>): Promise<Result>;
+  /** Lends one connection, for work that outlasts a transaction's time limit. It is closed afterwards. */
+  session<Result>(work: (connection: Queryable) => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+}
+
+// A frozen process must not keep its locks. SET LOCAL, unlike a connection option, passes through PgBouncer.
+const BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '15s'";
+
+// SQLSTATE classes: connection, transaction state (a standby, a timeout), rollback, resources, operator, system.
+const PASSING = /^(08|25|40|53|55P03|57|58)/;
+// Authorization, a missing database or schema, privileges, a missing table.
+const LASTING = /^(28|3D|3F|42501|42P01)/;
+
+function sorted(error: unknown): unknown {
+  const code = error instanceof pg.DatabaseError ? (error.code ?? "") : undefined;
+  if (code !== undefined && LASTING.test(code)) {
+    return new Misconfigured(`PostgreSQL refused: ${messageOf(error)}. Check DATABASE_URL.`, { cause: error });
+  }
+  const isOurs = error instanceof TypeError || error instanceof RangeError;
+  if (code === undefined ? isOurs : !PASSING.test(code)) return error;
+  return new Unavailable(`PostgreSQL is unavailable (${messageOf(error)})`, { cause: error });
+}
+
+function rethrowSorted(error: unknown): never {
+  throw sorted(error);
+}
+
+function queryable(client: pg.Pool | pg.PoolClient): Queryable {
+  return {
+    query: (sql, parameters) => client.query(sql, parameters).then((result) => result.rows, rethrowSorted),
+  };
+}
+
+export function isUniqueViolation(error: unknown): boolean {
+  return error instanceof pg.DatabaseError && error.code === "23505";
+}
+
+export function openDatabase(url: string, connections = 4): Database {
+  const types = new pg.TypeOverrides();
+  types.setTypeParser(pg.types.builtins.INT8, Number);
+  const pool = new pg.Pool({
+    connectionString: url,
+    application_name: "freshet",
+    max: connections,
+    connectionTimeoutMillis: 10_000,
+    idleTimeoutMillis: 120_000,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    types,
+  });
+  // A lost connection fails the query that uses it. Without these listeners it would also end the process.
+  pool.on("error", () => undefined);
+  pool.on("connect", (client) => client.on("error", () => undefined));
+
+  return {
+    ...queryable(pool),
+    async transaction(work) {
+      const client = await pool.connect().catch(rethrowSorted);
+      const tx = queryable(client);
+      try {
+        await tx.query(BEGIN);
+        const result = await work(tx);
+        await tx.query("COMMIT");
+        client.release();
+        return result;
+      } catch (error) {
+        await client.query("ROLLBACK").then(
+          () => client.release(),
+          () => client.release(true),
+        );
+        throw error;
+      }
+    },
+    async session(work) {
+      const client = await pool.connect().catch(rethrowSorted);
+      return work(queryable(client)).finally(() => client.release(true));
+    },
+    close: () => pool.end(),
+  };
+}
+
+/** For a statement that always gives a row. */
+export function onlyRow<Row>(rows: Row[]): Row {
+  const [row] = rows;
+  if (row === undefined) throw new Error("The query gave no row");
+  return row;
+}

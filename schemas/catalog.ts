@@ -1,0 +1,35 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import type { SchemaName } from "./records.ts";
+
+export interface SchemaVersion {
+  /** The built-in registry's id. Stored records carry it, so it never changes and is never used again. */
+  id: number;
+  name: SchemaName;
+  /** The subject without the topic prefix. */
+  subject: string;
+  file: string;
+}
+
+/** Oldest first. To change a schema, keep its old file under another name and append a line. */
+export const CATALOG: readonly SchemaVersion[] = [
+  { id: 1, name: "item", subject: "items-value", file: "item.avsc" },
+  { id: 2, name: "details", subject: "items-details", file: "details.avsc" },
+  { id: 3, name: "provenance", subject: "items-provenance", file: "provenance.avsc" },
+  { id: 4, name: "snapshot", subject: "snapshots-value", file: "snapshot.avsc" },
+  { id: 5, name: "change", subject: "changes-value", file: "change.avsc" },
+  { id: 6, name: "source", subject: "sources-value", file: "source.avsc" },
+  { id: 7, name: "alert", subject: "alerts-value", file: "alert.avsc" },
+];
+
+export function currentVersion(name: SchemaName): SchemaVersion {
+  const version = CATALOG.findLast((candidate) => candidate.name === name);
+  if (!version) throw new Error(`The catalog has no schema named ${name}`);
+  return version;
+}
+
+export function schemaText(version: SchemaVersion): string {
+  // Resolved through the package's own exports, since the build does not copy .avsc files beside this module.
+  const path = createRequire(import.meta.url).resolve(`freshet/schemas/${version.file}`);
+  return JSON.stringify(JSON.parse(readFileSync(path, "utf8")));
+}

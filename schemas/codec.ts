@@ -1,0 +1,75 @@
+import avsc from "avsc";
+import { CATALOG, currentVersion, schemaText } from "./catalog.ts";
+import type { Records, SchemaName } from "./records.ts";
+
+export type SchemaIds = Record<SchemaName, number>;
+
+export interface SchemaRegistry {
+  /** The id under which each of today's schemas is written. */
+  ids: SchemaIds;
+  /** The schema that has this id, or undefined if there is none. */
+  lookUp(id: number): Promise<avsc.Type | undefined>;
+}
+
+/** Avro in the Confluent wire format: a zero byte, the schema's id in four bytes, then the body. */
+export interface Codec {
+  ids: SchemaIds;
+  encode<Name extends SchemaName>(name: Name, value: Records[Name]): Buffer;
+  decode<Name extends SchemaName>(name: Name, bytes: Buffer): Promise<Records[Name]>;
+}
+
+const HEADER_BYTES = 5;
+const types = new Map<SchemaName, avsc.Type>();
+
+export function avroType(name: SchemaName): avsc.Type {
+  const type = types.get(name) ?? avsc.Type.forSchema(JSON.parse(schemaText(currentVersion(name))));
+  types.set(name, type);
+  return type;
+}
+
+export const builtInRegistry: SchemaRegistry = {
+  ids: Object.fromEntries(CATALOG.map(({ name, id }) => [name, id])) as SchemaIds,
+  async lookUp(id) {
+    const version = CATALOG.find((candidate) => candidate.id === id);
+    return version && avsc.Type.forSchema(JSON.parse(schemaText(version)));
+  },
+};
+
+export function createCodec(registry: SchemaRegistry = builtInRegistry): Codec {
+  const { ids } = registry;
+  const resolvers = new Map<string, avsc.Resolver>();
+  let scratch = Buffer.allocUnsafeSlow(64 * 1024);
+
+  async function resolverFor(name: SchemaName, id: number): Promise<avsc.Resolver> {
+    const known = resolvers.get(`${name}:${id}`);
+    if (known) return known;
+    const writer = await registry.lookUp(id);
+    if (!writer) throw new Error(`The schema registry has no schema with id ${id}`);
+    const resolver = avroType(name).createResolver(writer) as avsc.Resolver;
+    resolvers.set(`${name}:${id}`, resolver);
+    return resolver;
+  }
+
+  return {
+    ids,
+    encode(name, value) {
+      let end = avroType(name).encode(value, scratch, HEADER_BYTES);
+      if (end < 0) {
+        // avsc reports how many bytes were missing as a negative number.
+        scratch = Buffer.allocUnsafeSlow(scratch.length - end);
+        end = avroType(name).encode(value, scratch, HEADER_BYTES);
+      }
+      scratch.writeUInt8(0, 0);
+      scratch.writeInt32BE(ids[name], 1);
+      return Buffer.from(scratch.subarray(0, end));
+    },
+    async decode(name, bytes) {
+      if (bytes.length < HEADER_BYTES || bytes[0] !== 0) {
+        throw new Error("The value is not Avro in the Confluent wire format (a zero byte, a schema id, the body)");
+      }
+      const id = bytes.readInt32BE(1);
+      const resolver = id === ids[name] ? undefined : await resolverFor(name, id);
+      return avroType(name).fromBuffer(bytes.subarray(HEADER_BYTES), resolver);
+    },
+  };
+}

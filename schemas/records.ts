@@ -1,0 +1,96 @@
+// The types of the .avsc files, which document each field. `observed_at` is in microseconds since the epoch, and
+// every other time in milliseconds.
+import type { Details, Item, Kind } from "./item.ts";
+
+export type Origin = "live" | "backlog" | "replay";
+export type Verdict = "created" | "revised" | "withdrawn";
+export type Condition = "always" | "if_absent" | "if_live";
+export type Compression = "none" | "gzip" | "deflate" | "br";
+
+export interface Position {
+  partition: number;
+  offset: number;
+}
+
+export interface Snapshot {
+  source_id: number;
+  observed_at: number;
+  url: string;
+  status: number;
+  headers: Record<string, string>;
+  compression: Compression;
+  body: Buffer;
+}
+
+export interface Provenance {
+  observed_at: number;
+  replay: number;
+  origin: Origin;
+  snapshot: Position | null;
+  ends_diff: boolean;
+  condition: Condition;
+}
+
+export interface Change {
+  seq: number;
+  change: Verdict;
+  origin: Origin;
+  tenant: string;
+  item_id: number;
+  source_id: number;
+  external_id: string;
+  revision: number;
+  observed_at: number;
+  replay: number;
+  fetched_at: number;
+  committed_at: number;
+  published_at: number | null;
+  snapshot: Position | null;
+  item: Item | null;
+  details: Details | null;
+}
+
+export interface Source {
+  id: number;
+  version: number;
+  tenant: string;
+  type: "feed" | "external";
+  state: "active" | "paused" | "removed" | "erased";
+  url: string | null;
+  url_key: string | null;
+  title: string | null;
+  feed_title: string | null;
+  tags: string[];
+  kind: Kind | null;
+  interval_seconds: number | null;
+  mapping: string | null;
+  created_at: number;
+}
+
+export interface Match {
+  rule_id: number;
+  name: string;
+  words: string[];
+}
+
+export interface Alert {
+  id: number;
+  tenant: string;
+  item_id: number;
+  revision: number;
+  created_at: number;
+  item: Item;
+  matches: Match[];
+}
+
+export interface Records {
+  snapshot: Snapshot;
+  item: Item;
+  details: Details;
+  provenance: Provenance;
+  change: Change;
+  source: Source;
+  alert: Alert;
+}
+
+export type SchemaName = keyof Records;

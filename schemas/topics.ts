@@ -1,0 +1,39 @@
+import type { SchemaName } from "./records.ts";
+
+export const MAX_RECORD_BYTES = 8_000_000;
+
+export interface TopicDefinition {
+  schema: SchemaName;
+  /** Each key begins with a source id, and that id modulo the number of partitions picks the partition. */
+  bySource: boolean;
+  compacted: boolean;
+  /** The service whose consumer group reads the topic. */
+  reader: "normalizer" | "sink" | "matcher" | "notifier" | null;
+}
+
+export const TOPICS = {
+  snapshots: { schema: "snapshot", bySource: true, compacted: false, reader: "normalizer" },
+  items: { schema: "item", bySource: true, compacted: false, reader: "sink" },
+  changes: { schema: "change", bySource: true, compacted: true, reader: "matcher" },
+  sources: { schema: "source", bySource: true, compacted: true, reader: null },
+  alerts: { schema: "alert", bySource: false, compacted: false, reader: "notifier" },
+} as const satisfies Record<string, TopicDefinition>;
+
+export type Topic = keyof typeof TOPICS;
+export const TOPIC_NAMES = Object.keys(TOPICS) as Topic[];
+
+export interface OutgoingRecord {
+  key: string;
+  value: Buffer | null;
+  headers?: Record<string, Buffer>;
+}
+
+export interface IncomingRecord {
+  partition: number;
+  offset: number;
+  /** The broker's append time, in milliseconds. */
+  timestamp: number;
+  key: string | null;
+  value: Buffer | null;
+  headers: Record<string, Buffer>;
+}
