@@ -1,0 +1,85 @@
+import { FIELDS, type Field, type Searchable, textOf } from "./document.ts";
+import { openHeadBits } from "./match.ts";
+import { endsInPartialWord, MIN_PREFIX_LETTERS, type Query, type Term } from "./query.ts";
+import { tokenize } from "./tokens.ts";
+
+/**
+ * The search index files an item under integer keys of three kinds: its words, their heads (in the order of their
+ * letters, so that a prefix is a range), and its pairs of neighbours (which narrow phrases, and scripts without spaces).
+ * Keys collide, so they only ever name candidates.
+ */
+const HEADS = 0x4000_0000;
+const PAIRS = 0x6000_0000;
+
+const scramble = (hash: number) => Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d);
+const wordKey = (hash: number, salt = 0) => scramble(hash + salt) >>> 2;
+export const pairHash = (first: number, second: number): number => scramble((scramble(first) + second) | 0);
+// Most pairs occur once. Folding them onto few keys keeps them small, and still rules out nearly all false candidates.
+const pairKey = (first: number, second: number) => PAIRS | (pairHash(first, second) >>> 18);
+
+const SALTS: Record<Field | "stem", number> = { text: 0, title: 1, author: 2, category: 3, site: 4, stem: 5 };
+const LETTERS_AFTER_SHORTEST_PREFIX = (1 << openHeadBits(MIN_PREFIX_LETTERS)) - 1;
+
+/** Calls `add` with each of an item's keys, some of them more than once. */
+export function forEachKey(entry: Searchable, add: (key: number) => void): void {
+  for (const field of FIELDS) {
+    const text = textOf(entry, field);
+    if (text === "") continue;
+    const tokens = tokenize(text);
+    const salt = SALTS[field];
+    for (let index = 0; index < tokens.length; index++) {
+      const hash = tokens.hash(index);
+      add(wordKey(hash, salt));
+      if (field === "title") add(wordKey(hash));
+      if (index > 0) add(pairKey(tokens.hash(index - 1), hash));
+      if (tokens.head(index) & LETTERS_AFTER_SHORTEST_PREFIX) add(HEADS | tokens.head(index));
+      if (tokens.stem(index) !== 0) add(wordKey(tokens.stem(index), SALTS.stem));
+    }
+  }
+}
+
+export interface KeyRange {
+  type: "keys";
+  from: number;
+  to: number;
+}
+
+/** The keys that every match has. */
+export type KeyPlan = KeyRange | { type: "and" | "or"; parts: KeyPlan[] };
+
+const only = (key: number): KeyRange => ({ type: "keys", from: key, to: key });
+/** Each key is a read in every segment, and a few already leave almost nothing but matches. */
+const KEYS_PER_TERM = 6;
+
+function planPartialWord({ tokens, words, field }: Term): KeyPlan {
+  const last = tokens.length - 1;
+  if (tokens.stem(last) !== 0) return only(wordKey(tokens.stem(last), SALTS.stem));
+  const from = HEADS | tokens.head(last);
+  const longer: KeyRange = { type: "keys", from, to: from + (1 << openHeadBits(words[last]?.length ?? 0)) - 1 };
+  if (tokens.head(last) & LETTERS_AFTER_SHORTEST_PREFIX) return longer;
+  return { type: "or", parts: [longer, only(wordKey(tokens.hash(last), SALTS[field ?? "text"]))] };
+}
+
+function planTerm(term: Term): KeyPlan {
+  const { tokens, words, field } = term;
+  const partial = endsInPartialWord(term);
+  const longestFirst = words
+    .slice(0, partial ? -1 : undefined)
+    .map((word, index) => ({ index, length: word.length }))
+    .sort((a, b) => b.length - a.length);
+  const parts = longestFirst.flatMap(({ index }) => [
+    only(wordKey(tokens.hash(index), SALTS[field ?? "text"])),
+    ...(index > 0 ? [only(pairKey(tokens.hash(index - 1), tokens.hash(index)))] : []),
+  ]);
+  return { type: "and", parts: [...parts.slice(0, KEYS_PER_TERM), ...(partial ? [planPartialWord(term)] : [])] };
+}
+
+/** NOT is left to the matcher: since keys collide, having a word's key does not prove having the word. */
+export function planKeys(query: Query): KeyPlan {
+  if (query.type === "term") return planTerm(query);
+  return query.type === "not" ? { type: "and", parts: [] } : { type: query.type, parts: query.parts.map(planKeys) };
+}
+
+export function rangesOf(plan: KeyPlan): KeyRange[] {
+  return plan.type === "keys" ? [plan] : plan.parts.flatMap(rangesOf);
+}

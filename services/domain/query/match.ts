@@ -1,0 +1,113 @@
+import { isHangul, isUnspaced } from "./characters.ts";
+import type { Document, Field } from "./document.ts";
+import { endsInPartialWord, type Query, type Term } from "./query.ts";
+import { HEAD_LETTERS, type Tokens } from "./tokens.ts";
+
+/** Where a term was found, in UTF-16 units of the field's text. */
+export interface Hit {
+  field: Field;
+  start: number;
+  end: number;
+}
+
+const DEFAULT_FIELDS: Field[] = ["title", "text"];
+// The locale is fixed so that the host's never changes a match; the dictionaries go by script.
+const segmenter = new Intl.Segmenter("en", { granularity: "word" });
+// Segmenting takes quadratic time on Node 20, so only the surroundings of an edge are segmented.
+const SEGMENT_WINDOW = 24;
+
+function isDictionaryBreak(text: string, at: number): boolean {
+  const from = Math.max(0, at - SEGMENT_WINDOW);
+  return segmenter.segment(text.slice(from, at + SEGMENT_WINDOW)).containing(at - from)?.index === at - from;
+}
+
+const gapBefore = (tokens: Tokens, index: number) => tokens.text.slice(tokens.end(index - 1), tokens.start(index));
+
+/** Whether this token and the one before are single characters with nothing visible between them. */
+function isJoined(tokens: Tokens, index: number): boolean {
+  if (index <= 0 || index >= tokens.length || tokens.head(index) !== 0 || tokens.head(index - 1) !== 0) return false;
+  return /^\u200b*$/.test(gapBefore(tokens, index));
+}
+
+/** Whether a word ends before this token. Korean attaches particles to its words, so there a word may end anywhere. */
+function isEdge(tokens: Tokens, index: number, side: "start" | "end"): boolean {
+  if (!isJoined(tokens, index)) return true;
+  const [left, right] = [tokens.word(index - 1), tokens.word(index)];
+  if (isHangul(left) && isHangul(right)) return side === "end";
+  return !isUnspaced(left) || !isUnspaced(right) || isDictionaryBreak(tokens.text, tokens.start(index));
+}
+
+function hasWordsAt(term: Term, tokens: Tokens, first: number): boolean {
+  const whole = term.words.length - (endsInPartialWord(term) ? 1 : 0);
+  if (first + term.words.length > tokens.length) return false;
+  for (let index = 1; index < whole; index++) if (tokens.hash(first + index) !== term.tokens.hash(index)) return false;
+  return term.words.every((word, index) => {
+    const found = tokens.word(first + index);
+    if (index < whole ? found !== word : !found.startsWith(word)) return false;
+    return !isJoined(term.tokens, index) || isJoined(tokens, first + index);
+  });
+}
+
+function hitAt(term: Term, field: Field, tokens: Tokens, first: number): Hit | null {
+  if (!hasWordsAt(term, tokens, first)) return null;
+  const { text } = tokens;
+  const next = first + term.words.length;
+  const [start, end] = [tokens.start(first), tokens.end(next - 1)];
+  if (!text.endsWith(term.before, start) || !text.startsWith(term.after, end)) return null;
+  if (field === "category" && text.slice(start, end).includes("\n")) return null;
+  if (field === "site" && !`.${text.toLowerCase()}`.endsWith(`.${term.tokens.text}`)) return null;
+  if (!isEdge(tokens, first, "start") || !(term.prefix || isEdge(tokens, next, "end"))) return null;
+  return { field, start: start - term.before.length, end: end + term.after.length };
+}
+
+/** How many low bits of a head are left open by a prefix of this many letters. */
+export const openHeadBits = (letters: number): number => 5 * Math.max(0, HEAD_LETTERS - letters);
+
+function candidatesOf(term: Term, document: Document, field: Field): number[] {
+  if (term.words.length > 1 || !endsInPartialWord(term)) return document.positions(field, term.tokens.hash(0));
+  const tokens = document.tokens(field);
+  const open = openHeadBits(term.words[0]?.length ?? 0);
+  const head = term.tokens.head(0) >> open;
+  const found = [];
+  for (let index = 0; index < tokens.length; index++) if (tokens.head(index) >> open === head) found.push(index);
+  return found;
+}
+
+/** The first `limit` places where the term stands. */
+export function findTerm(term: Term, document: Document, limit = 1): Hit[] {
+  const hits: Hit[] = [];
+  for (const field of term.field ? [term.field] : DEFAULT_FIELDS) {
+    for (const first of candidatesOf(term, document, field)) {
+      const hit = hitAt(term, field, document.tokens(field), first);
+      if (hit && hits.push(hit) >= limit) return hits;
+    }
+  }
+  return hits;
+}
+
+/** The one judge of a match, for rules and for search. */
+export function matches(query: Query, document: Document): boolean {
+  switch (query.type) {
+    case "term":
+      return findTerm(query, document).length > 0;
+    case "not":
+      return !matches(query.part, document);
+    case "and":
+      return query.parts.every((part) => matches(part, document));
+    case "or":
+      return query.parts.some((part) => matches(part, document));
+  }
+}
+
+/** The terms that make the query match; none if it does not. */
+export function matchedTerms(query: Query, document: Document): Term[] {
+  if (query.type === "not") return [];
+  if (query.type !== "or" && !matches(query, document)) return [];
+  return query.type === "term" ? [query] : query.parts.flatMap((part) => matchedTerms(part, document));
+}
+
+/** The words that these terms found, as the item spells them. */
+export function wordsFound(terms: Term[], document: Document): string[] {
+  const hits = terms.flatMap((term) => findTerm(term, document));
+  return [...new Set(hits.map(({ field, start, end }) => document.tokens(field).text.slice(start, end)))];
+}
