@@ -19,7 +19,7 @@ type PackageManager = keyof typeof INSTALL_ARGS;
 
 export interface Requirement {
   label: string;
-  conda: [name: string, version: string];
+  conda: [name: string, version: string, ...flags: string[]];
   system: Record<PackageManager, string[]>;
   /** The program will run under an account that cannot enter this user's home. */
   forAnotherAccount?: boolean;
@@ -55,16 +55,21 @@ function onPath(name: string): string | undefined {
 
 async function installWithConda(client: string, { label, conda, forAnotherAccount }: Requirement): Promise<void> {
   const folder = join(forAnotherAccount ? ROOT_CACHE : cacheFolder(), "conda");
-  const prefix = join(folder, conda.join("-"));
+  const [name, version, ...flags] = conda;
+  const prefix = join(folder, `${name}-${version}`);
   mkdirSync(folder, { recursive: true });
   let lock = await tryLock(folder);
   while ("heldBy" in lock) lock = await sleep(1000).then(() => tryLock(folder));
   try {
     if (existsSync(join(prefix, COMPLETE))) return;
-    console.error(`freshet needs ${label}. Installing ${conda.join(" ")} from conda-forge into ${prefix}`);
+    console.error(`freshet needs ${label}. Installing ${name} ${version} from conda-forge into ${prefix}`);
     rmSync(prefix, { recursive: true, force: true });
     const channel = ["--override-channels", "--channel", "conda-forge"];
-    await run(client, ["create", "--yes", "--prefix", prefix, ...channel, conda.join("=")], SHOW_PROGRESS);
+    await run(
+      client,
+      ["create", "--yes", "--prefix", prefix, ...channel, ...flags, `${name}=${version}`],
+      SHOW_PROGRESS,
+    );
     writeFileSync(join(prefix, COMPLETE), "");
   } finally {
     lock.release();

@@ -25,7 +25,8 @@ const JAVA: Requirement = {
 
 const MAVEN: Requirement = {
   label: "Maven",
-  conda: ["maven", "3.9.16"],
+  // Its one dependency is a second Java.
+  conda: ["maven", "3.9.16", "--no-deps"],
   system: { brew: ["maven"], "apt-get": ["maven"], dnf: ["maven"], pacman: ["maven"], apk: ["maven"] },
 };
 

@@ -1,0 +1,92 @@
+// The demo's invented publishers. In a story, each {name} stands for one of the words under that name.
+
+export interface Publisher {
+  slug: string;
+  title: string;
+  format: "news" | "blog" | "social" | "video" | "podcast";
+  everySeconds: number;
+  authors: string[];
+  stories: [title: string, text: string][];
+}
+
+export const WORDS: Record<string, string[]> = {
+  town: ["Alder Ford", "Marsh End", "Kettlewick", "Upper Sallow", "Heron Quay", "Pikestaff", "Lode Bridge"],
+  river: ["Wend", "Little Arle", "Sallow", "Tarn", "Ebble"],
+  day: ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"],
+  count: ["12", "18", "25", "34", "40", "57", "63", "80"],
+  system: ["billing", "search", "the job queue", "sign-in", "the image proxy", "the audit log", "checkout"],
+  tool: ["Postgres", "Kafka", "SQLite", "TypeScript", "Rust", "Nix"],
+  bird: ["kingfisher", "grey heron", "dipper", "little egret", "sand martin", "water rail"],
+  craft: ["canoe paddle", "rain gauge", "garden gate", "weather station", "workbench", "water wheel"],
+};
+
+export const PUBLISHERS: Publisher[] = [
+  {
+    slug: "gazette",
+    title: "Valley Gazette",
+    format: "news",
+    everySeconds: 7,
+    authors: ["News desk", "Business desk", "Weather desk"],
+    stories: [
+      ["Flood warning for {town} as the {river} rises", "The river is up {count} cm since {day}, with more rain due."],
+      ["{town} council approves {count} new homes", "Work on the old mill site beside the {river} starts on {day}."],
+      ["{town} market moves to {day}s", "{count} traders voted for the change after a quiet winter."],
+      ["Otters return to the {river} near {town}", "Volunteers found tracks at {count} sites in a survey on {day}."],
+      ["Buses from {town} diverted until {day}", "Engineers are inspecting the bridge after last week's flood."],
+      ["{town} rowers take the {river} cup", "The crew won by {count} seconds, its first title in a decade."],
+      ["Café in {town} serves its {count},000th breakfast", "The owners will mark it with free tea on {day}."],
+    ],
+  },
+  {
+    slug: "engineering",
+    title: "Millrace Engineering",
+    format: "blog",
+    everySeconds: 13,
+    authors: ["Platform team", "Data team", "Reliability team"],
+    stories: [
+      ["How we made {system} {count}% faster", "A profile showed one query in a loop. Batching it was most of it."],
+      ["What we learned from {day}'s outage in {system}", "For {count} minutes a full disk stopped every write."],
+      ["Moving {system} to {tool}, one year on", "What got simpler, what did not, and the {count} scripts we deleted."],
+      ["Testing {system} against real {tool}", "Mocks hid {count} bugs. The suite is slower and we trust it more."],
+      ["{count} small things we like about {tool}", "Notes from the people who look after {system}."],
+    ],
+  },
+  {
+    slug: "riverwatch",
+    title: "River Watch",
+    format: "social",
+    everySeconds: 9,
+    authors: ["River Watch"],
+    stories: [
+      ["", "A {bird} on the {river} at {town} this morning, fishing in the rain 🌧️"],
+      ["", "Gauge at {town}: {count} cm and falling. The towpath should be open by {day}."],
+      ["", "Litter pick on {day}! Meet at the {town} slipway. Last time we filled {count} bags."],
+      ["", "Power outage at the {town} pumping station, so no readings from the {river} for now."],
+      ["", "Heute am Fluss bei {town}: {count} Zugvögel gezählt. Grüße an alle, die mitgemacht haben!"],
+    ],
+  },
+  {
+    slug: "workshop",
+    title: "The Boathouse Workshop",
+    format: "video",
+    everySeconds: 17,
+    authors: ["The Boathouse Workshop"],
+    stories: [
+      ["Building a {craft} in {count} hours", "Hand tools only, from timber salvaged at {town}."],
+      ["Restoring a {count}-year-old {craft}", "It came out of a shed by the {river} in pieces."],
+      ["Will our {craft} survive the {river}?", "We take it to {town} and find out."],
+    ],
+  },
+  {
+    slug: "downstream",
+    title: "Downstream",
+    format: "podcast",
+    everySeconds: 23,
+    authors: ["Downstream"],
+    stories: [
+      ["The last ferry at {town}", "{count} years of crossing the {river}, told by its passengers."],
+      ["A year with the {bird}", "Field recordings from the reed beds below {town}."],
+      ["Who owns the {river}?", "Anglers, farmers and swimmers from {town} each make their case."],
+    ],
+  },
+];
