@@ -1,0 +1,72 @@
+export const TROUBLES = ["failing", "no_feed", "stale", "gone"] as const;
+export type Trouble = (typeof TROUBLES)[number];
+
+/** One or two failures are weather. */
+export const FAILURES_BEFORE_ALARM = 3;
+
+export interface HealthFacts {
+  /** Why the source was retired, if it was. */
+  retired: string | null;
+  failures: number;
+  fetchError: string | null;
+  /** Why the last document was not a feed. */
+  readingError: string | null;
+  /** When the silence became, or will become, too long. */
+  staleAt: number | null;
+  newestAt: number | null;
+  gapSeconds: number | null;
+  /** The last time that the source answered. Only an answer can show that it has nothing new. */
+  answeredAt: number | null;
+}
+
+export interface HealthVerdict {
+  trouble: Trouble | null;
+  notice: { kind: `source_${Trouble | "recovered"}`; message: string } | null;
+}
+
+export function describeDuration(seconds: number): string {
+  const units = [
+    ["year", 31_557_600],
+    ["day", 86_400],
+    ["hour", 3600],
+    ["minute", 60],
+  ] as const;
+  const [name, size] = units.find(([, length]) => seconds >= 2 * length) ?? ["second", 1];
+  const count = Math.round(seconds / size);
+  return `${count} ${name}${count === 1 ? "" : "s"}`;
+}
+
+function findTrouble(facts: HealthFacts): { trouble: Trouble; message: string } | null {
+  const { staleAt, answeredAt, newestAt, gapSeconds } = facts;
+  if (facts.retired) return { trouble: "gone", message: `${facts.retired}. It is not polled until it is edited.` };
+  if (facts.failures >= FAILURES_BEFORE_ALARM) {
+    return { trouble: "failing", message: `The last ${facts.failures} polls failed. ${facts.fetchError}` };
+  }
+  if (facts.readingError) {
+    return { trouble: "no_feed", message: `The source answers, but not with a readable feed. ${facts.readingError}` };
+  }
+  if (staleAt === null || answeredAt === null || newestAt === null || gapSeconds === null) return null;
+  if (answeredAt < staleAt) return null;
+  const [age, gap] = [describeDuration((answeredAt - newestAt) / 1000), describeDuration(gapSeconds)];
+  return {
+    trouble: "stale",
+    message: `The source answers normally, but its newest item is ${age} old. It used to have one about every ${gap}.`,
+  };
+}
+
+const isBroken = (trouble: Trouble | null) => trouble === "failing" || trouble === "no_feed";
+
+/** The source's trouble now, and the notice that the change from `previous` calls for. */
+export function judgeHealth(previous: Trouble | null, facts: HealthFacts): HealthVerdict {
+  const found = findTrouble(facts);
+  // While a source has not answered, nothing shows that it is any better.
+  if (facts.failures > 0 && (!found || found.trouble === "stale")) return { trouble: previous, notice: null };
+  if (!found) {
+    const message = previous === "stale" ? "The source has new items again." : "The source answers with a feed again.";
+    return { trouble: null, notice: previous && { kind: "source_recovered", message } };
+  }
+  const { trouble, message } = found;
+  // An outage that swings between errors and error pages is one outage.
+  const isNews = trouble !== previous && !(isBroken(trouble) && isBroken(previous));
+  return { trouble, notice: isNews ? { kind: `source_${trouble}`, message } : null };
+}

@@ -1,0 +1,45 @@
+import { AddressError, addressKey, type BasicAuth, parseAddress } from "./address.ts";
+import { cleanTags, cleanTitle } from "./labels.ts";
+import type { Outline } from "./subscription-list.ts";
+
+/** One outline of a file, judged on the file alone. Whether a source already exists is the database's to say. */
+export interface PlannedItem {
+  status: "new" | "duplicate" | "invalid";
+  /** For an invalid item, the text as the file has it. */
+  url: string;
+  key: string | null;
+  title: string | null;
+  tags: string[];
+  basicAuth: BasicAuth | null;
+  error: string | null;
+}
+
+function planItem(outline: Outline): PlannedItem {
+  // Exporters repeat the address where a feed has no title.
+  const title = outline.title === outline.address ? null : cleanTitle(outline.title);
+  const tags = cleanTags(outline.tags);
+  try {
+    const { url, basicAuth } = parseAddress(outline.address);
+    return { status: "new", url, key: addressKey(url), title, tags, basicAuth, error: null };
+  } catch (error) {
+    if (!(error instanceof AddressError)) throw error;
+    const url = cleanTitle(outline.address.slice(0, 1000).replace(/\/\/[^/]*@/, "//")) ?? "";
+    return { status: "invalid", url, key: null, title, tags, basicAuth: null, error: error.message };
+  }
+}
+
+/** Plans a file's outlines one at a time. A feed that is listed in several folders gets the tags of all of them. */
+export function createImportPlanner(): (outline: Outline) => PlannedItem {
+  const firstByKey = new Map<string, PlannedItem>();
+  return (outline) => {
+    const item = planItem(outline);
+    if (item.key === null) return item;
+    const first = firstByKey.get(item.key);
+    if (!first) {
+      firstByKey.set(item.key, item);
+      return item;
+    }
+    first.tags = cleanTags([...first.tags, ...item.tags]);
+    return { ...item, status: "duplicate" };
+  };
+}

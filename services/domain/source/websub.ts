@@ -1,0 +1,41 @@
+import { createHmac, timingSafeEqual } from "node:crypto";
+import { youtubePushTopic } from "./platforms.ts";
+
+export interface PushTopic {
+  hub: string;
+  topic: string;
+}
+
+export interface HubHints {
+  url: string;
+  /** The `Link` header of the last answer. */
+  linkHeader: string | null;
+  hubUrl: string | null;
+  selfUrl: string | null;
+}
+
+function linkWith(relation: string, header: string | null, base: string): string | null {
+  for (const [, target = "", parameters = ""] of (header ?? "").matchAll(/<([^<>]*)>([^<]*)/g)) {
+    const [, quoted, bare] = /;\s?rel\s?=\s?(?:"([^"]*)"|([^\s;,]+))/i.exec(parameters) ?? [];
+    if ((quoted ?? bare)?.toLowerCase().split(" ").includes(relation)) return URL.parse(target, base)?.href ?? null;
+  }
+  return null;
+}
+
+/** Link headers come before the document, and the topic is the feed's `self` address (WebSub §4). */
+export function findPushTopic({ url, linkHeader, hubUrl, selfUrl }: HubHints): PushTopic | null {
+  const youtube = youtubePushTopic(url);
+  if (youtube) return youtube;
+  const hub = linkWith("hub", linkHeader, url) ?? hubUrl;
+  if (!hub || !/^https?:/.test(hub)) return null;
+  return { hub, topic: linkWith("self", linkHeader, url) ?? selfUrl ?? url };
+}
+
+/** Checks `X-Hub-Signature` (WebSub §7.1). A missing signature is a wrong one. */
+export function hasValidSignature(body: Uint8Array, header: string | undefined, secret: string): boolean {
+  const [, algorithm, hex] = /^(sha1|sha256|sha384|sha512)=([\da-f]+)$/.exec(header?.trim().toLowerCase() ?? "") ?? [];
+  if (!algorithm || !hex) return false;
+  const expected = createHmac(algorithm, secret).update(body).digest();
+  const given = Buffer.from(hex, "hex");
+  return given.length === expected.length && timingSafeEqual(given, expected);
+}

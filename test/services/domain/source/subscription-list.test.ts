@@ -1,0 +1,83 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { createImportPlanner } from "../../../../services/domain/source/import-plan.ts";
+import { cleanTags, cleanTitle } from "../../../../services/domain/source/labels.ts";
+import { writeOpml } from "../../../../services/domain/source/opml-export.ts";
+import { readSubscriptionList } from "../../../../services/domain/source/subscription-list.ts";
+
+const opml = (body: string) => readSubscriptionList(`<?xml version="1.0"?><opml><head/><body>${body}</body></opml>`);
+
+test("an outline needs no type, and a folder is a tag and not a source", () => {
+  expect(opml('<outline text="Coast"><outline text="Tides" xmlUrl="https://example.com/t.xml"/></outline>')).toEqual([
+    { address: "https://example.com/t.xml", title: "Tides", tags: ["Coast"] },
+  ]);
+});
+
+test("what exporters get wrong loses nothing", () => {
+  const outlines = opml(`
+    <!-- <outline xmlUrl="https://example.com/commented"/> -->
+    <outline type='rss' title='Salt & rope'>
+      <outline text="12" records" description="By <a href="https://x.example" rel="me">Ann</a>." XMLURL="https://example.com/a?x=1&copy=2" />
+      <outline text="Empty"/>
+      <outline text="Caf&eacute;" xmlUrl=" https://example.com/b " category="/Food/Drink"></outline>
+    </outline>
+    <outline text="Unread" type="vfolder" xmlUrl="vfolder"><outline type="rule" text="Read status"/></outline>
+    <outline type="link" text="Last" url="https://example.com/c"/>`);
+  expect(outlines).toEqual([
+    { address: "https://example.com/a?x=1&copy=2", title: '12" records', tags: ["Salt & rope"] },
+    { address: "https://example.com/b", title: "Café", tags: ["Salt & rope", "", "Food", "Drink"] },
+    { address: "https://example.com/c", title: "Last", tags: [] },
+  ]);
+});
+
+test("a plain list may have remarks, blank rows and spreadsheet columns", () => {
+  const list =
+    '# mine\r\n\r\nexample.com/a\r\n,,\nhttps://example.com/b?c=1,2 "news"\nUC1,https://example.com/c,Tides\n- [D](https://example.com/d)';
+  expect(readSubscriptionList(list).map(({ address }) => address)).toEqual([
+    "example.com/a",
+    "https://example.com/b?c=1,2",
+    "https://example.com/c",
+    "https://example.com/d",
+  ]);
+});
+
+test.each([
+  ["<html><body>Sign in</body></html>", /neither OPML nor/],
+  ['<opml><body><outline xmlUrl="https://example.com/a"/><outl', /cut off/],
+  ["<opml><body></body></opml>", /lists no feed/],
+  ["\n\n", /lists no feed/],
+])("%j is refused with its cause", (file, cause) => {
+  expect(() => readSubscriptionList(file)).toThrow(cause);
+});
+
+test("a plan marks repeats and junk, and merges the tags of a repeated feed", () => {
+  const items = opml(`
+    <outline text="A"><outline xmlUrl="http://example.com/f"/></outline>
+    <outline text="B"><outline xmlUrl="https://example.com/f/"/><outline xmlUrl="ftp://jo:secret@example.com/"/></outline>`).map(
+    createImportPlanner(),
+  );
+  expect(items).toMatchObject([
+    { status: "new", tags: ["A", "B"] },
+    { status: "duplicate" },
+    { status: "invalid", url: "ftp://example.com/", error: expect.stringContaining("ftp:") },
+  ]);
+});
+
+test("an export reads back as the same sources", () => {
+  const label = fc.string({ unit: fc.constantFrom(..."ab <>&\"'/=水-!") });
+  const source = fc.record({
+    title: label.map((text) => cleanTitle(`t${text}`)),
+    tags: fc.array(label, { maxLength: 3 }).map(cleanTags),
+  });
+  const property = fc.property(fc.array(source, { minLength: 1 }), (drafts) => {
+    const sources = drafts.map((draft, index) => ({
+      ...draft,
+      url: `https://example.com/?a&n=${index}`,
+      siteUrl: null,
+    }));
+    const read = readSubscriptionList(writeOpml(sources));
+    expect(read).toHaveLength(sources.length);
+    for (const { url, title, tags } of sources) expect(read).toContainEqual({ address: url, title, tags });
+  });
+  fc.assert(property, { seed: 7 });
+});
