@@ -1,0 +1,56 @@
+import { once } from "node:events";
+import { connect, isIP } from "node:net";
+import { unescape as decodePercents } from "node:querystring";
+import nodemailer, { type SendMailOptions } from "nodemailer";
+import { explainFailure } from "../http/http-error.ts";
+
+const SUBMISSION_PORT = 587;
+const IMPLICIT_TLS_PORT = 465;
+
+/** The address is read here and never handed to nodemailer, whose query options can run programs and use proxies. */
+function parseServer(address: string) {
+  const url = new URL(address);
+  const secure = url.protocol === "smtps:" || url.port === String(IMPLICIT_TLS_PORT);
+  const ignoreTLS = url.searchParams.get("tls") === "none";
+  const auth = url.username ? { user: decodePercents(url.username), pass: decodePercents(url.password) } : undefined;
+  return {
+    host: url.hostname.replace(/^\[|\]$/g, ""),
+    port: Number(url.port) || (secure ? IMPLICIT_TLS_PORT : SUBMISSION_PORT),
+    secure,
+    ignoreTLS,
+    // A password is sent in clear only where the address says so.
+    requireTLS: auth !== undefined && !ignoreTLS,
+    auth,
+  };
+}
+
+export interface SmtpOptions {
+  /** Gives the address to dial for a host name, or rejects if it is refused. */
+  resolve(host: string): Promise<string>;
+  /** For the whole conversation. */
+  timeoutMs: number;
+}
+
+/** Sends one mail on a connection of its own. Rejects with nodemailer's error, or with one for the connection. */
+export async function sendMail(address: string, mail: SendMailOptions, options: SmtpOptions): Promise<void> {
+  const server = parseServer(address);
+  const deadline = AbortSignal.timeout(options.timeoutMs);
+  // The socket is opened here, so that the address that was checked is the one dialled and one deadline covers all.
+  const socket = connect({
+    host: await options.resolve(server.host),
+    port: server.port,
+    signal: deadline,
+    noDelay: true,
+  });
+  try {
+    await once(socket, "connect").catch((error) => Promise.reject(explainFailure(error, server.host, false)));
+    const servername = isIP(server.host) ? undefined : server.host;
+    await nodemailer
+      .createTransport({ ...server, servername, connection: socket })
+      .sendMail({ ...mail, headers: { "Auto-Submitted": "auto-generated" } });
+  } catch (error) {
+    throw deadline.aborted ? new Error(`${server.host} did not answer within ${options.timeoutMs / 1000} s`) : error;
+  } finally {
+    socket.destroy();
+  }
+}

@@ -1,0 +1,89 @@
+import type { Kind } from "../../../schemas/item.ts";
+import type { Alert, Content, Notice, RuleMatch } from "./message.ts";
+import { joinPresent, shorten } from "./shorten.ts";
+
+/** What a person reads, as plain text. Each channel lays it out and escapes it in its own way. */
+export interface Card {
+  icon: string;
+  headline: string;
+  /** One line that can stand alone, for a subject or a digest. */
+  preview: string;
+  byline: string | null;
+  body: string | null;
+  link: { url: string; action: string } | null;
+  /** Set for videos and streams, where the picture says as much as the text. */
+  pictureUrl: string | null;
+  /** Which rules matched, and on which words. */
+  reason: string | null;
+}
+
+const LOOKS: Record<Kind, { icon: string; untitled: string; action: string; pictured: boolean }> = {
+  video: { icon: "🎬", untitled: "New video", action: "Watch", pictured: true },
+  article: { icon: "📰", untitled: "New article", action: "Read", pictured: false },
+  post: { icon: "💬", untitled: "New post", action: "View post", pictured: false },
+  stream: { icon: "🔴", untitled: "Live now", action: "Watch live", pictured: true },
+};
+
+const LONGEST_URL = 2000;
+const RULES_NAMED = 5;
+const WORDS_NAMED = 5;
+
+const BLANK = { byline: null, body: null, link: null, pictureUrl: null, reason: null };
+
+/** Outside producers write items too, so an address is checked again before it becomes a link. */
+function linkable(url: string | null): string | null {
+  const parsed = url === null ? null : URL.parse(url);
+  return parsed && /^https?:$/.test(parsed.protocol) && parsed.href.length <= LONGEST_URL ? parsed.href : null;
+}
+
+function describeMatches(matches: RuleMatch[]): string {
+  const named = matches.slice(0, RULES_NAMED).map(({ name, words }) => {
+    const found = shorten(words.slice(0, WORDS_NAMED).join(", "), 80);
+    return `“${shorten(name, 80)}”${found && found !== name ? ` (${found})` : ""}`;
+  });
+  const others = matches.length - named.length;
+  return `Matched ${matches.length === 1 ? "rule" : "rules"} ${named.join(", ")}${others ? ` and ${others} more` : ""}`;
+}
+
+export function alertCard({ item, source, matches }: Alert): Card {
+  const look = LOOKS[item.kind];
+  const title = item.title?.trim() ? shorten(item.title, 1000) : null;
+  const body = item.summary?.trim() && item.summary !== item.title ? shorten(item.summary, 1000) : null;
+  const names = [...new Set([item.author, source.title])].flatMap((name) => (name?.trim() ? [shorten(name, 120)] : []));
+  const untitled = joinPresent([look.untitled, names[0] ?? null], item.kind === "stream" ? ": " : " from ");
+  const url = linkable(item.url);
+  return {
+    icon: look.icon,
+    headline: title ? `${item.kind === "stream" ? "Live now: " : ""}${title}` : untitled,
+    preview: shorten(title ?? body ?? untitled, 160),
+    byline: names.slice(title ? 0 : 1).join(" · ") || null,
+    body,
+    link: url ? { url, action: look.action } : null,
+    pictureUrl: look.pictured ? linkable(item.thumbnail_url) : null,
+    reason: describeMatches(matches),
+  };
+}
+
+function noticeCard({ source, message }: Notice): Card {
+  const subject = source && shorten(source.title ?? `source ${source.id}`, 120);
+  const headline = subject ? `Notice about ${subject}` : "Notice from freshet";
+  return { ...BLANK, icon: "⚠️", headline, preview: headline, body: shorten(message, 1000) };
+}
+
+function plainCard(icon: string, headline: string, body: string | null): Card {
+  return { ...BLANK, icon, headline, preview: headline, body };
+}
+
+/** A digest's card is its heading; channels that send digests list `alertCard`s under it. */
+export function cardFor(content: Content): Card {
+  switch (content.type) {
+    case "alert":
+      return alertCard(content.alert);
+    case "notice":
+      return noticeCard(content.notice);
+    case "digest":
+      return plainCard("📬", `${content.alerts.length} new ${content.alerts.length === 1 ? "alert" : "alerts"}`, null);
+    case "test":
+      return plainCard("✅", "freshet can reach you here", "This is a test. Alerts will arrive in the same way.");
+  }
+}

@@ -1,0 +1,63 @@
+import type { z } from "zod";
+import type { Alert, Message } from "./message.ts";
+import type { HttpAnswer, Outcome } from "./outcome.ts";
+
+export interface Mail {
+  from: string;
+  to: string;
+  subject: string;
+  text: string;
+  html: string;
+  messageId: string;
+}
+
+/** The network, as channels see it. `post` and `mail` reject with an error whose message is fit to show. */
+export interface Transport {
+  post(url: string, json: string, headers?: Record<string, string>): Promise<HttpAnswer>;
+  /** `trusted` marks the operator's own server, which may be on a private network. */
+  mail(server: { url: string; trusted: boolean }, mail: Mail): Promise<void>;
+}
+
+/** What the operator has set for all tenants. */
+export interface ServiceAddresses {
+  telegramUrl: string;
+  ntfyUrl: string;
+  smtpUrl: string | undefined;
+  smtpFrom: string | undefined;
+}
+
+export interface Outbound {
+  transport: Transport;
+  addresses: ServiceAddresses;
+}
+
+/** One message per interval, after an opening burst. */
+export interface Pace {
+  intervalMs: number;
+  burst: number;
+}
+
+/** All that is particular to one type of channel. */
+export interface Driver<Config> {
+  send(config: Config, message: Message, outbound: Outbound, now: Date): Promise<Outcome>;
+  /** Names the destination without giving away a secret. */
+  describe(config: Config): string;
+  /** Every piece of text that must not show in an error. */
+  secrets(config: Config): (string | undefined)[];
+  /** How many messages may be in flight at once. At 1, they arrive in order. */
+  concurrency: number;
+  pace?(config: Config): Pace;
+  /** A limit that all channels with the same key share. */
+  sharedPace?(config: Config): { key: string; intervalMs: number };
+  /** How many of these alerts, from the first, fit in one digest. Absent where digests are not offered. */
+  digestRoom?(alerts: Alert[]): number;
+}
+
+/** A service's JSON answer, or undefined if something else answered, such as a proxy. */
+export function parseAnswer<Shape>(shape: z.ZodType<Shape>, answer: HttpAnswer): Shape | undefined {
+  try {
+    return shape.parse(JSON.parse(answer.text));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import type { ChannelConfig } from "./channel.ts";
+import { discordFields } from "./discord.ts";
+import type { Outbound } from "./driver.ts";
+import { emailFields, mailRoute } from "./email.ts";
+import { ntfyFields } from "./ntfy.ts";
+import { slackFields } from "./slack.ts";
+import { telegramFields } from "./telegram.ts";
+import { findTelegramChat } from "./telegram-chats.ts";
+import { newSigningKey, type WebhookConfig, webhookFields } from "./webhook.ts";
+
+/** A destination as a user gives it. */
+export const destinationFields = z.discriminatedUnion("type", [
+  webhookFields,
+  telegramFields,
+  emailFields,
+  slackFields,
+  discordFields,
+  ntfyFields,
+]);
+export type DestinationFields = z.infer<typeof destinationFields>;
+
+/** Fills in what the user may leave out. Throws a ChannelError if that cannot be done. */
+export async function completeConfig(fields: DestinationFields, outbound: Outbound): Promise<ChannelConfig> {
+  switch (fields.type) {
+    case "webhook":
+      return { ...fields, secret: fields.secret ?? newSigningKey() };
+    case "telegram":
+      return { ...fields, chat_id: String(fields.chat_id ?? (await findTelegramChat(outbound, fields.token))) };
+    case "email":
+      mailRoute(fields, outbound.addresses);
+      return fields;
+    default:
+      return fields;
+  }
+}
+
+/** The stored destination with some fields replaced, still to be checked. A null removes a field. */
+export function withChanges(config: ChannelConfig, changes: Record<string, unknown>): Record<string, unknown> {
+  const merged = { ...config, retiring: null, ...changes, type: config.type };
+  return Object.fromEntries(Object.entries(merged).filter(([, value]) => value !== null));
+}
+
+const KEY_OVERLAP_MS = 24 * 3_600_000;
+
+export function retireOldKey(before: WebhookConfig, after: WebhookConfig, now: Date): WebhookConfig {
+  const retiring =
+    before.secret === after.secret ? before.retiring : { secret: before.secret, until: now.getTime() + KEY_OVERLAP_MS };
+  return { ...after, retiring };
+}
