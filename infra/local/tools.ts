@@ -8,7 +8,7 @@ import { type Account, spawnPostgres } from "./postgres-account.ts";
 import { outputOf, run } from "./run.ts";
 
 const OLDEST_JAVA = 17;
-const OLDEST_POSTGRES = 15;
+const OLDEST_POSTGRES = 14;
 const PINNED_POSTGRES = "17.10";
 
 const JAVA: Requirement = {
