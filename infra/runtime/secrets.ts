@@ -2,8 +2,8 @@ import { createCipheriv, createDecipheriv, createHmac, randomBytes, scryptSync }
 
 /** Encrypts tenants' secrets. A sealed value is the key version, the nonce, the tag and then the ciphertext. */
 export interface SecretBox {
-  seal(tenantId: number, text: string): Buffer;
-  open(tenantId: number, sealed: Uint8Array): string;
+  seal(tenantId: string, text: string): Buffer;
+  open(tenantId: string, sealed: Uint8Array): string;
   /** The bytes that every value sealed under the current master key starts with. */
   currentVersion(): Buffer;
 }
@@ -38,7 +38,7 @@ function deriveKey(masterKey: string): Key {
   return { bytes, version: createHmac("sha256", bytes).update("version").digest().subarray(0, VERSION_END) };
 }
 
-const boundTo = (tenantId: number) => Buffer.from(`tenant:${tenantId}`);
+const boundTo = (tenantId: string) => Buffer.from(`tenant:${tenantId}`);
 
 export function createSecretBox(options: { masterKey: string | undefined; previousKeys: string[] }): SecretBox {
   // Derivation is slow on purpose, so it waits until a key is needed.

@@ -1,5 +1,6 @@
 import type { Kind } from "../../../schemas/item.ts";
-import type { Alert, Content, Notice, RuleMatch } from "./message.ts";
+import type { Match } from "../../../schemas/records.ts";
+import type { Alert, Content, Notice } from "./message.ts";
 import { joinPresent, shorten } from "./shorten.ts";
 
 /** What a person reads, as plain text. Each channel lays it out and escapes it in its own way. */
@@ -36,7 +37,7 @@ function linkable(url: string | null): string | null {
   return parsed && /^https?:$/.test(parsed.protocol) && parsed.href.length <= LONGEST_URL ? parsed.href : null;
 }
 
-function describeMatches(matches: RuleMatch[]): string {
+function describeMatches(matches: Match[]): string {
   const named = matches.slice(0, RULES_NAMED).map(({ name, words }) => {
     const found = shorten(words.slice(0, WORDS_NAMED).join(", "), 80);
     return `“${shorten(name, 80)}”${found && found !== name ? ` (${found})` : ""}`;

@@ -1,10 +1,5 @@
 import type { Item } from "../../../schemas/item.ts";
-
-export interface RuleMatch {
-  rule_id: number;
-  name: string;
-  words: string[];
-}
+import type { Match } from "../../../schemas/records.ts";
 
 export interface SourceLabel {
   id: number;
@@ -15,7 +10,7 @@ export interface Alert {
   id: number;
   item: Item & { id: number; revision: number };
   source: SourceLabel;
-  matches: RuleMatch[];
+  matches: Match[];
 }
 
 /** News about freshet's own work, such as a source that keeps failing. It has no item. */

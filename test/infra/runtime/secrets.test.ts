@@ -9,7 +9,7 @@ const box = createSecretBox({ masterKey: OLD_KEY, previousKeys: [] });
 describe("the secret box", () => {
   it("opens what it sealed, and never seals to the same bytes twice", () => {
     fc.assert(
-      fc.property(fc.integer({ min: 1 }), fc.string({ unit: "grapheme" }), (tenant, text) => {
+      fc.property(fc.string(), fc.string({ unit: "grapheme" }), (tenant, text) => {
         const sealed = box.seal(tenant, text);
         expect(box.open(tenant, sealed)).toBe(text);
         expect(box.seal(tenant, text).equals(sealed)).toBe(false);
@@ -19,28 +19,28 @@ describe("the secret box", () => {
   });
 
   it("binds a secret to its tenant", () => {
-    expect(() => box.open(2, box.seal(1, "token"))).toThrow(/another tenant/);
+    expect(() => box.open("other", box.seal("acme", "token"))).toThrow(/another tenant/);
   });
 
   it("notices any changed byte and any cut", () => {
-    const sealed = box.seal(1, "token");
+    const sealed = box.seal("acme", "token");
     for (let at = 0; at < sealed.length; at++) {
       const changed = Buffer.from(sealed);
       changed[at] ^= 1;
-      expect(() => box.open(1, changed)).toThrow(/damaged|another master key/);
-      expect(() => box.open(1, sealed.subarray(0, at))).toThrow(/damaged|another master key/);
+      expect(() => box.open("acme", changed)).toThrow(/damaged|another master key/);
+      expect(() => box.open("acme", sealed.subarray(0, at))).toThrow(/damaged|another master key/);
     }
   });
 
   it("opens under a previous key and seals under the current one", () => {
     const rotated = createSecretBox({ masterKey: NEW_KEY, previousKeys: [OLD_KEY] });
-    expect(rotated.open(1, box.seal(1, "token"))).toBe("token");
-    expect(rotated.seal(1, "token").subarray(0, 4)).toEqual(rotated.currentVersion());
-    expect(() => box.open(1, rotated.seal(1, "token"))).toThrow(/TENANT_SECRETS_PREVIOUS_KEYS/);
+    expect(rotated.open("acme", box.seal("acme", "token"))).toBe("token");
+    expect(rotated.seal("acme", "token").subarray(0, 4)).toEqual(rotated.currentVersion());
+    expect(() => box.open("acme", rotated.seal("acme", "token"))).toThrow(/TENANT_SECRETS_PREVIOUS_KEYS/);
   });
 
   it("names the missing setting", () => {
     const keyless = createSecretBox({ masterKey: undefined, previousKeys: [] });
-    expect(() => keyless.seal(1, "token")).toThrow(/TENANT_SECRETS_MASTER_KEY is not set/);
+    expect(() => keyless.seal("acme", "token")).toThrow(/TENANT_SECRETS_MASTER_KEY is not set/);
   });
 });
