@@ -20,7 +20,12 @@ export function headerOf({ roster, fences }: HeaderRow): Omit<Segment, "postings
 }
 
 /** Also returns the tenant's segments that may yet be merged, this one among them. */
-function insertSegment(tx: Queryable, tenantId: string, segment: Segment): Promise<{ id: string; weight: number }[]> {
+function insertSegment(
+  tx: Queryable,
+  tenantId: string,
+  segment: Segment,
+  weight = weightOf(segment),
+): Promise<{ id: string; weight: number }[]> {
   const listings = segment.roster.listings();
   return tx.query(
     `WITH added AS (
@@ -30,7 +35,7 @@ function insertSegment(tx: Queryable, tenantId: string, segment: Segment): Promi
      SELECT * FROM added UNION ALL SELECT id, weight FROM search_segments WHERE tenant_id = $1 AND weight < $8`,
     [
       tenantId,
-      weightOf(segment),
+      weight,
       listings.reduce((last, { id }) => Math.max(last, id), 0),
       [...new Set(listings.map(({ sourceId }) => sourceId))],
       bytesOf(segment.roster.cells),
@@ -42,17 +47,21 @@ function insertSegment(tx: Queryable, tenantId: string, segment: Segment): Promi
 }
 
 /** Deletes segments and returns them, oldest first. One that another transaction has taken is left out. */
-async function takeSegments(tx: Queryable, ids: string[], ifLocked: "wait" | "skip"): Promise<Segment[]> {
+async function takeSegments(
+  tx: Queryable,
+  ids: string[],
+  ifLocked: "wait" | "skip",
+): Promise<(Segment & { weight: number })[]> {
   // pg reads bytea as hexadecimal, which is half as long again as base64.
-  const rows = await tx.query<HeaderRow & { postings: string; last_item_id: number }>(
+  const rows = await tx.query<HeaderRow & { postings: string; weight: number; last_item_id: number }>(
     `DELETE FROM search_segments
      WHERE id = ANY(ARRAY(SELECT id FROM search_segments WHERE id = ANY($1) FOR UPDATE ${ifLocked === "skip" ? "SKIP LOCKED" : ""}))
-     RETURNING last_item_id, roster, fences, encode(postings, 'base64') AS postings`,
+     RETURNING weight, last_item_id, roster, fences, encode(postings, 'base64') AS postings`,
     [ids],
   );
   return rows
     .sort((a, b) => a.last_item_id - b.last_item_id)
-    .map((row) => ({ ...headerOf(row), postings: Buffer.from(row.postings, "base64") }));
+    .map((row) => ({ ...headerOf(row), weight: row.weight, postings: Buffer.from(row.postings, "base64") }));
 }
 
 /**
@@ -70,8 +79,16 @@ export async function indexItems(tx: Queryable, changes: IndexedChange[]): Promi
     entries.push({ item: entry.item, details: entry.details, listing });
   }
   for (const [tenantId, entries] of byTenant) {
-    const due = dueForMerge(await insertSegment(tx, tenantId, buildSegment(entries))).map(({ id }) => id);
-    if (due.length > 0) await insertSegment(tx, tenantId, mergeSegments(await takeSegments(tx, due, "skip")));
+    const due = dueForMerge(await insertSegment(tx, tenantId, buildSegment(entries)));
+    if (due.length === 0) continue;
+    const taken = await takeSegments(
+      tx,
+      due.map(({ id }) => id),
+      "skip",
+    );
+    // Merging saves bytes. Keeping the weight all the same stops the result from falling due again.
+    const weight = taken.reduce((sum, segment) => sum + segment.weight, 0);
+    await insertSegment(tx, tenantId, mergeSegments(taken), weight);
   }
 }
 

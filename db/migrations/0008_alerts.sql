@@ -50,7 +50,7 @@ CREATE TABLE alerts (
   -- [{rule_id, name, words}]
   matches jsonb NOT NULL,
   is_edit boolean NOT NULL DEFAULT false,
-  -- A hash of the canonical link: links can outgrow a btree entry.
+  -- A hash of the tenant and the canonical link: links can outgrow a btree entry.
   link_key text COLLATE "C",
   held_reason text CHECK (held_reason IN ('duplicate', 'renamed', 'old')),
   -- The item that a duplicate or renamed one repeats.
@@ -61,7 +61,8 @@ CREATE TABLE alerts (
 );
 
 CREATE INDEX alerts_by_tenant ON alerts (tenant_id, (held_reason IS NOT NULL), id);
-CREATE INDEX alerts_by_link ON alerts (link_key, id);
+CREATE INDEX alerts_by_link ON alerts (link_key, id) WHERE held_reason IS NULL;
+CREATE INDEX alerts_by_time ON alerts (tenant_id, created_at) WHERE held_reason IS NULL;
 CREATE INDEX alerts_by_source ON alerts (source_id, id);
 
 -- Alerts that the matcher has yet to publish.

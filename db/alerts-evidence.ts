@@ -1,0 +1,97 @@
+// What the matcher reads to tell whether a matched item is news. OFFSET 0 keeps each join a look-up by key while a
+// fast-growing table's statistics are stale.
+import type { Entry } from "../schemas/item.ts";
+import type { LedgerEntry } from "../services/domain/alert/ledger.ts";
+import { MOST_COMPARED } from "../services/domain/alert/neighbourhood.ts";
+import { type Sighting, type SightingFacts, sightingOf } from "../services/domain/alert/sighting.ts";
+import type { Queryable } from "./database.ts";
+import { ENTRY_COLUMNS, type EntryRow, entryOf } from "./revisions.ts";
+
+const SIGHTING_COLUMNS = `r.item_id AS "itemId", r.revision, r.stamp, r.title, r.summary, r.url,
+  r.enclosures -> 0 ->> 'url' AS enclosure, (extract(epoch FROM r.published_at) * 1000)::float8 AS published`;
+
+/** How many of a source's latest items a new one is compared with, besides those that have its date. */
+const RECENT_ITEMS = 300;
+
+export async function neighboursOf(db: Queryable, sightings: Sighting[]): Promise<Sighting[]> {
+  const rows = await db.query<SightingFacts>(
+    `WITH seen AS (SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::float8[]) AS s (source_id, id, published)),
+     near AS (
+       SELECT h.* FROM (SELECT source_id, max(id) AS id, count(*) AS items FROM seen GROUP BY source_id) s, LATERAL (
+         SELECT source_id, id, revision - withdrawn::integer AS revision FROM item_heads
+         WHERE source_id = s.source_id AND id <= s.id ORDER BY id DESC LIMIT s.items + $4) h
+       UNION
+       SELECT h.* FROM (SELECT source_id, published, min(id) AS id FROM seen GROUP BY source_id, published) s, LATERAL (
+         SELECT source_id, id, revision - withdrawn::integer FROM item_heads
+         WHERE source_id = s.source_id AND coalesce(published_at, '-infinity') = to_timestamp(s.published / 1000) AND id < s.id
+         ORDER BY id DESC LIMIT $4) h
+     )
+     SELECT near.source_id AS "sourceId", ${SIGHTING_COLUMNS}
+     FROM near, LATERAL (SELECT * FROM revisions WHERE item_id = near.id AND revision = near.revision OFFSET 0) r`,
+    [
+      sightings.map(({ sourceId }) => sourceId),
+      sightings.map(({ itemId }) => itemId),
+      sightings.map(({ published }) => published),
+      RECENT_ITEMS,
+    ],
+  );
+  return rows.map(sightingOf);
+}
+
+/** The alerts of these items, and the latest that were raised for each of these links, oldest first. */
+export async function alertsBearingOn(db: Queryable, itemIds: number[], linkKeys: string[]): Promise<LedgerEntry[]> {
+  const rows = await db.query<SightingFacts & Omit<LedgerEntry, "sighting">>(
+    `SELECT a.id, a.matches, a.is_edit AS "isEdit", a.held_reason AS "heldReason", a.same_as_item_id AS "sameAsItemId",
+            a.source_id AS "sourceId", ${SIGHTING_COLUMNS}
+     FROM (
+       SELECT a.* FROM unnest($1::bigint[]) item, LATERAL (SELECT * FROM alerts WHERE item_id = item OFFSET 0) a
+       UNION
+       SELECT a.* FROM unnest($2::text[]) link, LATERAL (
+         SELECT * FROM alerts WHERE link_key = link AND held_reason IS NULL ORDER BY id DESC LIMIT $3) a
+     ) a, LATERAL (SELECT * FROM revisions WHERE item_id = a.item_id AND revision = a.revision OFFSET 0) r
+     ORDER BY a.id`,
+    [itemIds, [...new Set(linkKeys)], MOST_COMPARED],
+  );
+  return rows.map(({ id, matches, isEdit, heldReason, sameAsItemId, ...facts }) => ({
+    id,
+    matches,
+    isEdit,
+    heldReason,
+    sameAsItemId,
+    sighting: sightingOf(facts),
+  }));
+}
+
+/** For each item, in order, the last content that it had up to the revision; null if it had none. */
+export async function contentUpTo(
+  db: Queryable,
+  wanted: ({ itemId: number; revision: number } | undefined)[],
+): Promise<(Entry | null)[]> {
+  const entries: (Entry | null)[] = wanted.map(() => null);
+  if (!wanted.some(Boolean)) return entries;
+  const rows = await db.query<EntryRow & { place: number }>(
+    `SELECT w.place, ${ENTRY_COLUMNS}
+     FROM unnest($1::bigint[], $2::integer[]) WITH ORDINALITY AS w (id, revision, place),
+       LATERAL (SELECT * FROM item_heads WHERE id = w.id OFFSET 0) h,
+       LATERAL (SELECT * FROM revisions WHERE item_id = w.id AND revision <= w.revision AND change <> 'withdrawn'
+                ORDER BY revision DESC LIMIT 1) r`,
+    [wanted.map((item) => item?.itemId), wanted.map((item) => item?.revision)],
+  );
+  for (const row of rows) entries[row.place - 1] = entryOf(row);
+  return entries;
+}
+
+/**
+ * When each source last brought an item before the given time, or else when it was added. What came in the hour before
+ * does not count: it is part of the same catching up.
+ */
+export async function lastArrivals(db: Queryable, sourceIds: number[], before: Date): Promise<Map<number, number>> {
+  if (sourceIds.length === 0) return new Map();
+  const rows = await db.query<{ id: number; at: Date }>(
+    `SELECT id, coalesce((SELECT fetched_at FROM item_heads WHERE source_id = s.id AND fetched_at < $2::timestamptz - interval '1 hour'
+                          ORDER BY id DESC LIMIT 1), created_at) AS at
+     FROM sources s WHERE id = ANY($1)`,
+    [[...new Set(sourceIds)], before],
+  );
+  return new Map(rows.map(({ id, at }) => [id, at.getTime()]));
+}

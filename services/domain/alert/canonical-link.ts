@@ -1,0 +1,44 @@
+import { hash } from "node:crypto";
+
+/** Parameters that say how a reader got to a page, and never which page it is. */
+const TRACKING_FAMILIES = /^(utm|mtm|pk|itm|hsa|at|ns|oly)_|^(wt[._]|_hs)/;
+const TRACKING = new Set(
+  `fbclid gclid gclsrc gad_source dclid gbraid wbraid msclkid yclid twclid ttclid igshid igsh srsltid li_fat_id
+   mc_cid mc_eid mkt_tok vero_id vero_conv _ga _gl s_cid xtor ncid ocid cmpid icid smid smtyp sr_share
+   ref ref_src ref_url referrer guccounter guce_referrer guce_referrer_sig __twitter_impression`.split(/\s+/),
+);
+
+function isTracking(name: string): boolean {
+  // Feeds that escape a link twice leave "amp;" before each parameter but the first.
+  const bare = name.toLowerCase().replace(/^amp;/, "");
+  return TRACKING.has(bare) || TRACKING_FAMILIES.test(bare);
+}
+
+/** RFC 3986, section 6.2.2: an escape has no case, and an escaped unreserved character is that character. */
+function normalizeEscape(escaped: string): string {
+  const character = String.fromCharCode(Number.parseInt(escaped.slice(1), 16));
+  return /[\w.~-]/.test(character) ? character : escaped.toUpperCase();
+}
+
+/** One spelling for all the addresses of an article; null for what is no web address. */
+export function canonicalLink(link: string | null): string | null {
+  if (link === null || !URL.canParse(link)) return null;
+  const url = new URL(link);
+  if (url.protocol !== "http:" && url.protocol !== "https:") return null;
+  const path = url.pathname.replace(/%[0-9a-f]{2}/gi, normalizeEscape);
+  let end = path.length;
+  while (path[end - 1] === "/") end--;
+  // Parameters are not decoded: those in an old encoding would all become U+FFFD, and so equal.
+  const query = url.search
+    .slice(1)
+    .replace(/%[0-9a-f]{2}/gi, normalizeEscape)
+    .replaceAll("+", "%20")
+    .split("&")
+    .filter((parameter) => parameter !== "" && !isTracking(parameter.split("=", 1).join("")))
+    .sort()
+    .join("&");
+  return url.host.replace(/^www\./, "") + path.slice(0, end) + (query && `?${query}`);
+}
+
+export const linkKeyOf = (tenantId: string, canonical: string): string =>
+  hash("sha256", `${tenantId} ${canonical}`, "base64url").slice(0, 22);

@@ -1,0 +1,76 @@
+import type { Kind } from "../../../schemas/item.ts";
+import type { Document } from "../query/document.ts";
+import { matchedTerms, wordsFound } from "../query/match.ts";
+import { queryOf, type Wording } from "../query/parse.ts";
+import type { Query } from "../query/query.ts";
+import { QueryIndex } from "../query/query-index.ts";
+
+/** An empty list sets no limit. A source is within the limits if it is named or has one of the tags. */
+export interface Scope {
+  source_ids: number[];
+  tags: string[];
+  kinds: Kind[];
+}
+
+export interface RuleSettings extends Wording, Scope {
+  name: string;
+  /** Empty for every channel. */
+  channel_ids: number[];
+  alert_on_edits: boolean;
+  is_active: boolean;
+}
+
+export interface Rule extends RuleSettings {
+  id: number;
+  /** The rule applies to changes numbered above this. */
+  after_seq: number;
+  created_at: Date;
+  updated_at: Date;
+}
+
+/** What a scope is tested against. */
+export interface Placement {
+  sourceId: number;
+  tags: string[];
+  kind: Kind;
+}
+
+export function coversSource({ source_ids, tags }: Omit<Scope, "kinds">, sourceId: number, ownTags: string[]): boolean {
+  if (source_ids.length + tags.length === 0 || source_ids.includes(sourceId)) return true;
+  return tags.some((tag) => ownTags.some((own) => own.toLowerCase() === tag.toLowerCase()));
+}
+
+export function isInScope(scope: Scope, { sourceId, tags, kind }: Placement): boolean {
+  return (scope.kinds.length === 0 || scope.kinds.includes(kind)) && coversSource(scope, sourceId, tags);
+}
+
+export interface RuleMatch {
+  rule: Rule;
+  query: Query;
+  words: string[];
+}
+
+/** A tenant's active rules, ready to match. */
+export class RuleSet {
+  readonly #index: QueryIndex<{ rule: Rule; query: Query }>;
+
+  constructor(rules: Rule[]) {
+    this.#index = new QueryIndex(rules.map((rule) => ({ rule, query: queryOf(rule) })));
+  }
+
+  match(document: Document, placement: Placement, seq: number): RuleMatch[] {
+    const found: RuleMatch[] = [];
+    for (const { rule, query } of this.#index.candidates(document)) {
+      if (seq <= rule.after_seq || !isInScope(rule, placement)) continue;
+      const terms = matchedTerms(query, document);
+      if (terms.length > 0) found.push({ rule, query, words: wordsFound(terms, document) });
+    }
+    return found.sort((a, b) => a.rule.id - b.rule.id);
+  }
+}
+
+/** Where the alert of these rules goes: null for every channel. */
+export function channelsOf(rules: Pick<Rule, "channel_ids">[]): number[] | null {
+  if (rules.some(({ channel_ids }) => channel_ids.length === 0)) return null;
+  return [...new Set(rules.flatMap(({ channel_ids }) => channel_ids))];
+}

@@ -1,0 +1,52 @@
+import { Document, type Searchable, textOf } from "../query/document.ts";
+import { matches } from "../query/match.ts";
+import type { RuleMatch } from "./rule.ts";
+
+export const HELD_REASONS = ["duplicate", "renamed", "old"] as const;
+export type HeldReason = (typeof HELD_REASONS)[number];
+
+/** What is known about a live change that matched some rules. */
+export interface Circumstances {
+  entry: Searchable;
+  matched: RuleMatch[];
+  /** The item's last revision before this one, or else the item that it was under an earlier id. */
+  previous: Searchable | null;
+  isEdit: boolean;
+  /** The rules that this item's earlier revisions are recorded as matching. */
+  ownRuleIds: number[];
+  /** The rules of the alert that another item raised for this article; null if none did. */
+  twinRuleIds: number[] | null;
+  isOld: boolean;
+}
+
+export type Verdict =
+  | { action: "ignore" }
+  /** `causes` are the rules that are news, whose channels get the alert. */
+  | { action: "raise"; causes: RuleMatch[] }
+  | { action: "hold"; reason: HeldReason };
+
+const readsDifferently = (a: Searchable, b: Searchable) =>
+  textOf(a, "title") !== textOf(b, "title") || textOf(a, "text") !== textOf(b, "text");
+
+export function decide({ entry, matched, previous, isEdit, ownRuleIds, twinRuleIds, isOld }: Circumstances): Verdict {
+  const before = previous && new Document(previous);
+  const fresh = matched.filter(
+    ({ rule, query }) => !ownRuleIds.includes(rule.id) && !(before && matches(query, before)),
+  );
+  const untold = fresh.filter(({ rule }) => !twinRuleIds?.includes(rule.id));
+  const following =
+    previous && readsDifferently(previous, entry) ? matched.filter(({ rule }) => rule.alert_on_edits) : [];
+
+  if (following.length > 0) return { action: "raise", causes: [...new Set([...following, ...untold])] };
+  if (isEdit && fresh.length === 0) return { action: "ignore" };
+  if (twinRuleIds && (!isEdit || untold.length === 0)) return { action: "hold", reason: "duplicate" };
+  if (fresh.length === 0) return { action: "hold", reason: "renamed" };
+  return isOld ? { action: "hold", reason: "old" } : { action: "raise", causes: untold };
+}
+
+/**
+ * An item is old if it was published well before its source was last seen to bring anything. Measuring from then, and
+ * not from now, lets through all that was published while freshet was not running.
+ */
+export const isOld = (published: number | null, lastArrival: number, maxAgeMs: number): boolean =>
+  published !== null && published < lastArrival - maxAgeMs;
