@@ -1,0 +1,53 @@
+import type { Queryable } from "../../db/database.ts";
+import { raiseNotices } from "../../db/notices.ts";
+import { type DeadLetter, recordDeadLetters } from "../../db/record-dead-letters.ts";
+import { type LeasedChannel, moveChannel, releaseChannel, saveChannelVerdict } from "./channel-leases.ts";
+import { saveSettlements } from "./queue.ts";
+import type { ChannelVerdict, Settlement } from "./verdicts.ts";
+
+export interface Turn {
+  settlements: Settlement[];
+  verdict: ChannelVerdict;
+  /** The channel's new address, if the destination gave one. */
+  move?: { sealed: Buffer; destination: string };
+}
+
+export const isDeadLetter = ({ status }: Settlement) => status === "failed" || status === "disabled";
+
+function deadLetterOf(channel: LeasedChannel, { delivery, attempt, error }: Settlement): DeadLetter {
+  const { content } = delivery;
+  return {
+    stage: "notifier",
+    tenantId: channel.tenant_id,
+    sourceId: (content?.type === "alert" ? content.alert : content?.notice)?.source?.id,
+    deliveryId: delivery.id,
+    payload: Buffer.from(JSON.stringify({ channel: { id: channel.id, name: channel.name }, ...content })),
+    error: error ?? "",
+    attempts: delivery.attempts + (attempt ? 1 : 0),
+  };
+}
+
+function disabledNotice({ id, version, tenant_id, name }: LeasedChannel, error: string | null) {
+  return {
+    tenantId: tenant_id,
+    sourceId: null,
+    kind: "channel_disabled",
+    dedupeKey: `channel_disabled:${id}:${version}`,
+    message: `The channel “${name}” is disabled, and its alerts are kept as dead letters. ${error}`,
+  };
+}
+
+/** Saves all that came of a turn, and ends the lease. */
+export async function recordTurn(tx: Queryable, channel: LeasedChannel, { settlements, verdict, move }: Turn) {
+  // The channel's row is locked before its deliveries, which is the order in which removing a channel locks them.
+  const isCurrent = await saveChannelVerdict(tx, channel, verdict);
+  if (!isCurrent) await releaseChannel(tx, channel);
+  const saved = await saveSettlements(tx, settlements);
+  const dead = settlements.filter((settlement) => isDeadLetter(settlement) && saved.has(settlement.delivery.id));
+  await recordDeadLetters(
+    tx,
+    dead.map((settlement) => deadLetterOf(channel, settlement)),
+  );
+  if (isCurrent && move) await moveChannel(tx, channel.id, move.sealed, move.destination);
+  if (isCurrent && verdict.disable) await raiseNotices(tx, [disabledNotice(channel, verdict.error)]);
+}
