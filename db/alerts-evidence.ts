@@ -85,13 +85,18 @@ export async function contentUpTo(
  * When each source last brought an item before the given time, or else when it was added. What came in the hour before
  * does not count: it is part of the same catching up.
  */
-export async function lastArrivals(db: Queryable, sourceIds: number[], before: Date): Promise<Map<number, number>> {
-  if (sourceIds.length === 0) return new Map();
+export async function lastArrivals(
+  db: Queryable,
+  asked: { sourceId: number; before: number }[],
+): Promise<Map<number, number>> {
+  if (asked.length === 0) return new Map();
   const rows = await db.query<{ id: number; at: Date }>(
-    `SELECT id, coalesce((SELECT fetched_at FROM item_heads WHERE source_id = s.id AND fetched_at < $2::timestamptz - interval '1 hour'
-                          ORDER BY id DESC LIMIT 1), created_at) AS at
-     FROM sources s WHERE id = ANY($1)`,
-    [[...new Set(sourceIds)], before],
+    `SELECT s.id, coalesce((SELECT fetched_at FROM item_heads WHERE source_id = s.id AND fetched_at < a.before
+                            ORDER BY id DESC LIMIT 1), s.created_at) AS at
+     FROM (SELECT id, to_timestamp(min(before) / 1000) - interval '1 hour' AS before
+           FROM unnest($1::bigint[], $2::float8[]) AS a (id, before) GROUP BY id) a
+     JOIN sources s USING (id)`,
+    [asked.map(({ sourceId }) => sourceId), asked.map(({ before }) => before)],
   );
   return new Map(rows.map(({ id, at }) => [id, at.getTime()]));
 }

@@ -64,6 +64,7 @@ CREATE INDEX alerts_by_tenant ON alerts (tenant_id, (held_reason IS NOT NULL), i
 CREATE INDEX alerts_by_link ON alerts (link_key, id) WHERE held_reason IS NULL;
 CREATE INDEX alerts_by_time ON alerts (tenant_id, created_at) WHERE held_reason IS NULL;
 CREATE INDEX alerts_by_source ON alerts (source_id, id);
+CREATE INDEX alerts_by_rule ON alerts USING gin (jsonb_path_query_array(matches, '$[*].rule_id') jsonb_path_ops);
 
 -- Alerts that the matcher has yet to publish.
 CREATE TABLE alert_outbox (

@@ -1,0 +1,115 @@
+import type { Alert, Match } from "../schemas/records.ts";
+import { linkKeyOf } from "../services/domain/alert/canonical-link.ts";
+import type { LedgerEntry } from "../services/domain/alert/ledger.ts";
+import { channelsOf, type Rule } from "../services/domain/alert/rule.ts";
+import type { Queryable } from "./database.ts";
+import { queueAlertDeliveries } from "./deliveries.ts";
+import { ENTRY_COLUMNS, type EntryRow, entryOf } from "./revisions.ts";
+import { listRules } from "./rules.ts";
+
+const ALERTS_LOCK = 728314510;
+
+/**
+ * Makes the transaction the only one that adds to the tenant's alerts, since two feeds with one article can be on
+ * different matchers. Returns those of the sources that are still there, and makes their erasure wait.
+ */
+export async function lockAlerts(tx: Queryable, tenantId: string, sourceIds: number[]): Promise<Map<number, string>> {
+  await tx.query("SELECT pg_advisory_xact_lock($1, hashtext($2))", [ALERTS_LOCK, tenantId]);
+  const rows = await tx.query<{ id: number; title: string | null }>(
+    `SELECT id, coalesce(title, feed_title) AS title FROM sources
+     WHERE id = ANY($1) AND state IN ('active', 'paused') ORDER BY id FOR KEY SHARE`,
+    [sourceIds],
+  );
+  return new Map(rows.map(({ id, title }) => [id, title ?? `Source ${id}`]));
+}
+
+async function insertAlerts(tx: Queryable, tenantId: string, entries: LedgerEntry[]): Promise<Map<string, number>> {
+  const given = entries.map(({ sighting, matches, isEdit, heldReason, sameAsItemId }) => ({
+    item_id: sighting.itemId,
+    revision: sighting.revision,
+    source_id: sighting.sourceId,
+    matches,
+    is_edit: isEdit,
+    link_key: sighting.link && linkKeyOf(tenantId, sighting.link),
+    held_reason: heldReason,
+    same_as_item_id: sameAsItemId,
+  }));
+  const columns = "item_id, revision, source_id, matches, is_edit, link_key, held_reason, same_as_item_id";
+  const rows = await tx.query<{ id: number; item_id: number; revision: number }>(
+    `WITH added AS (
+       INSERT INTO alerts (tenant_id, ${columns}) SELECT $1, ${columns} FROM json_populate_recordset(NULL::alerts, $2)
+       RETURNING id, item_id, revision, held_reason
+     ), queued AS (INSERT INTO alert_outbox SELECT id FROM added WHERE held_reason IS NULL)
+     SELECT id, item_id, revision FROM added`,
+    [tenantId, JSON.stringify(given)],
+  );
+  return new Map(rows.map((row) => [`${row.item_id}:${row.revision}`, row.id]));
+}
+
+/** Stores a ledger's new and amended alerts, with their deliveries. */
+export async function saveLedger(tx: Queryable, tenantId: string, changed: Map<LedgerEntry, Rule[]>): Promise<void> {
+  if (changed.size === 0) return;
+  const entries = [...changed.keys()];
+  const ids = await insertAlerts(
+    tx,
+    tenantId,
+    entries.filter(({ id }) => id === null),
+  );
+  const amended = entries.filter(({ id }) => id !== null).map(({ id, matches }) => ({ id, matches }));
+  if (amended.length > 0) {
+    await tx.query(
+      "UPDATE alerts SET matches = given.matches FROM json_populate_recordset(NULL::alerts, $1) given WHERE alerts.id = given.id",
+      [JSON.stringify(amended)],
+    );
+  }
+  const deliveries = [...changed].flatMap(([{ id, sighting }, rules]) => {
+    const alertId = id ?? ids.get(`${sighting.itemId}:${sighting.revision}`);
+    return alertId === undefined || rules.length === 0 ? [] : { alertId, tenantId, channelIds: channelsOf(rules) };
+  });
+  await queueAlertDeliveries(tx, deliveries);
+}
+
+/** Sends those of the alerts that were held back, to the channels that their rules have now. Returns their ids. */
+export async function releaseAlerts(tx: Queryable, tenantId: string, ids: number[]): Promise<number[]> {
+  const released = await tx.query<{ id: number; matches: Match[] }>(
+    `WITH released AS (
+       UPDATE alerts SET held_reason = NULL, released_at = now()
+       WHERE tenant_id = $1 AND id = ANY($2) AND held_reason IS NOT NULL RETURNING id, matches
+     ), queued AS (INSERT INTO alert_outbox SELECT id FROM released)
+     SELECT * FROM released ORDER BY id`,
+    [tenantId, ids],
+  );
+  const ruleIdsOf = ({ matches }: { matches: Match[] }) => matches.map(({ rule_id }) => rule_id);
+  const rules = await listRules(tx, tenantId, { ids: released.flatMap(ruleIdsOf) });
+  const deliveries = released.map((alert) => {
+    const own = rules.filter(({ id }) => ruleIdsOf(alert).includes(id));
+    return { alertId: alert.id, tenantId, channelIds: own.length > 0 ? channelsOf(own) : null };
+  });
+  await queueAlertDeliveries(tx, deliveries);
+  return released.map(({ id }) => id);
+}
+
+export async function hasUnpublishedAlerts(db: Queryable): Promise<boolean> {
+  return (await db.query("SELECT FROM alert_outbox LIMIT 1")).length > 0;
+}
+
+/** Takes alerts out of the outbox. Commit only once they are published. */
+export async function takeUnpublishedAlerts(tx: Queryable, limit: number): Promise<Alert[]> {
+  const rows = await tx.query<EntryRow & Omit<Alert, "item" | "created_at"> & { created_at: Date }>(
+    `WITH taken AS (
+       DELETE FROM alert_outbox
+       WHERE alert_id = ANY(ARRAY(SELECT alert_id FROM alert_outbox ORDER BY alert_id LIMIT $1 FOR UPDATE SKIP LOCKED))
+       RETURNING alert_id
+     )
+     SELECT a.id, a.tenant_id AS tenant, a.item_id, a.revision, a.created_at, a.matches, ${ENTRY_COLUMNS}
+     FROM taken, LATERAL (SELECT * FROM alerts WHERE id = taken.alert_id OFFSET 0) a,
+       LATERAL (SELECT * FROM item_heads WHERE id = a.item_id OFFSET 0) h,
+       LATERAL (SELECT * FROM revisions WHERE item_id = a.item_id AND revision = a.revision OFFSET 0) r
+     ORDER BY a.id`,
+    [limit],
+  );
+  return rows.map((row) => {
+    const { id, tenant, item_id, revision, created_at, matches } = row;
+    return { id, tenant, item_id, revision, created_at: created_at.getTime(), matches, item: entryOf(row).item };
+  });
+}

@@ -1,0 +1,48 @@
+import type { Queryable } from "../../db/database.ts";
+import { listRules, watchedSources } from "../../db/rules.ts";
+import type { Entry } from "../../schemas/item.ts";
+import type { Change } from "../../schemas/records.ts";
+import { type RuleMatch, RuleSet } from "../domain/alert/rule.ts";
+import { Document } from "../domain/query/document.ts";
+
+export interface Matched {
+  change: Change;
+  entry: Entry;
+  matched: RuleMatch[];
+}
+
+/** Matches changes against their tenants' rules, which it keeps compiled for as long as they stay the same. */
+export class ChangeMatcher {
+  readonly #db: Queryable;
+  readonly #compiled = new Map<string, { version: string; rules: RuleSet | null }>();
+
+  constructor(db: Queryable) {
+    this.#db = db;
+  }
+
+  async match(changes: Change[]): Promise<Matched[]> {
+    const live = changes.filter(({ origin, item }) => origin === "live" && item !== null);
+    if (live.length === 0) return [];
+    // Asked for each batch, after its changes were stored, so that no rule saved before them is missed.
+    const watched = await watchedSources(this.#db, [...new Set(live.map((change) => change.source_id))]);
+    const sources = new Map(watched.map((source) => [source.id, source]));
+    const found: Matched[] = [];
+    for (const change of live) {
+      const { item, details, tenant, seq } = change;
+      const source = sources.get(change.source_id);
+      if (!source || !item) continue;
+      if (this.#compiled.get(tenant)?.version !== source.rules_version)
+        await this.#compile(tenant, source.rules_version);
+      const entry = { item, details };
+      const placement = { sourceId: source.id, tags: source.tags, kind: item.kind };
+      const matched = this.#compiled.get(tenant)?.rules?.match(new Document(entry), placement, seq);
+      if (matched?.length) found.push({ change, entry, matched });
+    }
+    return found;
+  }
+
+  async #compile(tenantId: string, version: string): Promise<void> {
+    const rules = await listRules(this.#db, tenantId, { isActive: true });
+    this.#compiled.set(tenantId, { version, rules: rules.length > 0 ? new RuleSet(rules) : null });
+  }
+}

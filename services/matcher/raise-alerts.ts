@@ -1,0 +1,122 @@
+import { alertsBearingOn, contentUpTo, lastArrivals, neighboursOf } from "../../db/alerts-evidence.ts";
+import { lockAlerts, saveLedger } from "../../db/alerts-write.ts";
+import type { Database, Queryable } from "../../db/database.ts";
+import { type NewNotice, raiseNotices } from "../../db/notices.ts";
+import { linkKeyOf } from "../domain/alert/canonical-link.ts";
+import { Ledger, type LedgerEntry, type MatchedChange } from "../domain/alert/ledger.ts";
+import { append, Neighbourhood } from "../domain/alert/neighbourhood.ts";
+import { type Sighting, sightingOf } from "../domain/alert/sighting.ts";
+import { isOld } from "../domain/alert/verdict.ts";
+import type { Matched } from "./match-changes.ts";
+
+/** Fewer items than this under new ids are corrections, not a site that has moved. */
+const RENAMED_FOR_A_NOTICE = 3;
+
+type Sighted = Matched & { sighting: Sighting };
+
+function withSighting(found: Matched): Sighted {
+  const { change, entry } = found;
+  const sighting = sightingOf({
+    itemId: change.item_id,
+    revision: change.revision,
+    sourceId: change.source_id,
+    stamp: change.observed_at,
+    title: entry.item.title,
+    summary: entry.item.summary,
+    url: entry.item.url,
+    enclosure: entry.details?.enclosures[0]?.url ?? null,
+    published: change.published_at,
+  });
+  return { ...found, sighting };
+}
+
+async function withHistory(
+  db: Queryable,
+  found: Sighted[],
+  neighbourhood: Neighbourhood,
+  maxAgeMs: number,
+): Promise<MatchedChange[]> {
+  const predecessors = found.map(({ sighting }) =>
+    sighting.revision === 1 ? neighbourhood.predecessorOf(sighting) : undefined,
+  );
+  const previous = await contentUpTo(
+    db,
+    found.map(({ sighting: { itemId, revision } }, index) =>
+      revision > 1 ? { itemId, revision: revision - 1 } : predecessors[index],
+    ),
+  );
+  const aged = found.filter(({ change }) => isOld(change.published_at, change.committed_at, maxAgeMs));
+  const arrivals = await lastArrivals(
+    db,
+    aged.map(({ change }) => ({ sourceId: change.source_id, before: change.committed_at })),
+  );
+  return found.map(({ change, entry, sighting, matched }, index) => ({
+    entry,
+    sighting,
+    matched,
+    previous: previous[index] ?? null,
+    predecessor: predecessors[index],
+    isOld: isOld(change.published_at, arrivals.get(change.source_id) ?? Number.NEGATIVE_INFINITY, maxAgeMs),
+  }));
+}
+
+function renameNotice(tenantId: string, sourceId: number, title: string, stamp: number): NewNotice {
+  return {
+    tenantId,
+    sourceId,
+    kind: "ids_renamed",
+    dedupeKey: `ids_renamed:${sourceId}:${new Date(stamp / 1000).toISOString().slice(0, 10)}`,
+    message: `${title} gave new ids to items that it had already published, so they were held back. "freshet alerts --held" lists them.`,
+  };
+}
+
+async function raiseForTenant(
+  db: Database,
+  tenantId: string,
+  found: Sighted[],
+  maxAgeMs: number,
+): Promise<LedgerEntry[]> {
+  const sightings = found.map(({ sighting }) => sighting);
+  const neighbourhood = new Neighbourhood(await neighboursOf(db, sightings));
+  const changes = await withHistory(db, found, neighbourhood, maxAgeMs);
+  return db.transaction(async (tx) => {
+    const titles = await lockAlerts(
+      tx,
+      tenantId,
+      sightings.map(({ sourceId }) => sourceId),
+    );
+    const linkKeys = sightings.flatMap(({ link }) => (link === null ? [] : linkKeyOf(tenantId, link)));
+    const ledger = new Ledger(
+      await alertsBearingOn(
+        tx,
+        sightings.map(({ itemId }) => itemId),
+        linkKeys,
+      ),
+      neighbourhood,
+    );
+    const added: LedgerEntry[] = [];
+    const renamed = new Map<number, Sighting[]>();
+    for (const change of changes.filter(({ sighting }) => titles.has(sighting.sourceId))) {
+      const entry = ledger.enter(change);
+      if (entry) added.push(entry);
+      if (entry?.heldReason && change.predecessor) append(renamed, entry.sighting.sourceId, entry.sighting);
+    }
+    await saveLedger(tx, tenantId, ledger.changed);
+    const notices = [...titles].flatMap(([sourceId, title]) => {
+      const last = renamed.get(sourceId)?.[RENAMED_FOR_A_NOTICE - 1];
+      return last ? renameNotice(tenantId, sourceId, title, last.stamp) : [];
+    });
+    await raiseNotices(tx, notices);
+    return added;
+  });
+}
+
+/** Records what the matches come to, and commits each alert with its deliveries. Doing it twice adds nothing. */
+export async function raiseAlerts(db: Database, found: Matched[], maxAgeMs: number): Promise<LedgerEntry[]> {
+  const byTenant = new Map<string, Sighted[]>();
+  for (const one of found.toSorted((a, b) => a.change.seq - b.change.seq))
+    append(byTenant, one.change.tenant, withSighting(one));
+  const added = [];
+  for (const [tenantId, own] of byTenant) added.push(await raiseForTenant(db, tenantId, own, maxAgeMs));
+  return added.flat();
+}
