@@ -1,0 +1,94 @@
+import { type Details, type Enclosure, type Entry, ITEM_LIMITS, type Item, KINDS } from "../../../schemas/item.ts";
+import { parseDate } from "./dates.ts";
+import { FeedError } from "./feed-error.ts";
+import type { Draft } from "./format.ts";
+import { fitId } from "./ids.ts";
+import { DETAIL_LIMITS } from "./limits.ts";
+import { cleanId, cleanText, cut, cutToBytes } from "./text/clean.ts";
+import { webUrl } from "./urls.ts";
+
+const line = (text: string | null | undefined, limit: number) => (text ? cut(cleanText(text), limit) : null);
+
+/**
+ * Makes an item from any producer obey the frozen rules; one that already does comes back equal. Its text is taken as
+ * plain. Throws only if the id is blank or the kind unknown, which no cleaning can mend.
+ */
+export function conformItem(item: Pick<Item, "source_id" | "external_id" | "kind"> & Partial<Item>): Item {
+  const id = cleanId(item.external_id);
+  if (!id) throw new FeedError("invalid_item", "The item's external_id is blank.");
+  if (!KINDS.includes(item.kind))
+    throw new FeedError("invalid_item", `The item's kind is none of ${KINDS.join(", ")}.`);
+  return {
+    source_id: item.source_id,
+    external_id: fitId(id),
+    title: line(item.title, ITEM_LIMITS.title),
+    url: webUrl(item.url),
+    author: line(item.author, ITEM_LIMITS.author),
+    summary: line(item.summary, ITEM_LIMITS.summary),
+    thumbnail_url: webUrl(item.thumbnail_url),
+    published_at: parseDate(item.published_at ?? ""),
+    kind: item.kind,
+  };
+}
+
+/** `conformItem`, with the details cleaned and bounded too. */
+export function conformEntry({ item, details }: Entry): Entry {
+  if (!details) return { item: conformItem(item), details };
+  const enclosures = details.enclosures.flatMap((file) => {
+    const url = webUrl(file.url);
+    return url ? { ...file, url } : [];
+  });
+  const text = details.text && cleanText(details.text);
+  return { item: conformItem(item), details: boundDetails({ ...details, enclosures }, text) };
+}
+
+/** A format's draft, whose text is already clean, as a frozen item with its details. */
+export function toEntry(draft: Draft, sourceId: number, externalId: string, kind = draft.kind): Entry {
+  const summary = cut(draft.summary, ITEM_LIMITS.summary);
+  const item = {
+    source_id: sourceId,
+    external_id: externalId,
+    title: cut(draft.title, ITEM_LIMITS.title),
+    url: draft.url,
+    author: cut(draft.author, ITEM_LIMITS.author),
+    summary,
+    thumbnail_url: draft.thumbnail_url,
+    published_at: draft.published_at,
+    kind,
+  };
+  return { item, details: boundDetails(draft, draft.text === summary ? null : draft.text) };
+}
+
+function boundDetails(details: Details, text: string | null): Details | null {
+  const categories = distinctLabels(details.categories);
+  const enclosures = distinctFiles(details.enclosures);
+  const language = line(details.language, DETAIL_LIMITS.labelLength);
+  const { structured } = details;
+  if (!text && !language && !structured && categories.length + enclosures.length === 0) return null;
+  return {
+    text: text ? cutToBytes(text, DETAIL_LIMITS.textBytes) : null,
+    categories,
+    enclosures,
+    language,
+    structured,
+  };
+}
+
+function distinctLabels(all: string[]): string[] {
+  const labels: string[] = [];
+  for (const text of all) {
+    const label = line(text, DETAIL_LIMITS.labelLength);
+    if (label && !labels.includes(label) && labels.push(label) === DETAIL_LIMITS.categories) break;
+  }
+  return labels;
+}
+
+function distinctFiles(all: Enclosure[]): Enclosure[] {
+  const files: Enclosure[] = [];
+  for (const { url, media_type, bytes } of all) {
+    if (files.some((file) => file.url === url)) continue;
+    const file = { url, media_type: line(media_type, DETAIL_LIMITS.labelLength), bytes };
+    if (files.push(file) === DETAIL_LIMITS.enclosures) break;
+  }
+  return files;
+}

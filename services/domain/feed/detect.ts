@@ -1,0 +1,63 @@
+import { toUtf8 } from "./encoding.ts";
+import { FeedError } from "./feed-error.ts";
+import type { ByteString, FeedDocument, SplitFeed } from "./format.ts";
+import { isJsonFeed, mentionsJsonFeed, readJsonFeed } from "./json/json-feed.ts";
+import { splitJson } from "./json/split.ts";
+import { FEED_LIMITS } from "./limits.ts";
+import { findRoot } from "./xml/root.ts";
+import { readXmlFeed } from "./xml/xml-feed.ts";
+
+/** Formats that are a JSON object with an `items` array. The first that recognises a document reads it. */
+const JSON_FORMATS = [{ recognises: isJsonFeed, read: readJsonFeed }];
+
+const STARTS_AS_JSON = /^(?:\xef\xbb\xbf|[ \t\r\n])*(?:\{\s*["}]|\[\s*[[\]{"\d])/;
+
+export function splitFeed(document: FeedDocument): SplitFeed {
+  if (document.bytes.length > FEED_LIMITS.documentBytes) {
+    throw new FeedError("too_large", `The document is larger than ${FEED_LIMITS.documentBytes / 2 ** 20} MiB.`);
+  }
+  const bytes = toUtf8(document);
+  const utf8 = { bytes, view: bytes.toString("latin1"), url: document.url };
+  const start = utf8.view.slice(0, FEED_LIMITS.leadingBytes);
+  if (!STARTS_AS_JSON.test(start)) {
+    const root = findRoot(start);
+    if (root) return readXmlFeed(utf8, root);
+    if (!isJsonFeedAfterJunk(start)) throw describeOther(start);
+  }
+  const json = splitJson(utf8);
+  const format = json && JSON_FORMATS.find(({ recognises }) => recognises(json));
+  if (!json || !format) throw new FeedError("not_a_feed", "The document is JSON, but not a JSON Feed.");
+  return format.read(utf8, json);
+}
+
+/** Whether the bytes begin as a feed does. It looks at no entry, so `readFeed` may still refuse the document. */
+export function looksLikeFeed(bytes: Uint8Array, contentType: string | null = null): boolean {
+  try {
+    const start = toUtf8({ bytes: bytes.subarray(0, FEED_LIMITS.leadingBytes), contentType }).toString("latin1");
+    if (!STARTS_AS_JSON.test(start)) return findRoot(start) !== null || isJsonFeedAfterJunk(start);
+    // JSON members come in any order, so only the whole document can say no.
+    return mentionsJsonFeed(start) || Boolean(splitFeed({ bytes, contentType, url: null }));
+  } catch (error) {
+    if (error instanceof FeedError) return false;
+    throw error;
+  }
+}
+
+const isHtml = (start: ByteString) => /<(?:!doctype\s+html|html|head|body)[\s>]/i.test(start);
+const isJsonFeedAfterJunk = (start: ByteString) => mentionsJsonFeed(start) && !isHtml(start);
+
+function describeOther(start: ByteString): FeedError {
+  if (/^[\s\xef\xbb\xbf]*$/.test(start)) return new FeedError("empty", "The document is empty.");
+  if (/^\s*(?:\0<\0|<\0.\0)/s.test(start)) {
+    return new FeedError("encoding", "The document seems to be UTF-16 without a byte order mark; save it as UTF-8.");
+  }
+  if (start.startsWith("\x1f\x8b")) return new FeedError("not_a_feed", "The document is gzip data; unpack it first.");
+  if (start.includes("\0")) return new FeedError("not_a_feed", "The document is binary data, not a feed.");
+  const element = /<([a-z][\w:.-]{0,40})[\s/>]/i.exec(start)?.[1];
+  if (element === "opml") return new FeedError("not_a_feed", "The document is an OPML list of feeds, not a feed.");
+  if (isHtml(start) || /^(?:div|p|h1|br|script|meta|title)$/i.test(element ?? "")) {
+    return new FeedError("html_page", "The document is an HTML page, not a feed.");
+  }
+  const what = element ? `XML whose root is <${element}>` : "plain text";
+  return new FeedError("not_a_feed", `The document is ${what}, not a feed.`);
+}

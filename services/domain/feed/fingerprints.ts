@@ -1,0 +1,64 @@
+import { hash } from "node:crypto";
+import { sharedId, VARIANT_LENGTH } from "./ids.ts";
+
+/** What is remembered of one entry between two readings. */
+export interface Fingerprint {
+  /** A hash of the entry's bytes, or `UNKNOWN`, or `DELETED`. */
+  digest: string;
+  claimed: string;
+  variant: string;
+  /** Whether other entries claim the same id, so that this one's has its variant added. */
+  shared: boolean;
+}
+
+export interface Fingerprints {
+  /** A hash of all that the entries depend on besides their own bytes. */
+  context: string;
+  entries: Fingerprint[];
+}
+
+const DIGEST_LENGTH = 12;
+/** Matches no entry, so the entry is read again, and can still be withdrawn. */
+export const UNKNOWN = "?".repeat(DIGEST_LENGTH);
+/** A tombstone that has been acted on. */
+export const DELETED = "-".repeat(DIGEST_LENGTH);
+export const NO_VARIANT = "?".repeat(VARIANT_LENGTH);
+
+export const digestOf = (content: Uint8Array | string) => hash("sha256", content, "base64").slice(0, DIGEST_LENGTH);
+
+export const externalIdOf = ({ claimed, variant, shared }: Fingerprint) =>
+  shared ? sharedId(claimed, variant) : claimed;
+
+export const fingerprintOfId = (id: string, digest: string): Fingerprint => ({
+  digest,
+  claimed: id,
+  variant: NO_VARIANT,
+  shared: false,
+});
+
+/** Fingerprints for stored items whose entries were never seen: all are read again, and absent ones can be withdrawn. */
+export function unknownFingerprints(externalIds: string[]): Uint8Array {
+  return encodeFingerprints({ context: UNKNOWN, entries: externalIds.map((id) => fingerprintOfId(id, UNKNOWN)) });
+}
+
+// The encoding is UTF-8: the context, then for each entry a NUL (which no id holds), its fixed-width fields and its id.
+
+export function encodeFingerprints({ context, entries }: Fingerprints): Uint8Array {
+  let text = context;
+  for (const { digest, variant, shared, claimed } of entries)
+    text += `\0${digest}${variant}${shared ? 1 : 0}${claimed}`;
+  return new TextEncoder().encode(text);
+}
+
+export function decodeFingerprints(bytes: Uint8Array | null | undefined): Fingerprints {
+  if (!bytes) return { context: UNKNOWN, entries: [] };
+  const records = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength).toString().split("\0");
+  const flagAt = DIGEST_LENGTH + VARIANT_LENGTH;
+  const entries = records.slice(1).map((record) => ({
+    digest: record.slice(0, DIGEST_LENGTH),
+    claimed: record.slice(flagAt + 1),
+    variant: record.slice(DIGEST_LENGTH, flagAt),
+    shared: record[flagAt] === "1",
+  }));
+  return { context: records[0] ?? UNKNOWN, entries };
+}

@@ -1,0 +1,74 @@
+import type { Details, Item } from "../../../schemas/item.ts";
+import type { KindHint } from "./kind.ts";
+
+export interface FeedDocument {
+  bytes: Uint8Array;
+  /** The address that the bytes came from, after redirects. */
+  url: string | null;
+  /** The Content-Type header. */
+  contentType: string | null;
+}
+
+export interface FeedInfo {
+  /** `rss`, `rdf`, `atom` or `json`. */
+  format: string;
+  title: string | null;
+  site_url: string | null;
+  self_url: string | null;
+  hub_url: string | null;
+  ttl_minutes: number | null;
+  /** The document claims to list every entry, so that an absent one is withdrawn. */
+  complete: boolean;
+  entry_count: number;
+}
+
+/**
+ * UTF-8 bytes as a string of one character per byte. Markup is ASCII, so it can be searched for in this form,
+ * and only the text that is needed has to be decoded.
+ */
+export type ByteString = string;
+
+export interface Utf8Document {
+  bytes: Buffer;
+  view: ByteString;
+  url: string | null;
+}
+
+/** An entry as its format reads it: clean text and absolute addresses, not yet cut to length or given an id. */
+export interface Draft extends Omit<Item, "source_id" | "external_id">, Details {
+  /** The publisher's own id. */
+  id: string | null;
+  /** When the entry was last edited, in the form of `published_at`. */
+  updated_at: string | null;
+}
+
+/** What an entry takes from its feed. */
+export interface Inherited {
+  base: string | null;
+  author: string | null;
+  language: string | null;
+  kind: KindHint;
+}
+
+export interface Tombstone {
+  id: string;
+  deletedAt: string | null;
+}
+
+/** A document whose entries have been found but not read. Each format makes one; `detect.ts` picks the format. */
+export interface SplitFeed {
+  info: Omit<FeedInfo, "entry_count">;
+  cutOff: boolean;
+  /** Everything outside an entry that `read` depends on, as JSON data. When it changes, every entry is read again. */
+  context: unknown;
+  tombstones: Tombstone[];
+  count: number;
+  /** Everything inside an entry that `read` depends on. */
+  content(index: number): Uint8Array | string;
+  read(index: number): Draft;
+}
+
+export interface Span {
+  start: number;
+  end: number;
+}

@@ -1,0 +1,143 @@
+import type { Entry, Kind } from "../../../schemas/item.ts";
+import { toEntry } from "./conform.ts";
+import { splitFeed } from "./detect.ts";
+import {
+  DELETED,
+  decodeFingerprints,
+  digestOf,
+  encodeFingerprints,
+  externalIdOf,
+  type Fingerprint,
+  fingerprintOfId,
+  UNKNOWN,
+} from "./fingerprints.ts";
+import type { Draft, FeedDocument, FeedInfo, SplitFeed } from "./format.ts";
+import { settleIds } from "./identity.ts";
+import { claimedId, fitId, variantOf } from "./ids.ts";
+import { FEED_LIMITS } from "./limits.ts";
+import { webUrl } from "./urls.ts";
+
+/** Raise this when the same bytes would give a different entry, so that every feed is read afresh. */
+const NORMALIZER_VERSION = 1;
+
+export interface ReadOptions {
+  sourceId: number;
+  /** Overrides the kind that the document implies. */
+  kind?: Kind | null;
+  /** Gives unchanged entries too, using the known fingerprints only to keep ids steady and to find withdrawals. */
+  all?: boolean;
+}
+
+export interface FeedReading {
+  feed: FeedInfo;
+  /** The new and the changed, in document order; all if nothing is known. */
+  entries: Entry[];
+  /** External ids. */
+  withdrawn: string[];
+  /** The document stops short. Its whole entries are read, and nothing is withdrawn. */
+  cutOff: boolean;
+  /** Opaque: the next call's `known`. */
+  fingerprints: Uint8Array;
+}
+
+interface Found extends Fingerprint {
+  index: number;
+  /** Its fingerprint from the last reading, if it is unchanged. */
+  previous: Fingerprint | undefined;
+  draft: Draft | undefined;
+}
+
+/** Reads a feed's entries, skipping those that `known` shows to be unchanged. Throws `FeedError`. */
+export function readFeed(document: FeedDocument, options: ReadOptions, known?: Uint8Array | null): FeedReading {
+  const feed = splitFeed({ ...document, url: baseAddress(document.url) });
+  const before = decodeFingerprints(known);
+  const context = digestOf(JSON.stringify([NORMALIZER_VERSION, options.sourceId, options.kind ?? null, feed.context]));
+  if (context !== before.context || options.all) {
+    for (const entry of before.entries) if (entry.digest !== DELETED) entry.digest = UNKNOWN;
+  }
+
+  const draftOf = (entry: Found) => (entry.draft ??= feed.read(entry.index));
+  const dateOf = (entry: Found) => draftOf(entry).updated_at ?? draftOf(entry).published_at ?? "";
+  const { present, deleted } = applyTombstones(
+    feed,
+    settleIds(find(feed, before.entries), before.entries, dateOf),
+    dateOf,
+  );
+  const changed = present.filter(({ previous, shared }) => previous?.shared !== shared);
+  const entries = changed.map((entry) =>
+    toEntry(draftOf(entry), options.sourceId, externalIdOf(entry), options.kind ?? undefined),
+  );
+
+  // The whole document that follows must give them again, since only a whole one ends a snapshot.
+  if (feed.cutOff) for (const entry of changed) entry.digest = UNKNOWN;
+  const { withdrawn, remembered } = settleAbsent(feed, before.entries, present, deleted);
+  return {
+    feed: { ...feed.info, entry_count: present.length },
+    entries,
+    withdrawn,
+    cutOff: feed.cutOff,
+    fingerprints: encodeFingerprints({ context, entries: [...present, ...remembered] }),
+  };
+}
+
+/** A feed's address may hold a password, which relative links must not inherit. */
+function baseAddress(url: string | null): string | null {
+  return webUrl(url)?.replace(/^(https?:\/\/)[^/@]*@/, "$1") ?? null;
+}
+
+function find(feed: SplitFeed, before: Fingerprint[]): Found[] {
+  const byDigest = new Map<string, Fingerprint>();
+  for (const entry of before) byDigest.set(entry.digest, entry);
+  return Array.from({ length: feed.count }, (_, index): Found => {
+    const digest = digestOf(feed.content(index));
+    const previous = byDigest.get(digest);
+    if (previous) {
+      return {
+        digest,
+        claimed: previous.claimed,
+        variant: previous.variant,
+        shared: false,
+        index,
+        previous,
+        draft: undefined,
+      };
+    }
+    const draft = feed.read(index);
+    return { digest, claimed: claimedId(draft), variant: variantOf(draft), shared: false, index, previous, draft };
+  });
+}
+
+/** A tombstone wins unless its entry was published again later (RFC 6721, section 3). */
+function applyTombstones(feed: SplitFeed, found: Found[], dateOf: (entry: Found) => string) {
+  const deleted = new Map<string, string>();
+  for (const { id, deletedAt } of feed.tombstones) {
+    const when = deletedAt ?? "9999-12-31T23:59:59Z";
+    if (id && when > (deleted.get(fitId(id)) ?? "")) deleted.set(fitId(id), when);
+  }
+  if (deleted.size === 0) return { present: found, deleted: [] };
+  const present = found.filter((entry) => {
+    const when = deleted.get(entry.claimed);
+    return when === undefined || dateOf(entry) > when;
+  });
+  for (const entry of present) deleted.delete(externalIdOf(entry));
+  return { present, deleted: [...deleted.keys()] };
+}
+
+/** Decides which of the entries that the document lacks are withdrawn, and which are still remembered. */
+function settleAbsent(feed: SplitFeed, before: Fingerprint[], present: Fingerprint[], deleted: string[]) {
+  const absent = () => {
+    const ids = new Set(present.map(externalIdOf));
+    return before.filter((entry) => !ids.has(externalIdOf(entry)));
+  };
+  const isBrieflyEmpty = feed.count === 0 && deleted.length === 0 && !feed.info.complete;
+  if (feed.cutOff || isBrieflyEmpty) return { withdrawn: [], remembered: absent().slice(0, FEED_LIMITS.entries) };
+  if (deleted.length === 0 && !feed.info.complete) return { withdrawn: [], remembered: [] };
+
+  const withdrawn = new Set(deleted);
+  const named = new Set(deleted);
+  for (const entry of absent()) {
+    if (entry.digest === DELETED) withdrawn.delete(entry.claimed);
+    else if (feed.info.complete || named.has(entry.claimed)) withdrawn.add(externalIdOf(entry));
+  }
+  return { withdrawn: [...withdrawn], remembered: deleted.map((id) => fingerprintOfId(id, DELETED)) };
+}

@@ -1,0 +1,55 @@
+import { decodeHTMLStrict } from "entities/decode";
+
+const SEMICOLON = 0x3b;
+const LONGEST_REFERENCE = 34;
+const CACHE_SIZE = 4096;
+
+export interface Reference {
+  /** How many bytes it takes in the source. */
+  length: number;
+  /** What it stands for, in UTF-8. */
+  bytes: Uint8Array;
+}
+
+const define = (written: string, text: string): Reference => ({ length: written.length, bytes: Buffer.from(text) });
+const LT = define("&lt;", "<");
+const GT = define("&gt;", ">");
+const AMP = define("&amp;", "&");
+const QUOT = define("&quot;", '"');
+const cache = new Map<string, Reference | null>();
+
+/** The character reference that starts at an ampersand, or null if the ampersand stands for itself. */
+export function referenceAt(source: Buffer, at: number, end: number): Reference | null {
+  // Escaped HTML is mostly these four, so they are recognised without making a string.
+  const first = source[at + 1];
+  const second = source[at + 2];
+  const third = source[at + 3];
+  if (second === 0x74 && third === SEMICOLON && at + 4 <= end) {
+    if (first === 0x6c) return LT;
+    if (first === 0x67) return GT;
+  } else if (first === 0x61 && second === 0x6d && third === 0x70) {
+    if (source[at + 4] === SEMICOLON && at + 5 <= end) return AMP;
+  } else if (first === 0x71 && second === 0x75 && third === 0x6f) {
+    if (source[at + 4] === 0x74 && source[at + 5] === SEMICOLON && at + 6 <= end) return QUOT;
+  }
+  let written = "&";
+  for (let i = at + 1; i < end && i < at + LONGEST_REFERENCE; i++) {
+    const byte = source[i] as number;
+    if (byte === SEMICOLON) return lookUp(`${written};`);
+    if (byte !== 0x23 && (byte < 0x30 || byte > 0x7a)) break;
+    written += String.fromCharCode(byte);
+  }
+  return null;
+}
+
+function lookUp(written: string): Reference | null {
+  let reference = cache.get(written);
+  if (reference === undefined) {
+    // HTML turns a reference to NUL into U+FFFD; here it goes the way of a raw NUL.
+    const text = /^&#x?0+;$/i.test(written) ? "" : decodeHTMLStrict(written);
+    reference = text === written ? null : define(written, text);
+    if (cache.size >= CACHE_SIZE) cache.clear();
+    cache.set(written, reference);
+  }
+  return reference;
+}

@@ -1,0 +1,70 @@
+import type { ByteString } from "../format.ts";
+import { plainTextOfBytes, type TextType } from "../text/plain-text.ts";
+import { referenceAt } from "../text/references.ts";
+import { decodedSize, scratchSpace } from "../text/scratch.ts";
+
+export const CDATA_START = "<![CDATA[";
+export const CDATA_END = "]]>";
+
+const AMPERSAND = 0x26;
+const NEEDS_DECODING = /[^ -%'-;=-~]/;
+const NEEDS_CLEANING = /[^ -%'-;=-~]| {2}/;
+
+const inputSpace = scratchSpace();
+const outputSpace = scratchSpace();
+
+/** The value of an attribute, or of an element that holds an id, an address or a date. */
+export function decodeValue(raw: ByteString): string {
+  if (!NEEDS_DECODING.test(raw)) return raw.trim();
+  const out = outputSpace(decodedSize(raw.length));
+  return out.toString("utf8", 0, unescapeInto(out, raw)).trim();
+}
+
+/** The content of an element as one clean line. In `xhtml` the markup is the XML itself, and is escaped only once. */
+export function decodeText(raw: ByteString, type: TextType | "xhtml"): string {
+  if (!NEEDS_CLEANING.test(raw)) return raw.trim();
+  if (type === "xhtml" && !raw.includes(CDATA_START)) {
+    const source = inputSpace(raw.length);
+    return plainTextOfBytes(source, source.write(raw, "latin1"), "html");
+  }
+  const out = outputSpace(decodedSize(raw.length));
+  return plainTextOfBytes(out, unescapeInto(out, raw), type === "xhtml" ? "html" : type);
+}
+
+/** Joins CDATA sections and the decoded text around them, without comments. Returns the length written. */
+function unescapeInto(out: Buffer, raw: ByteString): number {
+  let length = 0;
+  let from = 0;
+  for (let at = raw.indexOf("<"); at >= 0; at = raw.indexOf("<", Math.max(from, at + 1))) {
+    if (raw.charCodeAt(at + 1) !== 0x21) continue;
+    const isCdata = raw.startsWith(CDATA_START, at);
+    if (!isCdata && !raw.startsWith("<!--", at)) continue;
+    length = decodeReferences(out, length, raw.slice(from, at));
+    const close = raw.indexOf(isCdata ? CDATA_END : "-->", at + 4);
+    const end = close < 0 ? raw.length : close;
+    if (isCdata) length += out.write(raw.slice(at + CDATA_START.length, end), length, "latin1");
+    from = end + 3;
+  }
+  return decodeReferences(out, length, raw.slice(from));
+}
+
+function decodeReferences(out: Buffer, offset: number, raw: ByteString): number {
+  if (raw === "") return offset;
+  if (!raw.includes("&")) return offset + out.write(raw, offset, "latin1");
+  const source = inputSpace(raw.length);
+  const end = source.write(raw, "latin1");
+  let length = offset;
+  for (let i = 0; i < end; ) {
+    const byte = source[i] as number;
+    const reference = byte === AMPERSAND ? referenceAt(source, i, end) : null;
+    if (reference === null) {
+      out[length++] = byte;
+      i++;
+    } else {
+      const { bytes } = reference;
+      for (let k = 0; k < bytes.length; k++) out[length++] = bytes[k] as number;
+      i += reference.length;
+    }
+  }
+  return length;
+}

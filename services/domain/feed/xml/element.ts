@@ -1,0 +1,95 @@
+import { createRequire } from "node:module";
+import { FeedError } from "../feed-error.ts";
+import type { ByteString } from "../format.ts";
+import { webUrl } from "../urls.ts";
+import { decodeValue } from "./character-data.ts";
+import type { Scope } from "./namespaces.ts";
+import { type Outline, outlineOf, safeAttributes, type Vocabulary } from "./outline.ts";
+import type { StartTag } from "./tags.ts";
+
+// The package's CommonJS build is one file, and loads in a tenth of the time that its ES modules take.
+const { XMLParser }: typeof import("fast-xml-parser") = createRequire(import.meta.url)("fast-xml-parser");
+
+const parser = new XMLParser({
+  preserveOrder: true,
+  ignoreAttributes: false,
+  attributeNamePrefix: "",
+  parseTagValue: false,
+  trimValues: false,
+  processEntities: false,
+  jPath: false,
+});
+
+type Attributes = Record<string, ByteString | undefined>;
+type ParsedNode = { ":@"?: Attributes } & Record<string, ParsedNode[]>;
+
+export interface Element {
+  name: string;
+  /** The usual prefix of its namespace; empty if it was written without one. */
+  namespace: string;
+  attributes: Attributes | undefined;
+  content: ByteString;
+  children: readonly Element[];
+}
+
+const NO_CHILDREN: readonly Element[] = [];
+
+/** Reads an element from its start tag and content, keeping the descendants that the vocabulary names. */
+export function readElement(tag: StartTag, content: ByteString, scope: Scope, wanted: Vocabulary): Element {
+  const outline = outlineOf(content, scope, wanted);
+  const hasAttributes = tag.attributes !== "";
+  const nodes = parse(hasAttributes ? `${outline.xml}<self ${safeAttributes(tag)} />` : outline.xml);
+  const attributes = hasAttributes ? nodes.pop()?.[":@"] : undefined;
+  return {
+    name: scope.resolve(tag.name),
+    namespace: "",
+    attributes,
+    content,
+    children: toElements(nodes, outline, [0]),
+  };
+}
+
+function parse(xml: string): ParsedNode[] {
+  try {
+    return parser.parse(xml);
+  } catch (error) {
+    throw new FeedError("malformed", `The XML cannot be read: ${(error as Error).message.slice(0, 100)}`);
+  }
+}
+
+function toElements(nodes: ParsedNode[], outline: Outline, opened: [count: number]): Element[] {
+  return nodes.map((node) => {
+    const index = opened[0]++;
+    const name = Object.keys(node)[0] ?? "";
+    const children = node[name];
+    return {
+      name,
+      namespace: outline.namespaces[index] ?? "",
+      attributes: node[":@"],
+      content: outline.contents[index] ?? "",
+      children: children?.length ? toElements(children, outline, opened) : NO_CHILDREN,
+    };
+  });
+}
+
+/** An attribute's decoded value; empty if it is absent. */
+export function attribute(element: Element, name: string): string {
+  const raw = element.attributes?.[name];
+  return raw ? decodeValue(raw) : "";
+}
+
+/** The base address inside an element. */
+export function baseOf(element: Element, outer: string | null): string | null {
+  return webUrl(attribute(element, "xml:base"), outer) ?? outer;
+}
+
+/** The first value that `read` finds among the children, trying the names in order. */
+export function firstOf<T>(parent: Element, names: readonly string[], read: (child: Element) => T | null): T | null {
+  for (const name of names) {
+    for (const child of parent.children) {
+      const value = child.name === name ? read(child) : null;
+      if (value) return value;
+    }
+  }
+  return null;
+}

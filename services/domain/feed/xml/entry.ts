@@ -1,0 +1,108 @@
+import type { Draft, Inherited } from "../format.ts";
+import { entryKind } from "../kind.ts";
+import { cleanId } from "../text/clean.ts";
+import { isAbsolute, webUrl } from "../urls.ts";
+import { attribute, baseOf, type Element, firstOf } from "./element.ts";
+import { dateIn, labelIn, linkOf, nameIn, PERSON, textIn, valueIn } from "./fields.ts";
+import { MEDIA, type Media, readMedia } from "./media.ts";
+import { vocabulary } from "./outline.ts";
+
+// Each list is in order of preference.
+const TITLES = ["title", "dc:title"];
+const AUTHORS = ["author", "dc:creator", "itunes:author", "dcterms:creator"];
+const BODIES = [
+  "summary",
+  "description",
+  "content:encoded",
+  "content",
+  "itunes:summary",
+  "dc:description",
+  "dcterms:abstract",
+  "xhtml:body",
+  "yandex:full-text",
+  "itunes:subtitle",
+];
+const UPDATED = ["updated", "modified", "dcterms:modified"];
+const PUBLISHED = ["published", "issued", "pubdate", "dc:date", "dcterms:issued", "dcterms:date", "dcterms:created"];
+const DATES = [...PUBLISHED, ...UPDATED, "created"];
+
+export const ENTRY = vocabulary(
+  `yt:videoid id guid link category dc:subject dc:language enclosure itunes:image media:thumbnail media:description
+  media:title media:player ${[...TITLES, ...AUTHORS, ...BODIES, ...DATES].join(" ")}`,
+  { ...MEDIA, author: PERSON, "dc:creator": PERSON, source: vocabulary("", { author: PERSON }) },
+);
+
+const idIn = (element: Element) => cleanId(valueIn(element));
+
+export function readEntry(entry: Element, feed: Inherited): Draft {
+  const base = baseOf(entry, feed.base);
+  const media = readMedia(entry, base);
+  const videoId = firstOf(entry, ["yt:videoid"], idIn);
+  const id = videoId ?? firstOf(entry, ["id", "guid"], idIn) ?? (cleanId(aboutOf(entry)) || null);
+  const url = linkOf(entry, "alternate", base) ?? permalinkOf(entry, base);
+  const title = firstOf(entry, TITLES, labelIn) ?? (media.title ? labelIn(media.title) || null : null);
+  const isLive = entry.name === "podcast:liveitem" && attribute(entry, "status").toLowerCase() === "live";
+  const { summary, text } = readBodies(entry, media, videoId !== null);
+  return {
+    id,
+    title,
+    url,
+    author:
+      firstOf(entry, AUTHORS, nameIn) ??
+      firstOf(entry, ["source"], (source) => firstOf(source, ["author"], nameIn)) ??
+      feed.author,
+    summary,
+    thumbnail_url: media.thumbnail,
+    published_at: firstOf(entry, DATES, dateIn),
+    updated_at: firstOf(entry, UPDATED, dateIn),
+    kind: isLive ? "stream" : videoId ? "video" : entryKind({ id, url, title }, feed.kind, media.hasPlayer),
+    text,
+    categories: categoriesOf(entry),
+    enclosures: media.enclosures,
+    language: attribute(entry, "xml:lang") || (firstOf(entry, ["dc:language"], labelIn) ?? feed.language),
+    structured: null,
+  };
+}
+
+function aboutOf(entry: Element): string {
+  const name = entry.attributes && Object.keys(entry.attributes).find((key) => /(?:^|:)about$/.test(key));
+  return name ? attribute(entry, name) : "";
+}
+
+function permalinkOf(entry: Element, base: string | null): string | null {
+  return firstOf(entry, ["guid"], (guid) => {
+    const claim = (attribute(guid, "isPermaLink") || attribute(guid, "isPermalink")).toLowerCase();
+    const value = valueIn(guid);
+    // A guid is a permalink by default, but most that are not addresses fail to say so.
+    const isLink = isAbsolute(value) ? claim !== "false" : claim === "true" && value.startsWith("/");
+    return isLink ? webUrl(value, base) : null;
+  });
+}
+
+/** The first body that has text, and the longest. */
+function readBodies(entry: Element, media: Media, isYouTube: boolean): Pick<Draft, "summary" | "text"> {
+  let summary = "";
+  let text = "";
+  let longest = "";
+  function consider(body: Element): null {
+    // Decoding never lengthens a body by much, and podcasts repeat theirs in three elements.
+    if (body.content.length <= text.length || body.content === longest) return null;
+    const candidate = textIn(body, isYouTube && body.name === "media:description" ? "plain" : "html");
+    summary ||= candidate;
+    if (candidate.length > text.length) [text, longest] = [candidate, body.content];
+    return null;
+  }
+  media.descriptions.forEach(consider);
+  firstOf(entry, BODIES, consider);
+  if (!summary) media.captions.forEach(consider);
+  return { summary: summary || null, text: text || null };
+}
+
+function categoriesOf(entry: Element): string[] {
+  const categories: string[] = [];
+  for (const child of entry.children) {
+    if (child.name !== "category" && child.name !== "dc:subject") continue;
+    categories.push(attribute(child, "label") || attribute(child, "term") || labelIn(child));
+  }
+  return categories;
+}

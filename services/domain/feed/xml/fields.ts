@@ -1,0 +1,46 @@
+import { displayName } from "../author.ts";
+import { parseDate } from "../dates.ts";
+import type { TextType } from "../text/plain-text.ts";
+import { webUrl } from "../urls.ts";
+import { decodeText, decodeValue } from "./character-data.ts";
+import { attribute, baseOf, type Element, firstOf } from "./element.ts";
+import { vocabulary } from "./outline.ts";
+
+export const PERSON = vocabulary("name", { "rdf:description": vocabulary("rdf:value") });
+
+export const valueIn = (element: Element) => decodeValue(element.content);
+export const dateIn = (element: Element) => parseDate(valueIn(element));
+export const labelIn = (element: Element) => textIn(element, "unsure");
+
+/** An element's text, read as its `type` attribute says, or else as such elements are usually filled. */
+export function textIn(element: Element, usual: TextType): string {
+  if (!element.attributes) return decodeText(element.content, usual);
+  const type = attribute(element, "type").toLowerCase();
+  const mode = attribute(element, "mode");
+  if (type.includes("/") && !/^text\/|xml|multipart/.test(type)) return "";
+  const raw = mode === "base64" ? Buffer.from(element.content, "base64").toString("latin1") : element.content;
+  if (type.includes("xhtml") && mode !== "escaped") return decodeText(raw, raw.includes("<") ? "xhtml" : "html");
+  if (type.includes("html")) return decodeText(raw, "html");
+  return decodeText(raw, /^(?:text|plain|text\/plain)$/.test(type) ? "plain" : usual);
+}
+
+export function nameIn(person: Element): string | null {
+  // Atom's person has children; RSS has text in an element of the same name.
+  const hasParts = person.children.length > 0 || /<(?:\w+:)?(?:email|uri)[\s>]/.test(person.content);
+  return displayName(hasParts ? firstOf(person, ["name"], labelIn) : labelIn(person));
+}
+
+/** The address of the parent's link with this relation, preferring one to a web page. */
+export function linkOf(parent: Element, relation: string, base: string | null): string | null {
+  let other: string | null = null;
+  for (const link of parent.children) {
+    if (link.name !== "link" || (attribute(link, "rel").toLowerCase() || "alternate") !== relation) continue;
+    const href = attribute(link, "href");
+    const url = webUrl(href || valueIn(link), baseOf(link, base));
+    const type = attribute(link, "type");
+    const isNative = !href || link.namespace === parent.namespace;
+    if (url && isNative && (type === "" || type.includes("html"))) return url;
+    other ??= url;
+  }
+  return other;
+}

@@ -1,0 +1,38 @@
+import { ITEM_LIMITS } from "../../../../schemas/item.ts";
+import type { FeedInfo, Inherited } from "../format.ts";
+import { feedKind } from "../kind.ts";
+import { cut } from "../text/clean.ts";
+import { attribute, baseOf, type Element, firstOf } from "./element.ts";
+import { labelIn, linkOf, nameIn, PERSON, valueIn } from "./fields.ts";
+import { vocabulary } from "./outline.ts";
+
+export const HEAD = vocabulary(
+  "title dc:title link generator ttl language dc:language fh:complete itunes:author managingeditor",
+  { author: PERSON, "dc:creator": PERSON },
+);
+
+const AUTHORS = ["author", "dc:creator", "itunes:author", "managingeditor"];
+
+/** `head` is the channel of RSS, and the same element as `root` in Atom. */
+export function readHead(root: Element, head: Element, url: string | null) {
+  const base = head === root ? baseOf(root, url) : baseOf(head, baseOf(root, url));
+  const ttl = Number(firstOf(head, ["ttl"], valueIn));
+  const info: Omit<FeedInfo, "format" | "entry_count"> = {
+    title: cut(firstOf(head, ["title", "dc:title"], labelIn), ITEM_LIMITS.title),
+    site_url: linkOf(head, "alternate", base),
+    self_url: linkOf(head, "self", base),
+    hub_url: linkOf(head, "hub", base),
+    ttl_minutes: Number.isInteger(ttl) && ttl > 0 && ttl < 2 ** 31 ? ttl : null,
+    complete: head.children.some(({ name }) => name === "fh:complete"),
+  };
+  const inherited: Inherited = {
+    // A file has no address of its own, so the one that it names for itself is the best there is.
+    base: base ?? info.self_url ?? info.site_url,
+    author: firstOf(head, AUTHORS, nameIn),
+    language:
+      firstOf(head, ["language", "dc:language"], labelIn) ??
+      (attribute(head, "xml:lang") || attribute(root, "xml:lang") || null),
+    kind: feedKind(firstOf(head, ["generator"], labelIn), info.site_url ?? info.self_url),
+  };
+  return { info, inherited };
+}
