@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { sharedId, VARIANT_LENGTH } from "./ids.ts";
+import { type MarkLevel, markedId, VARIANT_LENGTH } from "./ids.ts";
 
 /** What is remembered of one entry between two readings. */
 export interface Fingerprint {
@@ -7,8 +7,7 @@ export interface Fingerprint {
   digest: string;
   claimed: string;
   variant: string;
-  /** Whether other entries claim the same id, so that this one's has its variant added. */
-  shared: boolean;
+  level: MarkLevel;
 }
 
 export interface Fingerprints {
@@ -26,14 +25,13 @@ export const NO_VARIANT = "?".repeat(VARIANT_LENGTH);
 
 export const digestOf = (content: Uint8Array | string) => hash("sha256", content, "base64").slice(0, DIGEST_LENGTH);
 
-export const externalIdOf = ({ claimed, variant, shared }: Fingerprint) =>
-  shared ? sharedId(claimed, variant) : claimed;
+export const externalIdOf = ({ claimed, variant, level }: Fingerprint) => markedId(claimed, variant, level);
 
 export const fingerprintOfId = (id: string, digest: string): Fingerprint => ({
   digest,
   claimed: id,
   variant: NO_VARIANT,
-  shared: false,
+  level: 0,
 });
 
 /** Fingerprints for stored items whose entries were never seen: all are read again, and absent ones can be withdrawn. */
@@ -45,20 +43,19 @@ export function unknownFingerprints(externalIds: string[]): Uint8Array {
 
 export function encodeFingerprints({ context, entries }: Fingerprints): Uint8Array {
   let text = context;
-  for (const { digest, variant, shared, claimed } of entries)
-    text += `\0${digest}${variant}${shared ? 1 : 0}${claimed}`;
+  for (const { digest, variant, level, claimed } of entries) text += `\0${digest}${variant}${level}${claimed}`;
   return new TextEncoder().encode(text);
 }
 
 export function decodeFingerprints(bytes: Uint8Array | null | undefined): Fingerprints {
   if (!bytes) return { context: UNKNOWN, entries: [] };
   const records = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength).toString().split("\0");
-  const flagAt = DIGEST_LENGTH + VARIANT_LENGTH;
+  const levelAt = DIGEST_LENGTH + VARIANT_LENGTH;
   const entries = records.slice(1).map((record) => ({
     digest: record.slice(0, DIGEST_LENGTH),
-    claimed: record.slice(flagAt + 1),
-    variant: record.slice(DIGEST_LENGTH, flagAt),
-    shared: record[flagAt] === "1",
+    claimed: record.slice(levelAt + 1),
+    variant: record.slice(DIGEST_LENGTH, levelAt),
+    level: Number(record[levelAt]) as MarkLevel,
   }));
   return { context: records[0] ?? UNKNOWN, entries };
 }

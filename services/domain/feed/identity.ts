@@ -1,52 +1,66 @@
-import { DELETED, externalIdOf, type Fingerprint, NO_VARIANT } from "./fingerprints.ts";
-import { sharedId } from "./ids.ts";
+import { DELETED, type Fingerprint, NO_VARIANT } from "./fingerprints.ts";
+import { MARK_LENGTHS, type MarkLevel, markedId } from "./ids.ts";
+
+const markOf = ({ variant }: Fingerprint) => variant.slice(0, MARK_LENGTHS[1]);
 
 /**
- * Keeps the newest version of each entry, and decides which entries need more than the id that they claim. An entry
- * keeps the id that it had before, whether others have since joined it or left. Sets `shared`, and keeps the order.
+ * Keeps the newest version of each entry, and marks the ids of different entries that claim the same one. An entry
+ * keeps the id that it had before, whether others have since joined it or left. Sets `level`, and keeps the order.
  */
-export function settleIds<T extends Fingerprint>(found: T[], before: Fingerprint[], dateOf: (entry: T) => string): T[] {
-  const ids = new Set<string>();
-  const contested = new Map<string, T[]>();
-  for (const { claimed } of found) {
-    if (ids.size === ids.add(claimed).size) contested.set(claimed, []);
-  }
-  for (const { claimed, shared } of before) if (shared) contested.set(claimed, []);
-  const restored = before.some(({ variant }) => variant === NO_VARIANT);
-  if (contested.size === 0 && !restored) return found;
+export function settleIds<T extends Fingerprint>(found: T[], known: Fingerprint[], dateOf: (entry: T) => string): T[] {
+  const isPlain = known.every(({ level, variant }) => level === 0 && variant !== NO_VARIANT);
+  if (isPlain && new Set(found.map(({ claimed }) => claimed)).size === found.length) return found;
 
-  const earlier = new Map(
-    before.filter(({ digest }) => digest !== DELETED).map((entry) => [externalIdOf(entry), entry]),
-  );
-  const wasShared = new Set(before.filter(({ shared }) => shared).map(({ claimed }) => claimed));
-  const hadOwnId = ({ claimed, variant }: T) => earlier.has(sharedId(claimed, variant));
-  for (const entry of found) {
-    if (restored && hadOwnId(entry) && !contested.has(entry.claimed)) contested.set(entry.claimed, []);
-    contested.get(entry.claimed)?.push(entry);
+  const before = known.filter(({ digest }) => digest !== DELETED);
+  const stored = new Set(before.filter(({ variant }) => variant === NO_VARIANT).map(({ claimed }) => claimed));
+  const earlierByClaim = groupBy(before, ({ claimed, variant }) => (variant === NO_VARIANT ? "" : claimed));
+  const kept = new Set<T>();
+  for (const [claimed, claimants] of groupBy(found, (entry) => entry.claimed)) {
+    const earlier = earlierByClaim.get(claimed) ?? [];
+    // Only an id known to stand for several entries leaves doubt that two with one title are versions.
+    const isShared = new Set(claimants.map(markOf)).size > 1 || earlier.some(({ level }) => level > 0);
+    const versions = groupBy(claimants, ({ variant }) => (isShared ? variant : ""));
+    // Of two with one date the first stays, since feeds list the newest first.
+    const different = [...versions.values()].map((all) => all.reduce((a, b) => (dateOf(b) > dateOf(a) ? b : a)));
+    assignLevels(different, earlier, isShared);
+    if (stored.size > 0) restoreLevels(different, stored);
+    for (const entry of different) kept.add(entry);
   }
-
-  const superseded = new Set<T>();
-  for (const [claimed, claimants] of contested) {
-    const different = newestVersions(claimants, dateOf, superseded);
-    const holder = earlier.get(claimed);
-    const others = different.filter((entry) => !hadOwnId(entry));
-    // Stored ids do not say which entry had the plain one, unless only one can have.
-    const onlyOne = others.length === 1 && (holder ? holder.variant === NO_VARIANT : different.length === 1);
-    const isAlone = !wasShared.has(claimed) && (onlyOne || (different.length === 1 && others.length === 1));
-    const keeper = isAlone ? others[0] : others.find(({ variant }) => variant === holder?.variant);
-    for (const entry of different) entry.shared = entry !== keeper;
-  }
-  return found.filter((entry) => !superseded.has(entry));
+  return found.filter((entry) => kept.has(entry));
 }
 
-function newestVersions<T extends Fingerprint>(claimants: T[], dateOf: (entry: T) => string, superseded: Set<T>): T[] {
-  const newest = new Map<string, T>();
-  for (const entry of claimants) {
-    const rival = newest.get(entry.variant);
-    // Of two with one date the first stays, since feeds list the newest first.
-    const wins = !rival || dateOf(entry) > dateOf(rival);
-    if (wins) newest.set(entry.variant, entry);
-    if (rival) superseded.add(wins ? rival : entry);
+function assignLevels(different: Fingerprint[], earlier: Fingerprint[], isShared: boolean): void {
+  const earlierLevels = new Map(earlier.map(({ variant, level }) => [variant, level]));
+  const earlierByMark = groupBy(earlier, markOf);
+  for (const [mark, alike] of groupBy(different, markOf)) {
+    const predecessors = earlierByMark.get(mark) ?? [];
+    const isUnique = alike.length === 1 && predecessors.every(({ level }) => level < 2);
+    const fresh = !isShared ? 0 : isUnique ? (predecessors[0]?.level ?? 1) : 2;
+    for (const entry of alike) entry.level = earlierLevels.get(entry.variant) ?? fresh;
   }
-  return [...newest.values()];
+}
+
+/** Stored ids come without variants, so one is given back only where a single entry can have had it. */
+function restoreLevels(different: Fingerprint[], stored: Set<string>): void {
+  let waiting = different;
+  for (const level of [2, 1, 0] satisfies MarkLevel[]) {
+    const placed = new Set<Fingerprint>();
+    for (const [id, [entry, rival]] of groupBy(waiting, ({ claimed, variant }) => markedId(claimed, variant, level))) {
+      if (!entry || rival || !stored.has(id)) continue;
+      entry.level = level;
+      placed.add(entry);
+    }
+    waiting = waiting.filter((entry) => !placed.has(entry));
+  }
+}
+
+function groupBy<T>(values: T[], keyOf: (value: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const value of values) {
+    const key = keyOf(value);
+    const group = groups.get(key);
+    if (group) group.push(value);
+    else groups.set(key, [value]);
+  }
+  return groups;
 }

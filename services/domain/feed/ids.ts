@@ -4,7 +4,6 @@ import type { Draft } from "./format.ts";
 import { head } from "./text/clean.ts";
 
 const DIGEST_LENGTH = 64;
-export const VARIANT_LENGTH = 12;
 
 /** An id over the limit becomes its head and a hash of the whole, so that two long ids never collide. */
 export function fitId(id: string): string {
@@ -19,20 +18,31 @@ export function claimedId(draft: Draft): string {
   return `sha256:${hash("sha256", [draft.title, draft.published_at, draft.text].join("\n"))}`;
 }
 
-/** The id of one of several different entries that claim the same. */
-export const sharedId = (claimed: string, variant: string) => fitId(`${claimed}#${variant}`);
+/** How many hex digits of its variant an entry's id shows: none, enough to tell it from others, or all. */
+export const MARK_LENGTHS = [0, 12, 20] as const;
+export type MarkLevel = 0 | 1 | 2;
+export const VARIANT_LENGTH = MARK_LENGTHS[2];
+
+/** The id of an entry that shows some of its variant, because a different entry claims the same id. */
+export function markedId(claimed: string, variant: string, level: MarkLevel): string {
+  return level === 0 ? claimed : fitId(`${claimed}#${variant.slice(0, MARK_LENGTHS[level])}`);
+}
+
+const OPENING_LENGTH = 100;
+const NO_OPENING = "0".repeat(MARK_LENGTHS[2] - MARK_LENGTHS[1]);
 
 /**
- * Tells apart entries that claim one id: those with the same variant are versions of one entry. It uses the steadiest
- * fields that can tell, so that correcting an entry seldom changes it.
+ * Tells apart entries that claim one id. Its first part comes from the steadiest fields that can, so that correcting
+ * an entry seldom changes it; the rest is for different entries that share even a title.
  */
-export function variantOf(draft: Draft): string {
-  const { id, url, updated_at } = draft;
+export function variantOf({ id, url, title, summary, updated_at, enclosures }: Draft): string {
+  const address = enclosures.find(({ media_type }) => !media_type?.startsWith("image"))?.url ?? "";
   // A file's query often holds a token that changes with each poll, but sometimes it is all that names the file.
-  const [file = "", query] =
-    draft.enclosures.find(({ media_type }) => !media_type?.startsWith("image"))?.url.split("?") ?? [];
-  const hasOwnPage = url !== null && url.indexOf("/", "https://".length) < url.length - 1;
-  const isNamed = file ? query === undefined : id !== null && (hasOwnPage || updated_at !== null);
-  const words = isNamed ? "" : (draft.title ?? draft.summary ?? "");
-  return hash("sha256", `${url ?? ""}\n${file}\n${words}`).slice(0, VARIANT_LENGTH);
+  const file = address.split("?", 1)[0];
+  const hasOwnPage = url !== null && title !== null && url.indexOf("/", "https://".length) < url.length - 1;
+  const needsWords = address ? file !== address : id === null || !(hasOwnPage || updated_at);
+  const opening = needsWords ? head(summary ?? "", OPENING_LENGTH) : "";
+  const mark = hash("sha256", `${url ?? ""}\n${file}\n${needsWords ? (title ?? opening) : ""}`);
+  const rest = opening ? hash("sha256", opening).slice(0, NO_OPENING.length) : NO_OPENING;
+  return mark.slice(0, MARK_LENGTHS[1]) + rest;
 }

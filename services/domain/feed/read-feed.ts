@@ -63,7 +63,7 @@ export function readFeed(document: FeedDocument, options: ReadOptions, known?: U
     settleIds(find(feed, before.entries), before.entries, dateOf),
     dateOf,
   );
-  const changed = present.filter(({ previous, shared }) => previous?.shared !== shared);
+  const changed = present.filter(({ previous, level }) => previous?.level !== level);
   const entries = changed.map((entry) =>
     toEntry(draftOf(entry), options.sourceId, externalIdOf(entry), options.kind ?? undefined),
   );
@@ -96,14 +96,14 @@ function find(feed: SplitFeed, before: Fingerprint[]): Found[] {
         digest,
         claimed: previous.claimed,
         variant: previous.variant,
-        shared: false,
+        level: 0,
         index,
         previous,
         draft: undefined,
       };
     }
     const draft = feed.read(index);
-    return { digest, claimed: claimedId(draft), variant: variantOf(draft), shared: false, index, previous, draft };
+    return { digest, claimed: claimedId(draft), variant: variantOf(draft), level: 0, index, previous, draft };
   });
 }
 

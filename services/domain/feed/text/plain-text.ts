@@ -1,12 +1,13 @@
 import { DETAIL_LIMITS } from "../limits.ts";
 import { cleanText } from "./clean.ts";
-import { referenceAt } from "./references.ts";
+import { escapesMarkup, referenceAt } from "./references.ts";
 import { decodedSize, scratchSpace } from "./scratch.ts";
 import { SURE_MARKUP, TagSkipper } from "./tag-skipper.ts";
 
 /**
  * How to read a text. `unsure` is for fields that publishers fill with either: references are decoded, and tags are
- * removed only where the text is surely markup, so that "The <dialog> element" survives.
+ * removed only where the text is surely markup, so that "The <dialog> element" survives. `plain` keeps `&lt;`,
+ * `&gt;` and `&amp;` as written, but not other references: Blogger leaves `&nbsp;` in text that it declares plain.
  */
 export type TextType = "plain" | "html" | "unsure";
 
@@ -23,18 +24,24 @@ const outputSpace = scratchSpace();
 
 /** One clean line from a string. */
 export function plainText(text: string, type: TextType): string {
-  if (type === "plain") return cleanText(text);
-  const source = inputSpace(text.length * 3);
-  return plainTextOfBytes(source, source.write(text), type);
+  if (type === "plain" && !text.includes("&")) return cleanText(text);
+  return stripString(text, type, plainTextOfBytes);
+}
+
+function stripString(text: string, type: TextType, read = strip): string {
+  const source = inputSpace(Buffer.byteLength(text));
+  return read(source, source.write(text), type);
 }
 
 /** One clean line from the first `end` bytes of UTF-8. */
 export function plainTextOfBytes(source: Buffer, end: number, type: TextType): string {
   const text = strip(source, end, type);
   // Markup that was escaped once too often comes out of the first pass whole.
-  const escapedTwice = type === "html" && text.startsWith("<") && !source.subarray(0, end).includes(LT);
-  return escapedTwice && SURE_MARKUP.test(text) ? plainText(text, type) : text;
+  const escapedTwice = type === "html" && !source.subarray(0, end).includes(LT) && holdsMarkup(text);
+  return escapedTwice ? stripString(text, type) : text;
 }
+
+const holdsMarkup = (text: string) => (text.startsWith("<") && SURE_MARKUP.test(text)) || text.includes("<a href=");
 
 /** Removes tags, decodes references and collapses white space in one pass, since every byte of every body comes here. */
 function strip(source: Buffer, end: number, type: TextType): string {
@@ -65,8 +72,8 @@ function strip(source: Buffer, end: number, type: TextType): string {
         byte = tags.separates ? SPACE : 0;
       }
     } else if (byte === AMPERSAND) {
-      const reference = type === "plain" ? null : referenceAt(source, i, end);
-      if (reference) {
+      const reference = referenceAt(source, i, end);
+      if (reference && !(type === "plain" && escapesMarkup(reference))) {
         const { bytes } = reference;
         next = i + reference.length;
         if (bytes.length === 2 && bytes[0] === 0xc2 && bytes[1] === 0xa0) byte = SPACE;

@@ -18,6 +18,8 @@ const AMP = define("&amp;", "&");
 const QUOT = define("&quot;", '"');
 const cache = new Map<string, Reference | null>();
 
+export const escapesMarkup = (reference: Reference) => reference === LT || reference === GT || reference === AMP;
+
 /** The character reference that starts at an ampersand, or null if the ampersand stands for itself. */
 export function referenceAt(source: Buffer, at: number, end: number): Reference | null {
   // Escaped HTML is mostly these four, so they are recognised without making a string.
