@@ -5,7 +5,7 @@ import type { Details, Item, Kind } from "./item.ts";
 export type Origin = "live" | "backlog" | "replay";
 export type Verdict = "created" | "revised" | "withdrawn";
 export type Condition = "always" | "if_absent" | "if_live";
-export type Compression = "none" | "gzip" | "deflate" | "br";
+export type Compression = "identity" | "gzip" | "deflate" | "br";
 
 export interface Position {
   partition: number;

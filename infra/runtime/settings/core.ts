@@ -2,6 +2,8 @@ import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { commaList, httpUrl, text, wholeNumber } from "./declare.ts";
 
+export const DEFAULT_PORT = 8470;
+
 const addressRange = text.refine((value) => ipaddr.isValidCIDR(value) || ipaddr.isValid(value), {
   error: "expected address ranges such as 127.0.0.0/8",
 });
@@ -39,7 +41,10 @@ export const coreSettings = {
     default: "",
   },
   FRESHET_HOST: { doc: "The address that the HTTP server listens on.", schema: text, default: "127.0.0.1" },
-  FRESHET_PORT: { doc: "The HTTP server's port.", schema: wholeNumber(0, 65535), default: "8470" },
+  FRESHET_PORT: {
+    doc: `The HTTP port. If unset, the API takes ${DEFAULT_PORT} (under \`up\`, a free one if that is taken) and other services serve no HTTP.`,
+    schema: wholeNumber(0, 65535).optional(),
+  },
   FRESHET_API_RATE: {
     doc: "Requests a second that one API key may make to one copy of the API.",
     schema: wholeNumber(1),

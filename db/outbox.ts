@@ -1,0 +1,55 @@
+import type { Change, Source } from "../schemas/records.ts";
+import type { Queryable } from "./database.ts";
+import { CHANGE_COLUMNS, type ChangeRow, changeOf } from "./revisions.ts";
+
+/** One cheap read, so that an idle relay takes no lock and writes nothing. */
+export async function outboxState(db: Queryable) {
+  const [state] = await db.query<{ last_seq: number; changes: boolean; repairs: boolean; sources: boolean }>(
+    `SELECT last_seq, last_seq > published_seq AS changes, EXISTS (SELECT FROM change_repairs) AS repairs,
+            EXISTS (SELECT FROM source_outbox) AS sources
+     FROM change_counter, relay`,
+  );
+  return state ?? { last_seq: 0, changes: false, repairs: false, sources: false };
+}
+
+/** Makes this transaction the relay and says how far it has got; undefined if another is the relay now. */
+export async function lockRelay(tx: Queryable): Promise<number | undefined> {
+  const [relay] = await tx.query<{ published_seq: number }>("SELECT published_seq FROM relay FOR UPDATE SKIP LOCKED");
+  return relay?.published_seq;
+}
+
+export async function markPublished(tx: Queryable, seq: number): Promise<void> {
+  // Losing this write in a crash only repeats some events, so it need not wait for the disk.
+  await tx.query("UPDATE relay SET published_seq = $1 WHERE set_config('synchronous_commit', 'off', true) = 'off'", [
+    seq,
+  ]);
+}
+
+/** The newest published event of each item that needs it published again. */
+export async function takeRepairs(tx: Queryable, publishedSeq: number, limit: number): Promise<Change[]> {
+  const rows = await tx.query<ChangeRow>(
+    `WITH taken AS (
+       DELETE FROM change_repairs WHERE id IN (SELECT id FROM change_repairs ORDER BY id LIMIT $2) RETURNING item_id
+     )
+     SELECT ${CHANGE_COLUMNS}
+     FROM item_heads h JOIN revisions r ON r.item_id = h.id AND r.revision = h.revision
+     WHERE h.id IN (SELECT item_id FROM taken) AND r.seq <= $1
+     ORDER BY r.seq`,
+    [publishedSeq, limit],
+  );
+  return rows.map(changeOf);
+}
+
+/** The current settings of sources that have been added or edited. */
+export function takeSources(tx: Queryable, limit: number): Promise<Source[]> {
+  return tx.query<Source>(
+    `WITH taken AS (
+       DELETE FROM source_outbox WHERE id IN (SELECT id FROM source_outbox ORDER BY id LIMIT $1) RETURNING source_id
+     )
+     SELECT id, version, tenant_id AS tenant, type, state, url, url_key, title, feed_title, tags, kind, interval_seconds,
+            mapping::text, (extract(epoch FROM created_at) * 1000)::bigint AS created_at
+     FROM sources WHERE id = ANY (ARRAY(SELECT source_id FROM taken))
+     ORDER BY id`,
+    [limit],
+  );
+}

@@ -1,0 +1,44 @@
+import { hostname } from "node:os";
+import kafkajs, { type Kafka, type KafkaMessage } from "kafkajs";
+import type { IncomingRecord, Topic } from "../../schemas/topics.ts";
+import type { Logger } from "../runtime/log.ts";
+import { requireSetting, type Settings } from "../runtime/settings/index.ts";
+import "./kafkajs-internals.ts";
+
+export interface Client {
+  kafka: Kafka;
+  topicName(topic: Topic): string;
+  groupName(service: string): string;
+}
+
+export function createClient(settings: Settings, log: Logger): Client {
+  const kafka = new kafkajs.Kafka({
+    clientId: `freshet-${hostname()}-${process.pid}`,
+    brokers: requireSetting(settings, "KAFKA_BROKERS"),
+    connectionTimeout: 5000,
+    // Callers wait out an outage themselves, and can be stopped meanwhile; kafkajs's own retries cannot.
+    retry: { retries: 3, initialRetryTime: 50, maxRetryTime: 500 },
+    // kafkajs logs errors that it recovers from. Those that matter reach the caller.
+    logLevel: log.isLevelEnabled("debug") ? kafkajs.logLevel.INFO : kafkajs.logLevel.NOTHING,
+    logCreator: () => (entry) => log.debug({ kafkajs: entry.namespace, error: entry.log.error }, entry.log.message),
+  });
+  const prefixed = (name: string) => settings.FRESHET_TOPIC_PREFIX + name;
+  return { kafka, topicName: prefixed, groupName: prefixed };
+}
+
+export function toIncoming(partition: number, message: KafkaMessage): IncomingRecord {
+  const headers: Record<string, Buffer> = {};
+  for (const name in message.headers) {
+    const value = message.headers[name];
+    const last = Array.isArray(value) ? value.at(-1) : value;
+    if (Buffer.isBuffer(last)) headers[name] = last;
+  }
+  return {
+    partition,
+    offset: Number(message.offset),
+    timestamp: Number(message.timestamp),
+    key: message.key?.toString() ?? null,
+    value: message.value,
+    headers,
+  };
+}

@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { Problem } from "./problem.ts";
+
+export const idParams = z.object({ id: z.coerce.number().int().positive() });
+
+export const pageQuery = z.object({
+  limit: z.coerce.number().int().min(1).max(1000).default(50),
+  cursor: z.string().max(1000).optional().describe("The previous page's next_cursor."),
+});
+
+export interface Page<Row> {
+  data: Row[];
+  next_cursor: string | null;
+}
+
+export function pageOf<Row extends z.ZodType>(row: Row) {
+  return z.object({ data: z.array(row), next_cursor: z.string().nullable() });
+}
+
+/** `rows` were fetched with `limit + 1`, so that the extra one shows whether another page follows. */
+export function toPage<Row>(rows: Row[], limit: number, positionOf: (row: Row) => unknown): Page<Row> {
+  const data = rows.slice(0, limit);
+  const last = rows.length > limit ? data.at(-1) : undefined;
+  return { data, next_cursor: last ? Buffer.from(JSON.stringify(positionOf(last))).toString("base64url") : null };
+}
+
+export function readCursor<Position>(cursor: string | undefined, position: z.ZodType<Position>): Position | undefined {
+  if (!cursor) return undefined;
+  try {
+    return position.parse(JSON.parse(Buffer.from(cursor, "base64url").toString()));
+  } catch {
+    throw new Problem(400, "cursor: this is not a next_cursor of this list.");
+  }
+}

@@ -1,0 +1,54 @@
+import { STATUS_CODES } from "node:http";
+import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
+import { hasZodFastifySchemaValidationErrors } from "fastify-type-provider-zod";
+import { z } from "zod";
+import { Misconfigured, Unavailable } from "../../infra/runtime/errors.ts";
+
+/** Thrown by a route to answer with an RFC 9457 problem. The detail is shown to the caller. */
+export class Problem extends Error {
+  readonly status: number;
+  readonly extensions: Record<string, unknown>;
+
+  constructor(status: number, detail: string, extensions: Record<string, unknown> = {}) {
+    super(detail);
+    this.status = status;
+    this.extensions = extensions;
+  }
+}
+
+export const problemSchema = z
+  .looseObject({ type: z.string(), title: z.string(), status: z.int(), detail: z.string() })
+  .meta({ id: "Problem", description: "An RFC 9457 problem." });
+
+/** Another tenant's things are not found either, so that their ids give nothing away. */
+export function found<Value>(value: Value | undefined | null, what: string): Value {
+  if (value === undefined || value === null) throw new Problem(404, `There is no such ${what}.`);
+  return value;
+}
+
+function toProblem(error: FastifyError): Problem | undefined {
+  if (error instanceof Problem) return error;
+  if (hasZodFastifySchemaValidationErrors(error)) {
+    const errors = error.validation.slice(0, 20).map(({ instancePath, message }) => ({
+      field: instancePath.slice(1).replaceAll("/", ".") || error.validationContext,
+      message,
+    }));
+    return new Problem(400, errors.map(({ field, message }) => `${field}: ${message}`).join("; "), { errors });
+  }
+  if (error instanceof Unavailable || error instanceof Misconfigured) return new Problem(503, error.message);
+  // PostgreSQL's data exceptions, such as a NUL in text.
+  if (/^22\w{3}$/.test(error.code ?? "")) return new Problem(400, `A value cannot be stored: ${error.message}`);
+  return error.statusCode && error.statusCode < 500 ? new Problem(error.statusCode, error.message) : undefined;
+}
+
+export function answerWithProblem(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
+  const known = toProblem(error);
+  if (!known) request.log.error({ err: error, route: request.routeOptions.url }, "A request failed");
+  const { status, message, extensions } =
+    known ?? new Problem(500, "Something went wrong. The server's log says what.");
+  if (status === 401) reply.header("www-authenticate", "Bearer");
+  return reply
+    .code(status)
+    .type("application/problem+json")
+    .send(JSON.stringify({ type: "about:blank", title: STATUS_CODES[status], status, detail: message, ...extensions }));
+}

@@ -1,0 +1,71 @@
+import type { AddressInfo } from "node:net";
+import rateLimit from "@fastify/rate-limit";
+import Fastify, { type FastifyBaseLogger } from "fastify";
+import { serializerCompiler, validatorCompiler, type ZodTypeProvider } from "fastify-type-provider-zod";
+import { Misconfigured, messageOf } from "../../infra/runtime/errors.ts";
+import type { Service } from "../../infra/runtime/service.ts";
+import { DEFAULT_PORT } from "../../infra/runtime/settings/core.ts";
+import type { Context } from "../context.ts";
+import { authorizer } from "./access.ts";
+import { describeRoutes } from "./openapi.ts";
+import { answerWithProblem, Problem } from "./problem.ts";
+import type { App, Routes } from "./routes.ts";
+
+export interface HttpService extends Service {
+  url: string;
+}
+
+const BODY_LIMIT_BYTES = 1024 * 1024;
+const CLOSE_GRACE_MS = 1500;
+
+export async function buildApp(context: Context, routeSets: Routes[]): Promise<App> {
+  const loggerInstance: FastifyBaseLogger = context.log.child(
+    {},
+    { level: context.log.levelVal > 40 ? context.log.level : "warn" },
+  );
+  const app = Fastify({
+    loggerInstance,
+    bodyLimit: BODY_LIMIT_BYTES,
+    requestTimeout: 120_000,
+    frameworkErrors: answerWithProblem,
+  }).withTypeProvider<ZodTypeProvider>();
+  app.setValidatorCompiler(validatorCompiler);
+  app.setSerializerCompiler(serializerCompiler);
+  app.setErrorHandler(answerWithProblem);
+  app.setNotFoundHandler(() => {
+    throw new Problem(404, "There is no such route. /openapi.json lists them.");
+  });
+  app.decorateRequest("caller");
+  app.addHook("onRequest", async (_request, reply) => {
+    reply.header("x-content-type-options", "nosniff");
+  });
+  app.addHook("onRequest", authorizer(context.db));
+  await app.register(rateLimit, {
+    max: context.settings.FRESHET_API_RATE,
+    timeWindow: 1000,
+    keyGenerator: (request) => request.caller?.keyId ?? request.ip,
+  });
+  await describeRoutes(app);
+  for (const routes of routeSets) await app.register(async (scope: App) => routes(scope, context));
+  return app;
+}
+
+export async function startHttp(context: Context, routeSets: Routes[]): Promise<HttpService> {
+  const { FRESHET_HOST: host, FRESHET_PORT: port = DEFAULT_PORT } = context.settings;
+  const app = await buildApp(context, routeSets);
+  await app.listen({ host, port }).catch((error) => {
+    throw new Misconfigured(
+      `Cannot listen on ${host}:${port} (${messageOf(error)}). Check FRESHET_HOST and FRESHET_PORT.`,
+    );
+  });
+  const bound = app.server.address() as AddressInfo;
+  const address = ["0.0.0.0", "::"].includes(bound.address) ? "127.0.0.1" : bound.address;
+  return {
+    url: `http://${address.includes(":") ? `[${address}]` : address}:${bound.port}`,
+    async stop() {
+      const cutOff = setTimeout(() => app.server.closeAllConnections(), CLOSE_GRACE_MS);
+      await app.close();
+      clearTimeout(cutOff);
+    },
+  };
+}

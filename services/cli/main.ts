@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { Command } from "commander";
+import { messageOf } from "../../infra/runtime/errors.ts";
+import { packageFile } from "../../infra/runtime/package-root.ts";
+import { COMMANDS } from "./commands/index.ts";
+import { plain } from "./plain.ts";
+
+// A reader such as `head` has had enough.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit(0);
+});
+
+const { version, description } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
+const program = new Command("freshet").description(description).version(version);
+const words = process.argv.slice(2);
+const chosen = words[0] === "help" ? words[1] : words[0];
+
+for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
+  const command = program.command(name).summary(summary).description(summary);
+  if (name === chosen) (await load()).define(command);
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const isBug = error instanceof TypeError || error instanceof ReferenceError || process.env.FRESHET_LOG_LEVEL === "debug";
+  console.error(isBug ? error : `freshet: ${messageOf(error).split("\n").map(plain).join("\n")}`);
+  process.exit(1);
+}

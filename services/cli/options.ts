@@ -1,0 +1,29 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { defaultDataFolder } from "../../infra/local/state.ts";
+
+export interface DataOptions {
+  /** Absent unless the user named a folder. */
+  data?: string;
+}
+
+export interface CommonOptions extends DataOptions {
+  json?: boolean;
+}
+
+export function withData(command: Command): Command {
+  return command.addOption(new Option("--data <dir>", `the data folder of a running \`up\` (default: ${defaultDataFolder()})`));
+}
+
+export function withCommonOptions(command: Command): Command {
+  return withData(command).option("--json", "print JSON");
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
+  return Number(text);
+}
+
+/** For an option that may be given several times. */
+export function repeated<Value>(parse: (text: string) => Value) {
+  return (text: string, earlier: Value[] = []): Value[] => [...earlier, parse(text)];
+}

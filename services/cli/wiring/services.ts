@@ -1,0 +1,67 @@
+import { patiently } from "../../../infra/runtime/patience.ts";
+import { allOf, type Service } from "../../../infra/runtime/service.ts";
+import type { Settings } from "../../../infra/runtime/settings/index.ts";
+import { probeRoutes } from "../../api/routes/probes.ts";
+import { type HttpService, startHttp } from "../../api/server.ts";
+import { startApi } from "../../api/service.ts";
+import type { Context, StartService } from "../../context.ts";
+import { startFetcher } from "../../fetcher/service.ts";
+import { startMatcher } from "../../matcher/service.ts";
+import { startNormalizer } from "../../normalizer/service.ts";
+import { startNotifier } from "../../notifier/service.ts";
+import { startSink } from "../../sink/service.ts";
+import { type ContextOptions, openContext } from "./context.ts";
+import { assertNotBehindLog } from "./log-check.ts";
+
+const STAGES = {
+  fetcher: startFetcher,
+  normalizer: startNormalizer,
+  sink: startSink,
+  matcher: startMatcher,
+  notifier: startNotifier,
+} satisfies Record<string, StartService>;
+
+export type ServiceName = keyof typeof STAGES | "api";
+export const SERVICE_NAMES = [...Object.keys(STAGES), "api"] as ServiceName[];
+
+export interface RunningServices extends Service {
+  context: Context;
+  /** Undefined when no HTTP is served. */
+  httpUrl: string | undefined;
+  /** Resolves with the first error that a person must look at. */
+  failed: Promise<Error>;
+}
+
+function serveHttp(context: Context, names: ServiceName[]): Promise<HttpService> | undefined {
+  if (names.includes("api")) return startApi(context);
+  return context.settings.FRESHET_PORT === undefined ? undefined : startHttp(context, [probeRoutes]);
+}
+
+/** Runs the named services in this process, making any topic that is missing. */
+export async function startServices(settings: Settings, names: ServiceName[], options: ContextOptions = {}): Promise<RunningServices> {
+  const { patience = new AbortController().signal } = options;
+  const context = await openContext(settings, { ...options, patience });
+  const started: Service[] = [];
+  let stopping: Promise<void> | undefined;
+  const stop = () => {
+    stopping ??= allOf(...started).stop().finally(context.close);
+    return stopping;
+  };
+
+  try {
+    await patiently(context.log, patience, async () => {
+      await context.bus.admin.createMissingTopics();
+      await assertNotBehindLog(context);
+    });
+    for (const name of names) {
+      if (name !== "api") started.push(await STAGES[name]({ ...context, log: context.log.child({ service: name }) }));
+    }
+    // Last, so that /readyz cannot answer before every stage has begun.
+    const http = await serveHttp(context, names);
+    if (http) started.push(http);
+    return { context, httpUrl: http?.url, failed: context.failed, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

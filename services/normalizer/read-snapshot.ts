@@ -1,0 +1,18 @@
+import type { SourceToRead } from "../../db/readings.ts";
+import { decodeBody } from "../../infra/http/content-encoding.ts";
+import type { Snapshot } from "../../schemas/records.ts";
+import { type FeedReading, readFeed } from "../domain/feed/index.ts";
+
+/** Throws if the body cannot be decompressed or is no feed. */
+export function readSnapshot(
+  snapshot: Snapshot,
+  source: Pick<SourceToRead, "id" | "kind" | "mapping">,
+  known: Uint8Array | null,
+): FeedReading {
+  const document = {
+    bytes: decodeBody(snapshot.body, snapshot.compression),
+    url: snapshot.url,
+    contentType: snapshot.headers["content-type"] ?? null,
+  };
+  return readFeed(document, { sourceId: source.id, kind: source.kind }, known);
+}

@@ -1,0 +1,65 @@
+import { loadSourcesToRead, saveReadings } from "../../db/readings.ts";
+import type { IncomingRecord } from "../../schemas/topics.ts";
+import type { Context, StartService } from "../context.ts";
+import { deadLetter, startStage } from "../stage.ts";
+import type { PlacedSnapshot } from "./diff.ts";
+import { unpack } from "./packed-records.ts";
+import { createParserPool, type ParserPool } from "./parser-pool.ts";
+
+// After this long, stopping abandons the parse under way. Its snapshot is read again at the next start.
+const DRAIN_MS = 2500;
+
+/** Publishes the diffs of the first snapshots, and returns those that are still to do. */
+async function normalizeSome(
+  context: Context,
+  pool: ParserPool,
+  snapshots: PlacedSnapshot[],
+  records: IncomingRecord[],
+): Promise<PlacedSnapshot[]> {
+  const { db, bus } = context;
+  const sources = await loadSourcesToRead(db, [...new Set(snapshots.map(({ snapshot }) => snapshot.source_id))]);
+  const { done, readings, failures, ...result } = await pool.run({ snapshots, sources });
+
+  await bus.send("items", unpack(result.records));
+  const rejections = records.flatMap((record) => {
+    const error = failures.get(record.offset);
+    return error === undefined ? [] : { record, error };
+  });
+  await deadLetter(context, "snapshots", rejections);
+
+  // Only now, with the records acknowledged, may their entries be remembered as seen.
+  const saves = sources.flatMap((source) => {
+    const reading = readings.get(source.id);
+    return reading ? { source, reading } : [];
+  });
+  const saved = await saveReadings(db, saves);
+  // Another normalizer saved first, so these diffs were made against fingerprints that no longer stand.
+  const isStale = ({ snapshot }: PlacedSnapshot) => readings.has(snapshot.source_id) && !saved.has(snapshot.source_id);
+  return snapshots.filter((placed, index) => index >= done || isStale(placed));
+}
+
+export const startNormalizer: StartService = (context) => {
+  const pool = createParserPool(context);
+  const stage = startStage(context, {
+    topic: "snapshots",
+    concurrency: Math.max(4, pool.maxThreads),
+    async handle(records, signal) {
+      let pending: PlacedSnapshot[] = [];
+      for (const { value, partition, offset } of records) {
+        if (value) pending.push({ snapshot: await context.bus.codec.decode("snapshot", value), position: { partition, offset } });
+      }
+      while (pending.length > 0) {
+        signal.throwIfAborted();
+        pending = await normalizeSome(context, pool, pending, records);
+      }
+    },
+  });
+  return {
+    async stop() {
+      const cutOff = setTimeout(() => void pool.destroy(), DRAIN_MS);
+      await stage.stop();
+      clearTimeout(cutOff);
+      await pool.destroy();
+    },
+  };
+};

@@ -1,0 +1,52 @@
+import { Piscina } from "piscina";
+import type { Reading, SourceToRead } from "../../db/readings.ts";
+import { builtInRegistry, createCodec, type SchemaIds } from "../../schemas/codec.ts";
+import { DETAILS_HEADER, encodeItemRecord, PROVENANCE_HEADER } from "../../schemas/item-record.ts";
+import type { OutgoingRecord } from "../../schemas/topics.ts";
+import { diffSnapshot, type PlacedSnapshot, savedReading } from "./diff.ts";
+import { type PackedRecords, pack } from "./packed-records.ts";
+
+export interface DiffTask {
+  snapshots: PlacedSnapshot[];
+  sources: SourceToRead[];
+}
+
+export interface DiffResult {
+  /** How many of the snapshots were dealt with. The rest are for another task. */
+  done: number;
+  records: PackedRecords;
+  readings: Map<number, Reading>;
+  /** Why a snapshot is no feed, by its offset. */
+  failures: Map<number, string>;
+}
+
+// A few small compressed snapshots can hold gigabytes of entries.
+const OUTPUT_BYTES = 4_000_000;
+
+const codec = createCodec({ ...builtInRegistry, ids: Piscina.workerData as SchemaIds });
+
+export default function diffSnapshots({ snapshots, sources }: DiffTask): unknown {
+  const sourcesById = new Map(sources.map((source) => [source.id, source]));
+  const readings = new Map<number, Reading>();
+  const failures = new Map<number, string>();
+  const records: OutgoingRecord[] = [];
+  let [done, bytes] = [0, 0];
+
+  for (const placed of snapshots) {
+    if (bytes > OUTPUT_BYTES) break;
+    done++;
+    const source = sourcesById.get(placed.snapshot.source_id);
+    const diff = source && diffSnapshot(placed, source, readings.get(source.id) ?? savedReading(source));
+    if (!diff) continue;
+    readings.set(source.id, diff.reading);
+    if (diff.reading.error !== null) failures.set(placed.position.offset, diff.reading.error);
+    for (const record of diff.records) {
+      const encoded = encodeItemRecord(codec, record);
+      records.push(encoded);
+      bytes += (encoded.value?.length ?? 0) + (encoded.headers?.[DETAILS_HEADER]?.length ?? 0);
+    }
+  }
+
+  const result: DiffResult = { done, records: pack(records, [PROVENANCE_HEADER, DETAILS_HEADER]), readings, failures };
+  return Piscina.move({ [Piscina.transferableSymbol]: [result.records.bytes], [Piscina.valueSymbol]: result } as never);
+}

@@ -1,0 +1,71 @@
+import type { Queryable } from "../../db/database.ts";
+import { lockRelay, markPublished, outboxState, takeRepairs, takeSources } from "../../db/outbox.ts";
+import { changesAfter } from "../../db/revisions.ts";
+import { Misconfigured } from "../../infra/runtime/errors.ts";
+import { startLoop } from "../../infra/runtime/loop.ts";
+import type { Service } from "../../infra/runtime/service.ts";
+import { itemKey } from "../../schemas/item-record.ts";
+import type { Change } from "../../schemas/records.ts";
+import type { Context } from "../context.ts";
+
+const BATCH = 1000;
+// Another copy holds the lock, and may finish without seeing what was just stored.
+const LOCKED_OUT_REST_MS = 25;
+
+/** Publishes stored changes, in order, and sources' settings. Every sink runs one, and one of them works at a time. */
+export function startRelay(context: Context): Service {
+  const { db, bus, nudges } = context;
+  let highestSeen = 0;
+
+  const sendChanges = (changes: Change[]) =>
+    bus.send(
+      "changes",
+      changes.map((change) => ({
+        key: itemKey(change.source_id, change.external_id),
+        value: bus.codec.encode("change", change),
+      })),
+    );
+
+  async function publishSources(tx: Queryable): Promise<void> {
+    const sources = await takeSources(tx, BATCH);
+    await bus.send(
+      "sources",
+      sources.map((source) => ({ key: String(source.id), value: bus.codec.encode("source", source) })),
+    );
+  }
+
+  async function publishChanges(tx: Queryable, publishedSeq: number, lastSeq: number): Promise<void> {
+    const changes = await changesAfter(tx, publishedSeq, BATCH);
+    await sendChanges(changes);
+    // Numbers have gaps where a source was erased.
+    await markPublished(tx, changes.at(-1)?.seq ?? Math.max(lastSeq, publishedSeq));
+  }
+
+  async function step(): Promise<boolean | number> {
+    const waiting = await outboxState(db);
+    if (waiting.last_seq < highestSeen) {
+      throw new Misconfigured(
+        "The database has gone back in time, as after restoring a backup. Run `freshet rebuild`.",
+      );
+    }
+    highestSeen = waiting.last_seq;
+    if (!waiting.changes && !waiting.repairs && !waiting.sources) return false;
+    return db.transaction(async (tx) => {
+      const publishedSeq = await lockRelay(tx);
+      if (publishedSeq === undefined) return LOCKED_OUT_REST_MS;
+      if (waiting.sources) await publishSources(tx);
+      if (waiting.repairs) await sendChanges(await takeRepairs(tx, publishedSeq, BATCH));
+      if (waiting.changes) await publishChanges(tx, publishedSeq, waiting.last_seq);
+      return true;
+    });
+  }
+
+  const loop = startLoop(context, { idleMs: 1000, step });
+  nudges.on("relay", loop.wake);
+  return {
+    stop() {
+      nudges.off("relay", loop.wake);
+      return loop.stop();
+    },
+  };
+}
