@@ -88,6 +88,9 @@ export async function saveReadings(db: Queryable, saves: ReadingToSave[]): Promi
     ],
   );
   const saved = new Set(rows.map((row) => row.source_id));
-  await saveFeedTitles(db, saves.filter(({ source }) => saved.has(source.id)));
+  await saveFeedTitles(
+    db,
+    saves.filter(({ source }) => saved.has(source.id)),
+  );
   return saved;
 }

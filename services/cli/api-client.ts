@@ -6,7 +6,11 @@ import { findApi } from "./target.ts";
 export type Query = Record<string, string | number | boolean | (string | number)[] | undefined>;
 
 /** A type as it is after a trip through JSON. */
-export type Wire<Value> = Value extends Date ? string : Value extends object ? { [Key in keyof Value]: Wire<Value[Key]> } : Value;
+export type Wire<Value> = Value extends Date
+  ? string
+  : Value extends object
+    ? { [Key in keyof Value]: Wire<Value[Key]> }
+    : Value;
 
 export class ApiError extends Error {
   readonly status: number;
@@ -49,7 +53,8 @@ export function createApiClient({ url, key }: { url: string; key: string }): Api
   }
 
   async function json<Answer>(method: string, path: string, body?: unknown, query?: Query): Promise<Answer> {
-    const content = body === undefined ? {} : { body: JSON.stringify(body), headers: { "content-type": "application/json" } };
+    const content =
+      body === undefined ? {} : { body: JSON.stringify(body), headers: { "content-type": "application/json" } };
     const text = await (await send(path, { method, ...content }, query)).text();
     return text ? JSON.parse(text) : (undefined as Answer);
   }

@@ -25,7 +25,8 @@ for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
 try {
   await program.parseAsync();
 } catch (error) {
-  const isBug = error instanceof TypeError || error instanceof ReferenceError || process.env.FRESHET_LOG_LEVEL === "debug";
+  const isBug =
+    error instanceof TypeError || error instanceof ReferenceError || process.env.FRESHET_LOG_LEVEL === "debug";
   console.error(isBug ? error : `freshet: ${messageOf(error).split("\n").map(plain).join("\n")}`);
   process.exit(1);
 }

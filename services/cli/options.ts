@@ -11,7 +11,9 @@ export interface CommonOptions extends DataOptions {
 }
 
 export function withData(command: Command): Command {
-  return command.addOption(new Option("--data <dir>", `the data folder of a running \`up\` (default: ${defaultDataFolder()})`));
+  return command.addOption(
+    new Option("--data <dir>", `the data folder of a running \`up\` (default: ${defaultDataFolder()})`),
+  );
 }
 
 export function withCommonOptions(command: Command): Command {

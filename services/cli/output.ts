@@ -7,7 +7,8 @@ export type Columns<Row> = Record<string, (row: Row) => unknown>;
 const CELL_CHARACTERS = 70;
 // cli-table3's layout time grows with the square of the number of rows.
 const ROWS_PER_TABLE = 200;
-const BORDERS = "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid";
+const BORDERS =
+  "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid";
 const borderless = {
   chars: { ...Object.fromEntries(BORDERS.split(" ").map((name) => [name, ""])), middle: "  " },
   style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },

@@ -15,7 +15,11 @@ export function savedReading({ stamp, fingerprints, liveIds, caughtUp }: SourceT
   return { stamp, fingerprints: known, caughtUp, cutOff: false, feed: null, error: null };
 }
 
-function toRecords(sourceId: number, { entries, withdrawn, cutOff }: FeedReading, provenance: Provenance): ItemRecord[] {
+function toRecords(
+  sourceId: number,
+  { entries, withdrawn, cutOff }: FeedReading,
+  provenance: Provenance,
+): ItemRecord[] {
   const records: ItemRecord[] = [
     ...entries.map((entry) => ({ sourceId, externalId: entry.item.external_id, entry, provenance })),
     ...withdrawn.map((externalId) => ({ sourceId, externalId, entry: null, provenance })),
@@ -38,7 +42,14 @@ export function diffSnapshot(
     const { fingerprints, cutOff, feed } = read;
     const origin = before.caughtUp ? "live" : "backlog";
     return {
-      records: toRecords(source.id, read, { observed_at: stamp, replay: 0, origin, snapshot: position, ends_diff: false, condition: "always" }),
+      records: toRecords(source.id, read, {
+        observed_at: stamp,
+        replay: 0,
+        origin,
+        snapshot: position,
+        ends_diff: false,
+        condition: "always",
+      }),
       reading: { stamp, fingerprints, caughtUp: before.caughtUp || !cutOff, cutOff, feed, error: null },
     };
   } catch (error) {

@@ -46,7 +46,11 @@ export const startNormalizer: StartService = (context) => {
     async handle(records, signal) {
       let pending: PlacedSnapshot[] = [];
       for (const { value, partition, offset } of records) {
-        if (value) pending.push({ snapshot: await context.bus.codec.decode("snapshot", value), position: { partition, offset } });
+        if (value)
+          pending.push({
+            snapshot: await context.bus.codec.decode("snapshot", value),
+            position: { partition, offset },
+          });
       }
       while (pending.length > 0) {
         signal.throwIfAborted();

@@ -52,7 +52,12 @@ export async function isDrained(bus, topic, group) {
  * Services in this process, with the operator's key. `stop` also removes the sandbox, unless one was passed in: pass
  * one to stop and start services on the same data.
  */
-export async function startPipeline({ services = SERVICE_NAMES, env = {}, sandbox = undefined as any, log = undefined as any } = {}) {
+export async function startPipeline({
+  services = SERVICE_NAMES,
+  env = {},
+  sandbox = undefined as any,
+  log = undefined as any,
+} = {}) {
   const box = sandbox ?? (await createSandbox({ env }));
   const running = await startServices(readSettings({ ...box.env, ...env }), services, { log });
   const { db, bus } = running.context;

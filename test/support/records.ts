@@ -12,21 +12,43 @@ export async function insertSource(db, { tenant = "default", type = "feed", tags
   const [{ id }] = await db.query(
     `WITH tenant AS (INSERT INTO tenants (id) VALUES ($1) ON CONFLICT DO NOTHING)
      INSERT INTO sources (tenant_id, type, tags, state, url) VALUES ($1, $2, $3, $4, $5) RETURNING id`,
-    [tenant, type, tags, type === "feed" ? "paused" : "active", type === "feed" ? "https://example.com/feed.xml" : null],
+    [
+      tenant,
+      type,
+      tags,
+      type === "feed" ? "paused" : "active",
+      type === "feed" ? "https://example.com/feed.xml" : null,
+    ],
   );
   return id;
 }
 
 export function sendSnapshot(bus, sourceId, body, { stamp = nextStamp(), headers = {} } = {}) {
   const url = "https://example.com/feed.xml";
-  const snapshot = { source_id: sourceId, observed_at: stamp, url, status: 200, headers, compression: "identity", body: Buffer.from(body) };
+  const snapshot = {
+    source_id: sourceId,
+    observed_at: stamp,
+    url,
+    status: 200,
+    headers,
+    compression: "identity",
+    body: Buffer.from(body),
+  };
   return bus.send("snapshots", [{ key: String(sourceId), value: bus.codec.encode("snapshot", snapshot) }]);
 }
 
 /** An ItemRecord. `fields` are the item's, and may hold `details`; null makes a withdrawal. */
 export function itemRecord(sourceId, externalId, fields: any = {}, provenance = {}): any {
   const { details, ...own } = fields ?? {};
-  const blank = { title: null, url: null, author: null, summary: null, thumbnail_url: null, published_at: null, kind: "article" };
+  const blank = {
+    title: null,
+    url: null,
+    author: null,
+    summary: null,
+    thumbnail_url: null,
+    published_at: null,
+    kind: "article",
+  };
   const noDetails = { text: null, categories: [], enclosures: [], language: null, structured: null };
   return {
     sourceId,
@@ -35,7 +57,15 @@ export function itemRecord(sourceId, externalId, fields: any = {}, provenance = 
       item: { source_id: sourceId, external_id: externalId, ...blank, ...own },
       details: details ? { ...noDetails, ...details } : null,
     },
-    provenance: { observed_at: nextStamp(), replay: 0, origin: "live", snapshot: null, ends_diff: false, condition: "always", ...provenance },
+    provenance: {
+      observed_at: nextStamp(),
+      replay: 0,
+      origin: "live",
+      snapshot: null,
+      ends_diff: false,
+      condition: "always",
+      ...provenance,
+    },
   };
 }
 

@@ -36,7 +36,10 @@ export async function createSandbox({ env: extra = {}, migrated = true, servers 
   if (migrated) await prepareDatabase(readSettings(env));
 
   async function remove() {
-    const bus = await openBus(readSettings({ KAFKA_BROKERS: servers.brokers, FRESHET_TOPIC_PREFIX: env.FRESHET_TOPIC_PREFIX }), pino({ level: "silent" }));
+    const bus = await openBus(
+      readSettings({ KAFKA_BROKERS: servers.brokers, FRESHET_TOPIC_PREFIX: env.FRESHET_TOPIC_PREFIX }),
+      pino({ level: "silent" }),
+    );
     // A sandbox in which no service ran has no topics.
     await bus.admin.deleteTopics().catch(() => undefined);
     await bus.close();

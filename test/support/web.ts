@@ -41,11 +41,15 @@ export async function startReceiver() {
 /** An RSS document from `{id, title?, link?, description?, date?}`s, whose text is taken as XML. */
 export function rss(items, { complete = false, title = "River news" } = {}) {
   const element = (name, value) => (value === undefined ? "" : `<${name}>${value}</${name}>`);
-  const entries = items.map(
-    ({ id, title = `Item ${id}`, link = `https://example.com/${id}`, description, date }) =>
-      `<item><guid isPermaLink="false">${id}</guid>${element("title", title)}${element("link", link)}` +
-      `${element("description", description)}${element("pubDate", date?.toUTCString())}</item>`,
-  );
+  const entries = items.map((item) => {
+    const fields = [
+      element("title", item.title ?? `Item ${item.id}`),
+      element("link", item.link ?? `https://example.com/${item.id}`),
+      element("description", item.description),
+      element("pubDate", item.date?.toUTCString()),
+    ];
+    return `<item><guid isPermaLink="false">${item.id}</guid>${fields.join("")}</item>`;
+  });
   const marker = complete ? '<fh:complete xmlns:fh="http://purl.org/syndication/history/1.0"/>' : "";
   return `<?xml version="1.0"?><rss version="2.0"><channel><title>${title}</title>${marker}${entries.join("\n")}</channel></rss>`;
 }

@@ -55,7 +55,10 @@ export async function openContext(settings: Settings, options: ContextOptions = 
 }
 
 /** For an operator's command, which connects directly. */
-export async function withContext<Result>(options: DataOptions, work: (context: Context) => Promise<Result>): Promise<Result> {
+export async function withContext<Result>(
+  options: DataOptions,
+  work: (context: Context) => Promise<Result>,
+): Promise<Result> {
   const context = await openContext(readSettings(findEnvironment(options)));
   return work(context).finally(context.close);
 }

@@ -5,7 +5,11 @@ import type { Context } from "../../context.ts";
 // The very last record may be a repeat of an old one, or not ours at all.
 const TAIL_RECORDS = 20;
 
-async function highestInTail({ bus }: Context, topic: "changes" | "sources", numberOf: (value: Buffer) => Promise<number>) {
+async function highestInTail(
+  { bus }: Context,
+  topic: "changes" | "sources",
+  numberOf: (value: Buffer) => Promise<number>,
+) {
   let highest = 0;
   for (const range of await bus.admin.ranges(topic)) {
     for await (const records of bus.read(topic, { ...range, from: Math.max(range.from, range.to - TAIL_RECORDS) })) {
@@ -20,7 +24,11 @@ export async function assertNotBehindLog(context: Context): Promise<void> {
   const { db, bus } = context;
   // The log is read first, so that what running services add meanwhile only puts the database further ahead.
   const seq = await highestInTail(context, "changes", async (value) => (await bus.codec.decode("change", value)).seq);
-  const sourceId = await highestInTail(context, "sources", async (value) => (await bus.codec.decode("source", value)).id);
+  const sourceId = await highestInTail(
+    context,
+    "sources",
+    async (value) => (await bus.codec.decode("source", value)).id,
+  );
   const stored = onlyRow(
     await db.query<{ seq: number; source_id: number }>(
       "SELECT last_seq AS seq, (SELECT coalesce(max(id), 0) FROM sources) AS source_id FROM change_counter",

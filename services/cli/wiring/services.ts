@@ -38,13 +38,19 @@ function serveHttp(context: Context, names: ServiceName[]): Promise<HttpService>
 }
 
 /** Runs the named services in this process, making any topic that is missing. */
-export async function startServices(settings: Settings, names: ServiceName[], options: ContextOptions = {}): Promise<RunningServices> {
+export async function startServices(
+  settings: Settings,
+  names: ServiceName[],
+  options: ContextOptions = {},
+): Promise<RunningServices> {
   const { patience = new AbortController().signal } = options;
   const context = await openContext(settings, { ...options, patience });
   const started: Service[] = [];
   let stopping: Promise<void> | undefined;
   const stop = () => {
-    stopping ??= allOf(...started).stop().finally(context.close);
+    stopping ??= allOf(...started)
+      .stop()
+      .finally(context.close);
     return stopping;
   };
 
