@@ -1,6 +1,7 @@
 // What the matcher reads to tell whether a matched item is news. OFFSET 0 keeps each join a look-up by key while a
 // fast-growing table's statistics are stale.
 import type { Entry } from "../schemas/item.ts";
+import type { Origin } from "../schemas/records.ts";
 import type { LedgerEntry } from "../services/domain/alert/ledger.ts";
 import { MOST_COMPARED } from "../services/domain/alert/neighbourhood.ts";
 import { type Sighting, type SightingFacts, sightingOf } from "../services/domain/alert/sighting.ts";
@@ -99,4 +100,23 @@ export async function lastArrivals(
     [asked.map(({ sourceId }) => sourceId), asked.map(({ before }) => before)],
   );
   return new Map(rows.map(({ id, at }) => [id, at.getTime()]));
+}
+
+export interface Arrival {
+  seq: number;
+  origin: Origin;
+  /** The item's latest. */
+  revision: number;
+  tags: string[];
+}
+
+/** How an item, live or withdrawn, first came to be stored. */
+export async function arrivalOf(db: Queryable, tenantId: string, itemId: number): Promise<Arrival | undefined> {
+  const rows = await db.query<Arrival>(
+    `SELECT r.seq, r.origin, h.revision, s.tags
+     FROM item_heads h JOIN revisions r ON r.item_id = h.id JOIN sources s ON s.id = h.source_id
+     WHERE h.id = $2 AND h.tenant_id = $1 ORDER BY r.revision LIMIT 1`,
+    [tenantId, itemId],
+  );
+  return rows[0];
 }

@@ -69,24 +69,20 @@ export async function saveLedger(tx: Queryable, tenantId: string, changed: Map<L
   await queueAlertDeliveries(tx, deliveries);
 }
 
-/** Sends those of the alerts that were held back, to the channels that their rules have now. Returns their ids. */
-export async function releaseAlerts(tx: Queryable, tenantId: string, ids: number[]): Promise<number[]> {
-  const released = await tx.query<{ id: number; matches: Match[] }>(
+/** Sends an alert that was held back, to the channels that its rules have now. False if it is not held. */
+export async function releaseAlert(tx: Queryable, tenantId: string, alertId: number): Promise<boolean> {
+  const [released] = await tx.query<{ matches: Match[] }>(
     `WITH released AS (
        UPDATE alerts SET held_reason = NULL, released_at = now()
-       WHERE tenant_id = $1 AND id = ANY($2) AND held_reason IS NOT NULL RETURNING id, matches
+       WHERE tenant_id = $1 AND id = $2 AND held_reason IS NOT NULL RETURNING id, matches
      ), queued AS (INSERT INTO alert_outbox SELECT id FROM released)
-     SELECT * FROM released ORDER BY id`,
-    [tenantId, ids],
+     SELECT matches FROM released`,
+    [tenantId, alertId],
   );
-  const ruleIdsOf = ({ matches }: { matches: Match[] }) => matches.map(({ rule_id }) => rule_id);
-  const rules = await listRules(tx, tenantId, { ids: released.flatMap(ruleIdsOf) });
-  const deliveries = released.map((alert) => {
-    const own = rules.filter(({ id }) => ruleIdsOf(alert).includes(id));
-    return { alertId: alert.id, tenantId, channelIds: own.length > 0 ? channelsOf(own) : null };
-  });
-  await queueAlertDeliveries(tx, deliveries);
-  return released.map(({ id }) => id);
+  if (!released) return false;
+  const rules = await listRules(tx, tenantId, { ids: released.matches.map(({ rule_id }) => rule_id) });
+  await queueAlertDeliveries(tx, [{ alertId, tenantId, channelIds: rules.length > 0 ? channelsOf(rules) : null }]);
+  return true;
 }
 
 export async function hasUnpublishedAlerts(db: Queryable): Promise<boolean> {

@@ -37,8 +37,8 @@ export async function findRule(
   return (await db.query<Rule>(sql, [tenantId, id]))[0];
 }
 
-export async function deleteRule(db: Queryable, tenantId: string, id: number): Promise<boolean> {
-  return (await db.query("DELETE FROM rules WHERE tenant_id = $1 AND id = $2 RETURNING id", [tenantId, id])).length > 0;
+export async function deleteRule(db: Queryable, tenantId: string, id: number): Promise<Rule | undefined> {
+  return (await db.query<Rule>(`DELETE FROM rules WHERE tenant_id = $1 AND id = $2 RETURNING ${COLUMNS}`, [tenantId, id]))[0];
 }
 
 export interface RuleFilter {

@@ -1,5 +1,5 @@
 import type { Entry } from "../schemas/item.ts";
-import { coversSource } from "../services/domain/alert/rule.ts";
+import { coversSource, type Scope } from "../services/domain/alert/rule.ts";
 import type { Filter, Order, Position } from "../services/domain/search/candidates.ts";
 import { UNDATED } from "../services/domain/search/roster.ts";
 import type { Queryable } from "./database.ts";
@@ -9,12 +9,13 @@ import { ENTRY_COLUMNS, type EntryRow, entryOf } from "./revisions.ts";
 export interface StoredItem {
   id: number;
   revision: number;
+  stamp: number;
   fetchedAt: Date;
   sourceTitle: string | null;
   entry: Entry;
 }
 
-type ItemRow = EntryRow & { id: number; revision: number; fetched_at: Date; source_title: string | null };
+type ItemRow = EntryRow & { id: number; revision: number; stamp: number; fetched_at: Date; source_title: string | null };
 
 const PUBLISHED = "coalesce(h.published_at, '-infinity')";
 const SORTS: Record<Order, string> = { published: `${PUBLISHED} DESC, h.id DESC`, arrived: "h.id DESC" };
@@ -22,11 +23,12 @@ const SORTS: Record<Order, string> = { published: `${PUBLISHED} DESC, h.id DESC`
 const SOURCE = `LATERAL (SELECT coalesce(title, feed_title) AS title FROM sources
   WHERE id = h.source_id AND state IN ('active', 'paused') OFFSET 0) s`;
 const CONTENT = "LATERAL (SELECT * FROM revisions WHERE item_id = h.id AND revision = h.revision OFFSET 0) r";
-const SELECT = `SELECT h.id, h.revision, h.fetched_at, s.title AS source_title, ${ENTRY_COLUMNS}`;
+const SELECT = `SELECT h.id, h.revision, r.stamp, h.fetched_at, s.title AS source_title, ${ENTRY_COLUMNS}`;
 
 const itemOf = (row: ItemRow): StoredItem => ({
   id: row.id,
   revision: row.revision,
+  stamp: row.stamp,
   fetchedAt: row.fetched_at,
   sourceTitle: row.source_title,
   entry: entryOf(row),
@@ -92,4 +94,11 @@ export async function sourcesAmong(db: Queryable, tenantId: string, ids: number[
     [tenantId, ids, tags.length > 0],
   );
   return rows.filter((source) => coversSource({ source_ids: ids, tags }, source.id, source.tags)).map(({ id }) => id);
+}
+
+/** The filter that finds the items to which a rule with this scope applies. */
+export async function filterFor(db: Queryable, tenantId: string, { source_ids, tags, kinds }: Scope): Promise<Filter> {
+  const isLimited = source_ids.length + tags.length > 0;
+  const sourceIds = isLimited ? new Set(await sourcesAmong(db, tenantId, source_ids, tags)) : null;
+  return { sourceIds, kinds: kinds.length > 0 ? kinds : null, since: null, until: null };
 }

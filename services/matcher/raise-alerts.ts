@@ -5,7 +5,7 @@ import { type NewNotice, raiseNotices } from "../../db/notices.ts";
 import { linkKeyOf } from "../domain/alert/canonical-link.ts";
 import { Ledger, type LedgerEntry, type MatchedChange } from "../domain/alert/ledger.ts";
 import { append, Neighbourhood } from "../domain/alert/neighbourhood.ts";
-import { type Sighting, sightingOf } from "../domain/alert/sighting.ts";
+import { type Sighting, sightingOfEntry } from "../domain/alert/sighting.ts";
 import { isOld } from "../domain/alert/verdict.ts";
 import type { Matched } from "./match-changes.ts";
 
@@ -15,19 +15,8 @@ const RENAMED_FOR_A_NOTICE = 3;
 type Sighted = Matched & { sighting: Sighting };
 
 function withSighting(found: Matched): Sighted {
-  const { change, entry } = found;
-  const sighting = sightingOf({
-    itemId: change.item_id,
-    revision: change.revision,
-    sourceId: change.source_id,
-    stamp: change.observed_at,
-    title: entry.item.title,
-    summary: entry.item.summary,
-    url: entry.item.url,
-    enclosure: entry.details?.enclosures[0]?.url ?? null,
-    published: change.published_at,
-  });
-  return { ...found, sighting };
+  const { item_id: itemId, revision, observed_at: stamp } = found.change;
+  return { ...found, sighting: sightingOfEntry(found.entry, { itemId, revision, stamp }) };
 }
 
 async function withHistory(

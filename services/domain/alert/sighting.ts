@@ -1,3 +1,4 @@
+import type { Entry } from "../../../schemas/item.ts";
 import { canonicalLink } from "./canonical-link.ts";
 
 export interface SightingFacts {
@@ -29,6 +30,13 @@ export function sightingOf(facts: SightingFacts): Sighting {
     link: canonicalLink(facts.url),
     fragment: facts.url?.split("#")[1] ?? "",
   };
+}
+
+export function sightingOfEntry({ item, details }: Entry, version: Pick<Sighting, "itemId" | "revision" | "stamp">): Sighting {
+  const { source_id: sourceId, title, summary, url, published_at } = item;
+  const enclosure = details?.enclosures[0]?.url ?? null;
+  const published = published_at === null ? null : Date.parse(published_at);
+  return sightingOf({ ...version, sourceId, title, summary, url, enclosure, published });
 }
 
 const HOUR_MS = 3_600_000;

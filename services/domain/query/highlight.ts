@@ -1,6 +1,6 @@
 import type { Document } from "./document.ts";
 import { findTerm, type Hit, matchedTerms, wordsFound } from "./match.ts";
-import type { Query } from "./query.ts";
+import { QUERY_LIMITS, type Query, type Term, termOf } from "./query.ts";
 
 /** A run of plain text. Marks travel as data, so that no client has to read a feed's text as markup. */
 export interface Span {
@@ -48,8 +48,7 @@ function excerptOf(document: Document, hits: Hit[]): Span[] {
   return [...ellipsis(from > 0), ...spansOf(tokens.text, hits, from, to), ...ellipsis(to < tokens.text.length)];
 }
 
-export function highlight(query: Query, document: Document): Highlight {
-  const terms = matchedTerms(query, document);
+function highlightTerms(terms: Term[], document: Document): Highlight {
   const hits = terms.flatMap((term) => findTerm(term, document, HITS_PER_TERM)).sort((a, b) => a.start - b.start);
   const hitsIn = (field: Hit["field"]) => hits.filter((hit) => hit.field === field);
   const { text: title } = document.tokens("title");
@@ -58,4 +57,13 @@ export function highlight(query: Query, document: Document): Highlight {
     title: spansOf(title, hitsIn("title"), 0, title.length),
     excerpt: excerptOf(document, hitsIn("text")),
   };
+}
+
+export const highlight = (query: Query, document: Document): Highlight => highlightTerms(matchedTerms(query, document), document);
+
+/** For the words that an alert lists, whose rules may have changed since. */
+export function highlightWords(words: string[], document: Document): Highlight {
+  const distinct = [...new Set(words)];
+  const terms = distinct.filter((word) => word.length <= QUERY_LIMITS.termCharacters).map((word) => termOf(word, null, 1));
+  return { ...highlightTerms(terms, document), words: distinct };
 }

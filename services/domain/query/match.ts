@@ -1,6 +1,6 @@
 import { isHangul, isUnspaced } from "./characters.ts";
 import type { Document, Field } from "./document.ts";
-import { endsInPartialWord, type Query, type Term } from "./query.ts";
+import { endsInPartialWord, QUERY_LIMITS, type Query, type Term } from "./query.ts";
 import { HEAD_LETTERS, type Tokens } from "./tokens.ts";
 
 /** Where a term was found, in UTF-16 units of the field's text. */
@@ -106,8 +106,12 @@ export function matchedTerms(query: Query, document: Document): Term[] {
   return query.type === "term" ? [query] : query.parts.flatMap((part) => matchedTerms(part, document));
 }
 
-/** The words that these terms found, as the item spells them. */
+/** The words that these terms found, as the item spells them, unless that is longer than any term. */
 export function wordsFound(terms: Term[], document: Document): string[] {
-  const hits = terms.flatMap((term) => findTerm(term, document));
-  return [...new Set(hits.map(({ field, start, end }) => document.tokens(field).text.slice(start, end)))];
+  const words = terms.flatMap((term) =>
+    findTerm(term, document).map(({ field, start, end }) =>
+      end - start > QUERY_LIMITS.termCharacters ? term.tokens.text : document.tokens(field).text.slice(start, end),
+    ),
+  );
+  return [...new Set(words)];
 }

@@ -5,46 +5,47 @@ export const HEAD_LETTERS = 5;
 /** How many of a word's first letters its `stem` is the hash of. */
 export const STEM_LETTERS = 8;
 
-const HASH = 0;
-const HEAD = 1;
-const STEM = 2;
+/** Each token is STRIDE cells, which the methods of Tokens describe. */
+export const HASH = 0;
+export const HEAD = 1;
+export const STEM = 2;
 const START = 3;
 const END = 4;
-const STRIDE = 5;
+export const STRIDE = 5;
 
 /** The words of a text, as numbers: making a string of each would cost more than all the rest of indexing. */
 export class Tokens {
   readonly text: string;
   readonly length: number;
-  readonly #cells: Int32Array;
+  private readonly cells: Int32Array;
 
   constructor(text: string, cells: Int32Array) {
     this.text = text;
     this.length = cells.length / STRIDE;
-    this.#cells = cells;
+    this.cells = cells;
   }
 
   /** Equal for equal words. Different words may share one, so a match is confirmed with `word`. */
   hash(index: number): number {
-    return this.#cells[index * STRIDE + HASH] ?? 0;
+    return this.cells[index * STRIDE + HASH] ?? 0;
   }
 
   /** Words that start alike have heads that start alike. Zero for a character that is a token by itself. */
   head(index: number): number {
-    return this.#cells[index * STRIDE + HEAD] ?? 0;
+    return this.cells[index * STRIDE + HEAD] ?? 0;
   }
 
   /** Zero for a word shorter than a stem. */
   stem(index: number): number {
-    return this.#cells[index * STRIDE + STEM] ?? 0;
+    return this.cells[index * STRIDE + STEM] ?? 0;
   }
 
   start(index: number): number {
-    return this.#cells[index * STRIDE + START] ?? 0;
+    return this.cells[index * STRIDE + START] ?? 0;
   }
 
   end(index: number): number {
-    return this.#cells[index * STRIDE + END] ?? 0;
+    return this.cells[index * STRIDE + END] ?? 0;
   }
 
   /** The token without its case and accents. */
@@ -53,15 +54,17 @@ export class Tokens {
   }
 }
 
+const SHARP = 0x23;
+const PLUS = 0x2b;
+const DIGIT_NINE = 0x39;
 const FNV_OFFSET = 0x811c9dc5 | 0;
 const mix = (hash: number, unit: number) => Math.imul(hash ^ unit, 0x01000193);
-const headDigit = (unit: number) => (unit % 31) + 1;
+const headDigit = (unit: number) => unit & 31 || 31;
 const NET = [..."net"].reduce((hash, letter) => mix(hash, letter.charCodeAt(0)), FNV_OFFSET);
 
-/** ASCII letters in lower case, digits as they are, and zero for the rest. */
-const ASCII = Uint8Array.from({ length: 128 }, (_, unit) =>
-  classOf(unit) === LETTER ? foldOf(unit).charCodeAt(0) : 0,
-);
+/** For each letter met so far that folds to one unit, that unit. The first 128 are known from the start. */
+const PLAIN_LETTERS = new Uint16Array(0x10000);
+for (let unit = 0; unit < 128; unit++) if (classOf(unit) === LETTER) PLAIN_LETTERS[unit] = foldOf(unit).charCodeAt(0);
 
 const isLetterAt = (text: string, at: number) => at >= 0 && classOf(text.codePointAt(at) ?? 0) === LETTER;
 
@@ -76,17 +79,15 @@ function endOfSigns(text: string, at: number): number {
 const followsOwnDot = (text: string, start: number) =>
   text[start - 1] === "." && text[start - 2] !== "." && !isLetterAt(text, start - 2);
 
-let scratch = new Int32Array(4096 * STRIDE);
-
-/** The one tokenizer, for rules, for queries and for the search index. A change to it needs a new index. */
-export function tokenize(text: string): Tokens {
-  if (scratch.length < text.length * STRIDE) scratch = new Int32Array(text.length * STRIDE);
-  const cells = scratch;
+/** Writes the tokens of `text`, whose units are followed by a zero, into `cells`. Returns how many cells it used. */
+function scan(text: string, units: Uint16Array, cells: Int32Array): number {
+  const plain = PLAIN_LETTERS;
+  const { length } = text;
   let used = 0;
   let at = 0;
-  while (at < text.length) {
-    const first = text.charCodeAt(at);
-    const kind = first < 128 ? (ASCII[first] ? LETTER : SEPARATOR) : classOf(text.codePointAt(at) ?? 0);
+  while (at < length) {
+    const first = units[at] ?? 0;
+    const kind = plain[first] ? LETTER : first < 128 ? SEPARATOR : classOf(text.codePointAt(at) ?? 0);
     if (kind === SEPARATOR || kind === MARK) {
       at++;
       continue;
@@ -96,21 +97,22 @@ export function tokenize(text: string): Tokens {
     let head = 0;
     let stem = 0;
     let letters = 0;
-    while (at < text.length) {
-      const unit = text.charCodeAt(at);
-      if (unit < 128) {
-        const lower = ASCII[unit];
-        if (!lower || kind === SOLO) break;
-        hash = mix(hash, lower);
-        if (++letters <= HEAD_LETTERS) head = (head << 5) | headDigit(lower);
+    for (;;) {
+      const unit = units[at] ?? 0;
+      const letter = plain[unit] ?? 0;
+      if (letter !== 0 && kind === LETTER) {
+        hash = mix(hash, letter);
+        if (++letters <= HEAD_LETTERS) head = (head << 5) | headDigit(letter);
         else if (letters === STEM_LETTERS) stem = hash;
         at++;
         continue;
       }
+      if (unit < 128) break;
       const codePoint = text.codePointAt(at) ?? 0;
       const next = classOf(codePoint);
       if (at > start && next !== MARK && (next !== LETTER || kind === SOLO)) break;
       const folded = foldOf(codePoint);
+      if (next === LETTER && folded.length === 1 && codePoint === unit) plain[unit] = folded.charCodeAt(0);
       for (let index = 0; index < folded.length; index++) {
         hash = mix(hash, folded.charCodeAt(index));
         if (++letters <= HEAD_LETTERS) head = (head << 5) | headDigit(folded.charCodeAt(index));
@@ -118,10 +120,10 @@ export function tokenize(text: string): Tokens {
       }
       at += codePoint > 0xffff ? 2 : 1;
     }
-    if (kind === LETTER && letters === 1 && text.charCodeAt(start) > 0x39) {
-      for (const end = endOfSigns(text, at); at < end; at++) hash = mix(hash, text.charCodeAt(at));
+    if (letters === 1 && kind === LETTER && first > DIGIT_NINE && (units[at] === PLUS || units[at] === SHARP)) {
+      for (const end = endOfSigns(text, at); at < end; at++) hash = mix(hash, units[at] ?? 0);
     } else if (hash === NET && followsOwnDot(text, start)) {
-      hash = mix(hash, text.charCodeAt(--start));
+      hash = mix(hash, units[--start] ?? 0);
     }
     cells[used + HASH] = hash;
     cells[used + HEAD] = kind === SOLO ? 0 : head << (5 * Math.max(0, HEAD_LETTERS - letters));
@@ -130,5 +132,27 @@ export function tokenize(text: string): Tokens {
     cells[used + END] = at;
     used += STRIDE;
   }
-  return new Tokens(text, cells.slice(0, used));
+  return used;
 }
+
+function workspaceFor(length: number) {
+  const units = new Uint16Array(length + 1);
+  return { length, units, bytes: Buffer.from(units.buffer), cells: new Int32Array(length * STRIDE) };
+}
+
+let workspace = workspaceFor(4096);
+
+/**
+ * The one tokenizer, for rules, for queries and for the search index. A change to it needs a new index.
+ * The cells are good only until the next call.
+ */
+export function borrowCells(text: string): Int32Array {
+  if (workspace.length < text.length) workspace = workspaceFor(2 * text.length);
+  const { units, bytes, cells } = workspace;
+  // Strings come in many internal forms, and a loop that has met them all reads each far slower than an array.
+  bytes.write(text, "utf16le");
+  units[text.length] = 0;
+  return cells.subarray(0, scan(text, units, cells));
+}
+
+export const tokenize = (text: string): Tokens => new Tokens(text, borrowCells(text).slice());

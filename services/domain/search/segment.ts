@@ -1,5 +1,5 @@
 import type { Searchable } from "../query/document.ts";
-import { forEachKey } from "../query/keys.ts";
+import { KeyCollector } from "../query/keys.ts";
 import { NO_MORE_KEYS, PostingsReader, PostingsWriter } from "./postings.ts";
 import { type Listing, Roster } from "./roster.ts";
 
@@ -13,65 +13,49 @@ export interface Segment {
 const RADIX_BITS = 11;
 const RADIX_MASK = (1 << RADIX_BITS) - 1;
 
-/** Sorts (key, ordinal) pairs by key. It is stable, so each key's ordinals stay in order. */
-function sortPairs(pairs: Int32Array): Int32Array {
-  let from = pairs;
-  let to: Int32Array = new Int32Array(pairs.length);
-  const starts = new Int32Array(RADIX_MASK + 1);
-  for (let shift = 0; shift < 31; shift += RADIX_BITS) {
-    starts.fill(0);
-    for (let at = 0; at < from.length; at += 2) {
-      const digit = ((from[at] ?? 0) >>> shift) & RADIX_MASK;
-      starts[digit] = (starts[digit] ?? 0) + 2;
-    }
-    for (let digit = 0, start = 0; digit <= RADIX_MASK; digit++) {
-      const size = starts[digit] ?? 0;
-      starts[digit] = start;
-      start += size;
-    }
-    for (let at = 0; at < from.length; at += 2) {
-      const key = from[at] ?? 0;
-      const digit = (key >>> shift) & RADIX_MASK;
-      const place = starts[digit] ?? 0;
-      to[place] = key;
-      to[place + 1] = from[at + 1] ?? 0;
-      starts[digit] = place + 2;
-    }
-    [from, to] = [to, from];
-  }
-  return from;
+function increment(counts: Int32Array, digit: number): void {
+  counts[digit] = (counts[digit] ?? 0) + 1;
 }
 
-const RECENT_KEYS = 2048;
-
-function collectPairs(entries: Searchable[]): Int32Array {
-  let pairs = new Int32Array(1024 * entries.length);
-  let used = 0;
-  let ordinal = 0;
-  // Drops most of an item's repeated keys before they are sorted.
-  const recent = new Int32Array(RECENT_KEYS).fill(-1);
-  const add = (key: number) => {
-    const slot = (key ^ (key >>> 11) ^ (key >>> 20)) & (RECENT_KEYS - 1);
-    const last = recent[slot] ?? -1;
-    if (last >= 0 && pairs[last + 1] === ordinal && pairs[last] === key) return;
-    if (used === pairs.length) {
-      const full = pairs;
-      pairs = new Int32Array(used * 2);
-      pairs.set(full);
-    }
-    recent[slot] = used;
-    pairs[used++] = key;
-    pairs[used++] = ordinal;
-  };
-  for (const entry of entries) {
-    forEachKey(entry, add);
-    ordinal++;
+/** Copies the pairs in the order of one digit of their keys. `counts` says how many have each digit. */
+function distribute(from: Int32Array, to: Int32Array, counts: Int32Array, shift: number): void {
+  for (let digit = 0, start = 0; digit <= RADIX_MASK; digit++) {
+    const count = counts[digit] ?? 0;
+    counts[digit] = start;
+    start += 2 * count;
   }
-  return pairs.subarray(0, used);
+  for (let at = 0; at < from.length; at += 2) {
+    const key = from[at] ?? 0;
+    const digit = (key >> shift) & RADIX_MASK;
+    const place = counts[digit] ?? 0;
+    to[place] = key;
+    to[place + 1] = from[at + 1] ?? 0;
+    counts[digit] = place + 2;
+  }
+}
+
+/** A radix sort of (key, ordinal) pairs by key. It is stable, so each key's ordinals stay in order. */
+function sortPairs(pairs: Int32Array): Int32Array {
+  const low = new Int32Array(RADIX_MASK + 1);
+  const middle = new Int32Array(RADIX_MASK + 1);
+  const high = new Int32Array(RADIX_MASK + 1);
+  for (let at = 0; at < pairs.length; at += 2) {
+    const key = pairs[at] ?? 0;
+    increment(low, key & RADIX_MASK);
+    increment(middle, (key >> RADIX_BITS) & RADIX_MASK);
+    increment(high, key >> (2 * RADIX_BITS));
+  }
+  const sorted = new Int32Array(pairs.length);
+  distribute(pairs, sorted, low, 0);
+  distribute(sorted, pairs, middle, RADIX_BITS);
+  distribute(pairs, sorted, high, 2 * RADIX_BITS);
+  return sorted;
 }
 
 export function buildSegment(entries: (Searchable & { listing: Listing })[]): Segment {
-  const pairs = sortPairs(collectPairs(entries));
+  const keys = new KeyCollector(entries.length);
+  for (const [ordinal, entry] of entries.entries()) keys.add(entry, ordinal);
+  const pairs = sortPairs(keys.pairs);
   const writer = new PostingsWriter(entries.length, pairs.length * 2);
   const ordinals = new Int32Array(entries.length);
   for (let at = 0; at < pairs.length; ) {
