@@ -38,7 +38,9 @@ export async function findRule(
 }
 
 export async function deleteRule(db: Queryable, tenantId: string, id: number): Promise<Rule | undefined> {
-  return (await db.query<Rule>(`DELETE FROM rules WHERE tenant_id = $1 AND id = $2 RETURNING ${COLUMNS}`, [tenantId, id]))[0];
+  return (
+    await db.query<Rule>(`DELETE FROM rules WHERE tenant_id = $1 AND id = $2 RETURNING ${COLUMNS}`, [tenantId, id])
+  )[0];
 }
 
 export interface RuleFilter {

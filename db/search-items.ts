@@ -15,7 +15,13 @@ export interface StoredItem {
   entry: Entry;
 }
 
-type ItemRow = EntryRow & { id: number; revision: number; stamp: number; fetched_at: Date; source_title: string | null };
+type ItemRow = EntryRow & {
+  id: number;
+  revision: number;
+  stamp: number;
+  fetched_at: Date;
+  source_title: string | null;
+};
 
 const PUBLISHED = "coalesce(h.published_at, '-infinity')";
 const SORTS: Record<Order, string> = { published: `${PUBLISHED} DESC, h.id DESC`, arrived: "h.id DESC" };

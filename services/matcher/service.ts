@@ -1,4 +1,65 @@
-import { allOf } from "../../infra/runtime/service.ts";
-import type { StartService } from "../context.ts";
+import { Counter } from "prom-client";
+import { hasUnpublishedAlerts, takeUnpublishedAlerts } from "../../db/alerts-write.ts";
+import { watchChangeOrder } from "../../db/change-order.ts";
+import { type Loop, startLoop } from "../../infra/runtime/loop.ts";
+import type { Context, StartService } from "../context.ts";
+import { startStage } from "../stage.ts";
+import { ChangeMatcher } from "./match-changes.ts";
+import { raiseAlerts } from "./raise-alerts.ts";
 
-export const startMatcher: StartService = () => allOf();
+const DAY_MS = 86_400_000;
+const PUBLISHED_AT_ONCE = 1000;
+/** How soon it finds alerts that it did not raise itself: released ones, and those of a matcher that crashed. */
+const OUTBOX_POLL_MS = 2000;
+
+/** An alert leaves the outbox only once the broker has it, so a crash can repeat a record but never lose one. */
+function startPublisher(context: Context): Loop {
+  const { db, bus } = context;
+  return startLoop(context, {
+    idleMs: OUTBOX_POLL_MS,
+    step: async () =>
+      (await hasUnpublishedAlerts(db)) &&
+      db.transaction(async (tx) => {
+        const alerts = await takeUnpublishedAlerts(tx, PUBLISHED_AT_ONCE);
+        await bus.send(
+          "alerts",
+          alerts.map((alert) => ({ key: alert.tenant, value: bus.codec.encode("alert", alert) })),
+        );
+        return alerts.length === PUBLISHED_AT_ONCE;
+      }),
+  });
+}
+
+export const startMatcher: StartService = (context) => {
+  const { db, bus, settings, metrics, nudges } = context;
+  const matcher = new ChangeMatcher(db);
+  const publisher = startPublisher(context);
+  const outcomes = new Counter({
+    name: "freshet_alerts_total",
+    help: "Matches that were raised as alerts, or held back for a reason.",
+    labelNames: ["outcome"],
+    registers: [metrics.registry],
+  });
+  const stage = startStage(context, {
+    topic: "changes",
+    async handle(records) {
+      const changes = [];
+      // A record without a value only tells compaction to drop its key.
+      for (const { value, offset } of records) {
+        if (value) changes.push(Object.assign(await bus.codec.decode("change", value), { offset }));
+      }
+      await watchChangeOrder(db, records[0]?.partition ?? 0, changes);
+      const added = await raiseAlerts(db, await matcher.match(changes), settings.FRESHET_ALERT_MAX_AGE_DAYS * DAY_MS);
+      if (added.length === 0) return;
+      for (const { heldReason } of added) outcomes.inc({ outcome: heldReason ?? "raised" });
+      publisher.wake();
+      nudges.emit("notifier");
+    },
+  });
+  return {
+    async stop() {
+      await stage.stop();
+      await publisher.stop();
+    },
+  };
+};

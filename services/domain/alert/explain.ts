@@ -71,8 +71,12 @@ function explainSilence(rule: Rule, { placement, arrival }: ItemHistory): Omit<E
   if (!rule.is_active) return because("paused", "the rule is paused");
   if (arrival.origin === "backlog") return because("backlog", "the item was already in its feed when that was added");
   if (arrival.origin === "replay") return because("replay", "the item came from a replay");
-  if (arrival.seq <= rule.after_seq) return because("rule_is_newer", "the item arrived before the rule was made or resumed");
-  return because("not_recorded", "the matcher has yet to reach the item, or the rule or the source's tags have changed since");
+  if (arrival.seq <= rule.after_seq)
+    return because("rule_is_newer", "the item arrived before the rule was made or resumed");
+  return because(
+    "not_recorded",
+    "the matcher has yet to reach the item, or the rule or the source's tags have changed since",
+  );
 }
 
 /** Why the item did or did not alert for the rule. What is on record counts first, then the rule as it is now. */

@@ -12,12 +12,18 @@ interface Stored {
 
 /** Of the items that a rule matches, those that it would have raised: the first to arrive of each article. */
 export function firstOfEachArticle<Item extends Stored>(items: Item[]): Item[] {
-  const sightings = items.map(({ id, revision, stamp, entry }) => sightingOfEntry(entry, { itemId: id, revision, stamp }));
+  const sightings = items.map(({ id, revision, stamp, entry }) =>
+    sightingOfEntry(entry, { itemId: id, revision, stamp }),
+  );
   const neighbourhood = new Neighbourhood(sightings);
   const isFirst = sightings.map((sighting) => {
-    const earlier = sightings.filter(({ link, itemId }) => link !== null && link === sighting.link && itemId < sighting.itemId);
+    const earlier = sightings.filter(
+      ({ link, itemId }) => link !== null && link === sighting.link && itemId < sighting.itemId,
+    );
     const linkIsShared = isSharedLink([...neighbourhood.atLinkOf(sighting), ...earlier]);
-    return !neighbourhood.predecessorOf(sighting) && !earlier.some((other) => isSameArticle(sighting, other, linkIsShared));
+    return (
+      !neighbourhood.predecessorOf(sighting) && !earlier.some((other) => isSameArticle(sighting, other, linkIsShared))
+    );
   });
   return items.filter((_, index) => isFirst[index]);
 }

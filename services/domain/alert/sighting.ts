@@ -32,7 +32,10 @@ export function sightingOf(facts: SightingFacts): Sighting {
   };
 }
 
-export function sightingOfEntry({ item, details }: Entry, version: Pick<Sighting, "itemId" | "revision" | "stamp">): Sighting {
+export function sightingOfEntry(
+  { item, details }: Entry,
+  version: Pick<Sighting, "itemId" | "revision" | "stamp">,
+): Sighting {
   const { source_id: sourceId, title, summary, url, published_at } = item;
   const enclosure = details?.enclosures[0]?.url ?? null;
   const published = published_at === null ? null : Date.parse(published_at);

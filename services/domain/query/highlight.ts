@@ -59,11 +59,14 @@ function highlightTerms(terms: Term[], document: Document): Highlight {
   };
 }
 
-export const highlight = (query: Query, document: Document): Highlight => highlightTerms(matchedTerms(query, document), document);
+export const highlight = (query: Query, document: Document): Highlight =>
+  highlightTerms(matchedTerms(query, document), document);
 
 /** For the words that an alert lists, whose rules may have changed since. */
 export function highlightWords(words: string[], document: Document): Highlight {
   const distinct = [...new Set(words)];
-  const terms = distinct.filter((word) => word.length <= QUERY_LIMITS.termCharacters).map((word) => termOf(word, null, 1));
+  const terms = distinct
+    .filter((word) => word.length <= QUERY_LIMITS.termCharacters)
+    .map((word) => termOf(word, null, 1));
   return { ...highlightTerms(terms, document), words: distinct };
 }

@@ -1,0 +1,70 @@
+import { z } from "zod";
+import type { Found } from "../../../../db/search.ts";
+import type { StoredItem } from "../../../../db/search-items.ts";
+import { KINDS } from "../../../../schemas/item.ts";
+import { highlight } from "../../../domain/query/highlight.ts";
+import { type Query, QueryError } from "../../../domain/query/query.ts";
+import { Problem } from "../../problem.ts";
+
+export const kind = z.enum(KINDS);
+export const idParameter = z.coerce.number().int().positive();
+
+/** A query parameter. A form sends those that were left blank, and they mean nothing. */
+export const optional = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => (typeof value === "string" && value.trim() === "" ? undefined : value), schema.optional());
+
+/** A query parameter that may be given several times. */
+export const repeatable = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => [value].flat().filter(Boolean), z.array(schema).max(1000)).default([]);
+
+export const item = z
+  .object({
+    id: z.int(),
+    source_id: z.int(),
+    external_id: z.string(),
+    title: z.string().nullable(),
+    url: z.string().nullable(),
+    author: z.string().nullable(),
+    summary: z.string().nullable(),
+    thumbnail_url: z.string().nullable(),
+    published_at: z.string().nullable(),
+    kind,
+    fetched_at: z.date(),
+    revision: z.int(),
+    source_title: z.string().nullable(),
+  })
+  .meta({ id: "StoredItem" });
+
+const spans = z.array(z.object({ text: z.string(), marked: z.boolean() }));
+
+export const foundItem = item
+  .extend({
+    highlight: z
+      .object({ words: z.array(z.string()), title: spans, excerpt: spans })
+      .optional()
+      .describe("With a query: the words that matched, and the title and a part of the text as runs of plain text."),
+  })
+  .meta({ id: "FoundItem" });
+
+export function presentItem({
+  id,
+  revision,
+  fetchedAt,
+  sourceTitle,
+  entry,
+}: Omit<StoredItem, "stamp">): z.infer<typeof item> {
+  return { id, ...entry.item, fetched_at: fetchedAt, revision, source_title: sourceTitle };
+}
+
+export function presentFound(found: Found, query: Query | null): z.infer<typeof foundItem> {
+  return { ...presentItem(found), ...(query && { highlight: highlight(query, found.document) }) };
+}
+
+/** Turns a query that cannot be read into a problem that carries the fault's position. */
+export function readQuery(read: () => Query): Query {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof QueryError ? new Problem(400, `${error.message}.`, { position: error.position }) : error;
+  }
+}
