@@ -1,0 +1,51 @@
+import kafkajs from "kafkajs";
+import { afterEach, beforeEach, expect, test } from "vitest";
+import { MAX_RECORD_BYTES } from "../../../schemas/topics.ts";
+import { runCli } from "../../support/cli.ts";
+import { readTopic, startPipeline } from "../../support/pipeline.ts";
+
+let pipeline;
+beforeEach(async () => {
+  pipeline = await startPipeline({ services: [] });
+});
+afterEach(() => pipeline.stop());
+
+test("a send that is larger than a request is split, in order, with one source in one partition", async () => {
+  const sizes = [3e6, 10, 7.9e6, 1e6, 1.5e6, 10];
+  await pipeline.bus.send(
+    "items",
+    sizes.map((size, index) => ({ key: `3:${index}`, value: Buffer.alloc(size) })),
+  );
+  const records = await readTopic(pipeline.bus, "items");
+  expect(records.map(({ partition, value }) => [partition, value.length])).toEqual(sizes.map((size) => [1, size]));
+});
+
+test("a record over the limit is the record's fault, and the next send works", async () => {
+  const send = (bytes) => pipeline.bus.send("items", [{ key: "1:a", value: Buffer.alloc(bytes) }]);
+  await expect(send(MAX_RECORD_BYTES + 1)).rejects.toMatchObject({
+    name: "Error",
+    message: expect.stringContaining("refused the record"),
+  });
+  await send(1);
+  expect(await readTopic(pipeline.bus, "items")).toHaveLength(1);
+});
+
+test("a stage whose unread records were deleted stops and says why, each time it starts", async () => {
+  const { bus, env } = pipeline;
+  await bus.send(
+    "items",
+    [1, 2, 3].map((id) => ({ key: `2:${id}`, value: null })),
+  );
+  const admin = new kafkajs.Kafka({ brokers: [env.KAFKA_BROKERS], logLevel: 0 }).admin();
+  await admin.connect();
+  const topic = bus.topicName("items");
+  await admin.setOffsets({ groupId: bus.groupName("sink"), topic, partitions: [{ partition: 0, offset: "1" }] });
+  await admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: "2" }] });
+  await admin.disconnect();
+  for (const _start of [1, 2]) {
+    expect(await runCli(["serve", "sink"], env)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("outside the log"),
+    });
+  }
+});

@@ -1,0 +1,56 @@
+import { afterEach, expect, test } from "vitest";
+import { watchChangeOrder } from "../../../db/change-order.ts";
+import { changesAfter } from "../../../db/revisions.ts";
+import { runCli } from "../../support/cli.ts";
+import { startPipeline } from "../../support/pipeline.ts";
+import { insertSource, itemRecord, store } from "../../support/records.ts";
+import { createSandbox } from "../../support/sandbox.ts";
+
+let pipeline;
+afterEach(() => pipeline.stop());
+
+const publishedNumbers = async () => (await pipeline.values("changes")).map((change) => change.seq);
+
+test("a change that was committed by a process that then died is published", async () => {
+  pipeline = await startPipeline({ services: ["sink"] });
+  const source = await insertSource(pipeline.db);
+  await store(
+    pipeline.db,
+    Array.from({ length: 1500 }, (_, index) => itemRecord(source, `n${index}`)),
+  );
+  await expect.poll(publishedNumbers).toEqual(Array.from({ length: 1500 }, (_, index) => index + 1));
+});
+
+test("when an old event lands behind a newer one, the newer is published again", async () => {
+  pipeline = await startPipeline({ services: ["sink"] });
+  const { db, bus } = pipeline;
+  const source = await insertSource(db);
+  await store(db, [itemRecord(source, "a", { title: "Old" }), itemRecord(source, "a", { title: "New" })]);
+  await expect.poll(publishedNumbers).toEqual([1, 2]);
+  const [old] = await changesAfter(db, 0, 1);
+  await bus.send("changes", [{ key: `${source}:a`, value: bus.codec.encode("change", old) }]);
+
+  const watch = async () =>
+    watchChangeOrder(
+      db,
+      0,
+      (await pipeline.values("changes")).map((change, offset) => ({ ...change, offset })),
+    );
+  await watch();
+  await expect.poll(publishedNumbers).toEqual([1, 2, 1, 2]);
+  await watch();
+  expect(await db.query("SELECT FROM change_repairs")).toEqual([]);
+});
+
+test("a database that is behind the log stops a running sink, and no service starts on it", async () => {
+  pipeline = await startPipeline({ services: ["sink"] });
+  await store(pipeline.db, [itemRecord(await insertSource(pipeline.db), "a")]);
+  await expect.poll(publishedNumbers).toEqual([1]);
+  await pipeline.db.query("UPDATE change_counter SET last_seq = 0");
+  expect((await pipeline.failed).message).toContain("freshet rebuild");
+
+  const empty = await createSandbox();
+  const started = await runCli(["serve", "api"], { ...pipeline.env, DATABASE_URL: empty.env.DATABASE_URL });
+  await empty.remove();
+  expect(started).toMatchObject({ code: 1, stderr: expect.stringContaining("behind the topics") });
+});
