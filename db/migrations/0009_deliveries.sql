@@ -86,6 +86,8 @@ CREATE TABLE delivery_attempts (
   PRIMARY KEY (delivery_id, number)
 );
 
+CREATE INDEX delivery_attempts_by_age ON delivery_attempts USING brin (started_at);
+
 ALTER TABLE dead_letters ADD FOREIGN KEY (delivery_id) REFERENCES deliveries ON DELETE CASCADE;
 
 -- An alert's state over all of its channels: the least settled one, then the worst. Null if it has no channel.

@@ -1,6 +1,7 @@
 import type { Queryable } from "../../db/database.ts";
 import { raiseNotices } from "../../db/notices.ts";
 import { type DeadLetter, recordDeadLetters } from "../../db/record-dead-letters.ts";
+import type { SealedConfig } from "../outbound.ts";
 import { type LeasedChannel, moveChannel, releaseChannel, saveChannelVerdict } from "./channel-leases.ts";
 import { saveSettlements } from "./queue.ts";
 import type { ChannelVerdict, Settlement } from "./verdicts.ts";
@@ -9,7 +10,7 @@ export interface Turn {
   settlements: Settlement[];
   verdict: ChannelVerdict;
   /** The channel's new address, if the destination gave one. */
-  move?: { sealed: Buffer; destination: string };
+  move?: SealedConfig;
 }
 
 export const isDeadLetter = ({ status }: Settlement) => status === "failed" || status === "disabled";

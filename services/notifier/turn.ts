@@ -3,6 +3,7 @@ import { pause } from "../../infra/runtime/patience.ts";
 import { type SecretBox, SecretError } from "../../infra/runtime/secrets.ts";
 import { type ChannelConfig, driverFor, send } from "../domain/channel/channel.ts";
 import type { Outbound, Pace } from "../domain/channel/driver.ts";
+import { openConfig, sealConfig } from "../outbound.ts";
 import type { LeasedChannel } from "./channel-leases.ts";
 import { digestEnvelopes, type Envelope, singleEnvelopes } from "./envelopes.ts";
 import { type Delivery, pinDigest, readQueue } from "./queue.ts";
@@ -76,10 +77,9 @@ async function sendAll(tools: TurnTools, config: ChannelConfig, envelopes: Envel
 
 function moveOf(secrets: SecretBox, channel: LeasedChannel, config: ChannelConfig, attempts: Attempt[]): Turn["move"] {
   const chat_id = attempts[0]?.outcome.movedToChat;
-  if (!chat_id || config.type !== "telegram") return undefined;
-  const moved = { ...config, chat_id };
-  const sealed = secrets.seal(channel.tenant_id, JSON.stringify(moved));
-  return { sealed, destination: driverFor(moved.type).describe(moved) };
+  return chat_id && config.type === "telegram"
+    ? sealConfig(secrets, channel.tenant_id, { ...config, chat_id })
+    : undefined;
 }
 
 const skip = (delivery: Delivery) =>
@@ -107,7 +107,7 @@ export async function takeTurn(tools: TurnTools, channel: LeasedChannel, window:
   if (channel.status === "disabled") return emptyDisabled(tools.db, channel);
   let config: ChannelConfig;
   try {
-    config = JSON.parse(tools.secrets.open(channel.tenant_id, channel.config_sealed));
+    config = openConfig(tools.secrets, channel);
   } catch (error) {
     if (error instanceof SecretError) return waitForKey(channel, error);
     throw error;

@@ -37,7 +37,9 @@ export async function completeConfig(fields: DestinationFields, outbound: Outbou
 
 /** The stored destination with some fields replaced, still to be checked. A null removes a field. */
 export function withChanges(config: ChannelConfig, changes: Record<string, unknown>): Record<string, unknown> {
-  const merged = { ...config, retiring: null, ...changes, type: config.type };
+  // A new ntfy server is not told the old one's topic or token, or an edit would be a way to read them.
+  const kept = config.type === "ntfy" && "url" in changes ? { priority: config.priority } : config;
+  const merged = { ...kept, retiring: null, ...changes, type: config.type };
   return Object.fromEntries(Object.entries(merged).filter(([, value]) => value !== null));
 }
 

@@ -1,3 +1,6 @@
 import type { Routes } from "../../routes.ts";
+import { channelRoutes } from "./channels.ts";
+import { deliveryLogRoutes } from "./deliveries.ts";
+import { noticeRoutes } from "./notices.ts";
 
-export const deliveryRoutes: Routes[] = [];
+export const deliveryRoutes: Routes[] = [channelRoutes, deliveryLogRoutes, noticeRoutes];

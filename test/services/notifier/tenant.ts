@@ -1,0 +1,66 @@
+import { randomUUID } from "node:crypto";
+import { expect } from "vitest";
+import { queueAlertDeliveries } from "../../../db/deliveries.ts";
+import { until } from "../../support/pipeline.ts";
+import { insertSource, itemRecord, store } from "../../support/records.ts";
+
+/** A tenant of its own on a running pipeline, whose alerts are raised without the stages before the notifier. */
+export async function newTenant(pipeline) {
+  const id = randomUUID();
+  const key = await pipeline.keyFor(id);
+  const sourceId = await insertSource(pipeline.db, { tenant: id });
+  const api = (method, path, body?) => pipeline.api(method, `/api/v1${path}`, body, { key });
+  const list = async (path) => (await api("GET", path)).body.data;
+
+  return {
+    id,
+    key,
+    sourceId,
+    api,
+    list,
+    async addChannel(fields) {
+      const { status, body } = await api("POST", "/channels", fields);
+      expect(status, body.detail).toBe(201);
+      return body;
+    },
+    /** Stores an item with each title, which is also its external id, and gives the ids of their alerts. */
+    async alert(titles: string[], channelIds: number[] | null = null): Promise<number[]> {
+      const changes = await store(
+        pipeline.db,
+        titles.map((title) => itemRecord(sourceId, title, { title })),
+      );
+      const alerts = await pipeline.db.transaction(async (tx) => {
+        const rows = await tx.query(
+          `INSERT INTO alerts (tenant_id, source_id, item_id, revision, matches)
+           SELECT $1, $2, id, 1, '[{"rule_id": 1, "name": "Rivers", "words": []}]' FROM unnest($3::bigint[]) id RETURNING id`,
+          [id, sourceId, titles.map((title) => changes.find((change) => change.externalId === title)!.itemId)],
+        );
+        await queueAlertDeliveries(
+          tx,
+          rows.map((row) => ({ alertId: row.id, tenantId: id, channelIds })),
+        );
+        return rows;
+      });
+      pipeline.context.nudges.emit("notifier");
+      return alerts.map((alert) => alert.id);
+    },
+    /** Waits until exactly `count` deliveries have the status, and gives them, oldest first. */
+    deliveries: (status: string, count: number) =>
+      until(async () => {
+        const rows = await list(`/deliveries?status=${status}&limit=1000`);
+        return rows.length === count && rows.reverse();
+      }),
+    /** Skips ahead to when everything in this tenant's queues is due. */
+    async skipWaits() {
+      await pipeline.db.query(
+        `WITH c AS (UPDATE channels SET resume_at = now() WHERE tenant_id = $1)
+         UPDATE deliveries SET due_at = now() WHERE tenant_id = $1 AND due_at > now()`,
+        [id],
+      );
+      pipeline.context.nudges.emit("notifier");
+    },
+  };
+}
+
+export const titles = (count: number, word = "Flood") =>
+  Array.from({ length: count }, (_, index) => `${word} ${index}`);
