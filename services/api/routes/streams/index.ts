@@ -1,3 +1,4 @@
 import type { Routes } from "../../routes.ts";
+import { eventRoutes } from "./events.ts";
 
-export const streamRoutes: Routes[] = [];
+export const streamRoutes: Routes[] = [eventRoutes];

@@ -1,0 +1,45 @@
+import type { Change } from "../schemas/records.ts";
+import { onlyRow, type Queryable } from "./database.ts";
+import { CHANGE_COLUMNS, type ChangeRow, changeOf } from "./revisions.ts";
+
+/** Empty lists set no limit. A source is within the limits if it is named or has one of the tags. */
+export interface EventFilter {
+  tenantId: string;
+  sourceIds: number[];
+  tags: string[];
+  withDetails: boolean;
+}
+
+export type StoredEvent = Change & { source_title: string | null };
+
+/** Numbers commit in order, so every change up to this one can be read. */
+export async function lastChangeNumber(db: Queryable): Promise<number> {
+  return onlyRow(await db.query<{ last_seq: number }>("SELECT last_seq FROM change_counter")).last_seq;
+}
+
+/** The changes numbered above `after` and up to `upTo` that pass the filter, in order. */
+export async function eventsBetween(
+  db: Queryable,
+  { tenantId, sourceIds, tags, withDetails }: EventFilter,
+  after: number,
+  upTo: number,
+): Promise<StoredEvent[]> {
+  const columns = withDetails ? CHANGE_COLUMNS : CHANGE_COLUMNS.replace(/r\.(full_text|structured)/g, "NULL AS $1");
+  const rows = await db.query<ChangeRow & { source_title: string | null }>(
+    `SELECT ${columns}, s.title AS source_title
+     -- OFFSET 0 keeps each join a look-up by key while a fast-growing table's statistics are stale.
+     FROM revisions r,
+       LATERAL (SELECT * FROM item_heads WHERE id = r.item_id OFFSET 0) h,
+       LATERAL (SELECT coalesce(title, feed_title) AS title, state, tags FROM sources WHERE id = h.source_id OFFSET 0) s
+     WHERE r.seq > $1 AND r.seq <= $2 AND h.tenant_id = $3 AND s.state IN ('active', 'paused')
+       AND (cardinality($4::bigint[]) + cardinality($5::text[]) = 0 OR h.source_id = ANY($4)
+            OR EXISTS (SELECT FROM unnest(s.tags) own, unnest($5) wanted WHERE lower(own) = lower(wanted)))
+     ORDER BY r.seq`,
+    [after, upTo, tenantId, sourceIds, tags],
+  );
+  return rows.map((row) => ({ ...changeOf(row), source_title: row.source_title }));
+}
+
+export async function isKeyActive(db: Queryable, keyId: number): Promise<boolean> {
+  return (await db.query("SELECT FROM api_keys WHERE id = $1 AND revoked_at IS NULL", [keyId])).length > 0;
+}
