@@ -1,25 +1,29 @@
 import { MONTHS, ZONE_MINUTES } from "./date-words.ts";
+import { remembering } from "./remembering.ts";
 
 type Day = [year: number, month: number, day: number];
 
 const LONGEST_DATE = 100;
 const ISO = /^(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.\d+)?(Z|[+-]\d\d:\d\d)$/;
-const RFC_822 = /^(?:\w{3}, )?(\d\d?) (\w{3}) (\d{4}) (\d\d):(\d\d):(\d\d) (GMT|[+-]\d{4})$/;
+const RFC_822 = /^(?:\w{3}, +)?(\d\d?) (\w{3,9}) (\d{4}) (\d\d?):(\d\d):(\d\d) (?![AP]M)([A-Z]{1,4}|[+-]\d\d:?\d\d)$/;
 const TIME = /(?<![\d:+])(\d\d?)[:h](\d\d?)(?::(\d\d?)(?:[.,]\d+)?)?(?: ?([ap])\.?m\b\.?)?/;
 const OFFSET = /^(?:gmt|utc?|z)? ?([+-]) ?(\d\d??)(?::?(\d\d))?(?::00)?(?: ?[a-z]{1,5})?$/;
+
+const monthOf = remembering((name) => MONTHS.get(name.toLowerCase()) ?? 0);
+const zoneOf = remembering((zone) => zoneMinutes(zone.toLowerCase()));
 
 /** A date as `YYYY-MM-DDTHH:MM:SSZ`, or null if it cannot be read for sure. No zone means UTC. */
 export function parseDate(text: string): string | null {
   if (text === "" || text.length > LONGEST_DATE) return null;
   const rfc = RFC_822.exec(text);
-  if (rfc) return withTime([Number(rfc[3]), MONTHS.get(rfc[2]?.toLowerCase() ?? "") ?? 0, Number(rfc[1])], rfc);
+  if (rfc) return withTime([Number(rfc[3]), monthOf(rfc[2] ?? ""), Number(rfc[1])], rfc);
   const iso = ISO.exec(text);
   if (iso) return withTime([Number(iso[1]), Number(iso[2]), Number(iso[3])], iso);
   return parseLoosely(text);
 }
 
 function withTime(day: Day, parts: RegExpExecArray): string | null {
-  return format(day, Number(parts[4]), Number(parts[5]), Number(parts[6]), zoneMinutes(parts[7]?.toLowerCase() ?? ""));
+  return format(day, Number(parts[4]), Number(parts[5]), Number(parts[6]), zoneOf(parts[7] ?? ""));
 }
 
 function parseLoosely(written: string): string | null {

@@ -1,3 +1,4 @@
+import { ByteView } from "./byte-view.ts";
 import { toUtf8 } from "./encoding.ts";
 import { FeedError } from "./feed-error.ts";
 import type { ByteString, FeedDocument, SplitFeed } from "./format.ts";
@@ -16,15 +17,14 @@ export function splitFeed(document: FeedDocument): SplitFeed {
   if (document.bytes.length > FEED_LIMITS.documentBytes) {
     throw new FeedError("too_large", `The document is larger than ${FEED_LIMITS.documentBytes / 2 ** 20} MiB.`);
   }
-  const bytes = toUtf8(document);
-  const utf8 = { bytes, view: bytes.toString("latin1"), url: document.url };
+  const utf8 = { view: new ByteView(toUtf8(document)), url: document.url };
   const start = utf8.view.slice(0, FEED_LIMITS.leadingBytes);
   if (!STARTS_AS_JSON.test(start)) {
     const root = findRoot(start);
     if (root) return readXmlFeed(utf8, root);
     if (!isJsonFeedAfterJunk(start)) throw describeOther(start);
   }
-  const json = splitJson(utf8);
+  const json = splitJson(utf8.view.bytes);
   const format = json && JSON_FORMATS.find(({ recognises }) => recognises(json));
   if (!json || !format) throw new FeedError("not_a_feed", "The document is JSON, but not a JSON Feed.");
   return format.read(utf8, json);

@@ -1,4 +1,5 @@
 import type { Details, Item } from "../../../schemas/item.ts";
+import type { ByteView } from "./byte-view.ts";
 import type { KindHint } from "./kind.ts";
 
 export interface FeedDocument {
@@ -29,8 +30,7 @@ export interface FeedInfo {
 export type ByteString = string;
 
 export interface Utf8Document {
-  bytes: Buffer;
-  view: ByteString;
+  view: ByteView;
   url: string | null;
 }
 

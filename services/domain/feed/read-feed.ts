@@ -88,23 +88,19 @@ function baseAddress(url: string | null): string | null {
 function find(feed: SplitFeed, before: Fingerprint[]): Found[] {
   const byDigest = new Map<string, Fingerprint>();
   for (const entry of before) byDigest.set(entry.digest, entry);
-  return Array.from({ length: feed.count }, (_, index): Found => {
+  const found: Found[] = [];
+  for (let index = 0; index < feed.count; index++) {
     const digest = digestOf(feed.content(index));
     const previous = byDigest.get(digest);
     if (previous) {
-      return {
-        digest,
-        claimed: previous.claimed,
-        variant: previous.variant,
-        level: 0,
-        index,
-        previous,
-        draft: undefined,
-      };
+      const { claimed, variant } = previous;
+      found.push({ digest, claimed, variant, level: 0, index, previous, draft: undefined });
+    } else {
+      const draft = feed.read(index);
+      found.push({ digest, claimed: claimedId(draft), variant: variantOf(draft), level: 0, index, previous, draft });
     }
-    const draft = feed.read(index);
-    return { digest, claimed: claimedId(draft), variant: variantOf(draft), level: 0, index, previous, draft };
-  });
+  }
+  return found;
 }
 
 /** A tombstone wins unless its entry was published again later (RFC 6721, section 3). */

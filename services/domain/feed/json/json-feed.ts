@@ -19,7 +19,7 @@ export function isJsonFeed({ head }: JsonSplit): boolean {
 }
 
 /** JSON Feed 1 and 1.1. */
-export function readJsonFeed({ bytes, url }: Utf8Document, { head, items, cutOff }: JsonSplit): SplitFeed {
+export function readJsonFeed({ view, url }: Utf8Document, { head, items, cutOff }: JsonSplit): SplitFeed {
   const site = webUrl(stringOf(head.home_page_url), url);
   const self = webUrl(stringOf(head.feed_url), url);
   const hub = objectsOf(head.hubs).find(({ type }) => /websub|pubsubhubbub/i.test(stringOf(type)));
@@ -29,7 +29,7 @@ export function readJsonFeed({ bytes, url }: Utf8Document, { head, items, cutOff
     language: stringOf(head.language) || null,
     kind: feedKind(null, site ?? self),
   };
-  const content = (index: number) => bytes.subarray((items[index] as Span).start, (items[index] as Span).end);
+  const content = (index: number) => view.bytes.subarray((items[index] as Span).start, (items[index] as Span).end);
   return {
     info: {
       format: "json",

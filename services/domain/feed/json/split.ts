@@ -1,5 +1,5 @@
 import { FeedError } from "../feed-error.ts";
-import type { ByteString, Span, Utf8Document } from "../format.ts";
+import type { ByteString, Span } from "../format.ts";
 import { checkEntryCount, FEED_LIMITS } from "../limits.ts";
 
 export type JsonObject = Record<string, unknown>;
@@ -16,7 +16,8 @@ export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Finds the objects of a document's `items` array without parsing them. Null if the document is not an object. */
-export function splitJson({ view, bytes }: Utf8Document): JsonSplit | null {
+export function splitJson(bytes: Buffer): JsonSplit | null {
+  const view = bytes.toString("latin1");
   if (/^[\s\xef\xbb\xbf]*\[\s*[[\]{"\d]/.test(view)) return null;
   const start = view.search(/\{\s*"/);
   if (start < 0) return null;

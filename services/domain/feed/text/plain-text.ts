@@ -3,6 +3,7 @@ import { cleanText } from "./clean.ts";
 import { escapesMarkup, referenceAt } from "./references.ts";
 import { decodedSize, scratchSpace } from "./scratch.ts";
 import { SURE_MARKUP, TagSkipper } from "./tag-skipper.ts";
+import { decodeUtf8 } from "./utf8.ts";
 
 /**
  * How to read a text. `unsure` is for fields that publishers fill with either: references are decoded, and tags are
@@ -11,13 +12,24 @@ import { SURE_MARKUP, TagSkipper } from "./tag-skipper.ts";
  */
 export type TextType = "plain" | "html" | "unsure";
 
-const [SPACE, LT, AMPERSAND] = [0x20, 0x3c, 0x26];
+const SPACE = 0x20;
+const LT = 0x3c;
+const AMPERSAND = 0x26;
 const [BLANK, VISIBLE, SPECIAL] = [0, 1, 2];
 
 const CLASSES = new Uint8Array(256).fill(VISIBLE).fill(SPECIAL, 0, SPACE);
 CLASSES[SPACE] = BLANK;
-// 0xC2 starts the no-break space, which is too common to leave to the slower cleaning of the decoded text.
-for (const byte of [LT, AMPERSAND, 0x7f, 0xc2]) CLASSES[byte] = SPECIAL;
+for (const byte of [LT, AMPERSAND, 0x7f, 0xc2, 0xe1, 0xe2, 0xe3, 0xef]) CLASSES[byte] = SPECIAL;
+
+/** Whether three bytes may start a space or control character beyond ASCII, which only `cleanText` deals with. */
+function mayNeedCleaning(first = 0, second = 0, third = 0): boolean {
+  if (first === 0xc2) return second <= 0xa0;
+  if (first < 0xe1) return false;
+  if (second < 0x80 || third < 0x80) return true;
+  if (first === 0xe2) return second === 0x81 || (second === 0x80 && (third <= 0x8a || third >= 0xa8));
+  if (first === 0xef) return second === 0xbb || second === 0xbf;
+  return third === 0x80 && ((first === 0xe1 && second === 0x9a) || (first === 0xe3 && second === 0x80));
+}
 
 const inputSpace = scratchSpace();
 const outputSpace = scratchSpace();
@@ -37,7 +49,7 @@ function stripString(text: string, type: TextType, read = strip): string {
 export function plainTextOfBytes(source: Buffer, end: number, type: TextType): string {
   const text = strip(source, end, type);
   // Markup that was escaped once too often comes out of the first pass whole.
-  const escapedTwice = type === "html" && !source.subarray(0, end).includes(LT) && holdsMarkup(text);
+  const escapedTwice = type === "html" && holdsMarkup(text) && !source.subarray(0, end).includes(LT);
   return escapedTwice ? stripString(text, type) : text;
 }
 
@@ -47,16 +59,17 @@ const holdsMarkup = (text: string) => (text.startsWith("<") && SURE_MARKUP.test(
 function strip(source: Buffer, end: number, type: TextType): string {
   const out = outputSpace(decodedSize(end));
   const tags = new TagSkipper(source, end);
+  const classes = CLASSES;
   let length = 0;
   let afterVisible = 0;
-  let ascii = true;
+  let unclean = false;
   let i = 0;
   while (i < end && length < DETAIL_LIMITS.textBytes + 4) {
     let byte = 0;
     for (; i < end; i++) {
       byte = source[i] as number;
-      const visible = CLASSES[byte] as number;
-      if (visible === SPECIAL) break;
+      const visible = classes[byte] as number;
+      if (visible > 1) break;
       // A space after a space is overwritten. Arithmetic is used because a branch here would miss at every word.
       out[length] = byte;
       length += visible | afterVisible;
@@ -80,13 +93,13 @@ function strip(source: Buffer, end: number, type: TextType): string {
         else {
           for (let k = 0; k < bytes.length - 1; k++) out[length++] = bytes[k] as number;
           byte = bytes[bytes.length - 1] ?? 0;
-          ascii &&= bytes.length === 1;
+          unclean ||= bytes.length > 3 || (bytes.length > 1 && mayNeedCleaning(bytes[0], bytes[1], bytes[2]));
         }
       }
     } else if (byte === 0xc2 && source[next] === 0xa0 && next < end) {
       byte = SPACE;
       next++;
-    }
+    } else unclean ||= mayNeedCleaning(byte, source[next], source[next + 1]);
     i = next;
 
     if (byte > SPACE && byte !== 0x7f) {
@@ -98,6 +111,6 @@ function strip(source: Buffer, end: number, type: TextType): string {
     }
   }
   if (!afterVisible && length > 0) length--;
-  const text = out.toString("utf8", 0, length);
-  return ascii && text.length === length ? text : cleanText(text);
+  const text = decodeUtf8(out, length);
+  return unclean ? cleanText(text) : text;
 }

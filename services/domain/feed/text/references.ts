@@ -1,8 +1,8 @@
 import { decodeHTMLStrict } from "entities/decode";
+import { remembering } from "../remembering.ts";
 
 const SEMICOLON = 0x3b;
 const LONGEST_REFERENCE = 34;
-const CACHE_SIZE = 4096;
 
 export interface Reference {
   /** How many bytes it takes in the source. */
@@ -16,7 +16,6 @@ const LT = define("&lt;", "<");
 const GT = define("&gt;", ">");
 const AMP = define("&amp;", "&");
 const QUOT = define("&quot;", '"');
-const cache = new Map<string, Reference | null>();
 
 export const escapesMarkup = (reference: Reference) => reference === LT || reference === GT || reference === AMP;
 
@@ -44,14 +43,8 @@ export function referenceAt(source: Buffer, at: number, end: number): Reference 
   return null;
 }
 
-function lookUp(written: string): Reference | null {
-  let reference = cache.get(written);
-  if (reference === undefined) {
-    // HTML turns a reference to NUL into U+FFFD; here it goes the way of a raw NUL.
-    const text = /^&#x?0+;$/i.test(written) ? "" : decodeHTMLStrict(written);
-    reference = text === written ? null : define(written, text);
-    if (cache.size >= CACHE_SIZE) cache.clear();
-    cache.set(written, reference);
-  }
-  return reference;
-}
+const lookUp = remembering((written) => {
+  // HTML turns a reference to NUL into U+FFFD; here it goes the way of a raw NUL.
+  const text = /^&#x?0+;$/i.test(written) ? "" : decodeHTMLStrict(written);
+  return text === written ? null : define(written, text);
+});

@@ -4,7 +4,7 @@ import type { ByteString } from "../format.ts";
 import { webUrl } from "../urls.ts";
 import { decodeValue } from "./character-data.ts";
 import type { Scope } from "./namespaces.ts";
-import { type Outline, outlineOf, safeAttributes, type Vocabulary } from "./outline.ts";
+import { OUTLINE_NAME, outlineOf, type Vocabulary } from "./outline.ts";
 import type { StartTag } from "./tags.ts";
 
 // The package's CommonJS build is one file, and loads in a tenth of the time that its ES modules take.
@@ -18,35 +18,35 @@ const parser = new XMLParser({
   trimValues: false,
   processEntities: false,
   jPath: false,
+  // Without one of these the parser builds its own at every call, even though it decodes nothing.
+  entityDecoder: { decode: String, reset() {}, setXmlVersion() {}, addInputEntities() {}, setExternalEntities() {} },
 });
 
 type Attributes = Record<string, ByteString | undefined>;
-type ParsedNode = { ":@"?: Attributes } & Record<string, ParsedNode[]>;
+type ParsedNode = { ":@"?: Attributes; [OUTLINE_NAME]?: ParsedNode[] };
 
 export interface Element {
   name: string;
-  /** The usual prefix of its namespace; empty if it was written without one. */
+  /** The usual prefix of its namespace. */
   namespace: string;
   attributes: Attributes | undefined;
   content: ByteString;
   children: readonly Element[];
 }
 
-const NO_CHILDREN: readonly Element[] = [];
-
 /** Reads an element from its start tag and content, keeping the descendants that the vocabulary names. */
 export function readElement(tag: StartTag, content: ByteString, scope: Scope, wanted: Vocabulary): Element {
-  const outline = outlineOf(content, scope, wanted);
-  const hasAttributes = tag.attributes !== "";
-  const nodes = parse(hasAttributes ? `${outline.xml}<self ${safeAttributes(tag)} />` : outline.xml);
-  const attributes = hasAttributes ? nodes.pop()?.[":@"] : undefined;
-  return {
-    name: scope.resolve(tag.name),
-    namespace: "",
-    attributes,
-    content,
-    children: toElements(nodes, outline, [0]),
-  };
+  const { xml, elements } = outlineOf(tag, content, scope, wanted);
+  return complete(parse(xml)[0] ?? {}, elements.reverse());
+}
+
+function complete(node: ParsedNode, waiting: Element[]): Element {
+  const element = waiting.pop();
+  if (!element) throw new FeedError("malformed", "The XML cannot be read.");
+  element.attributes = node[":@"];
+  const children = node[OUTLINE_NAME];
+  if (children?.length) element.children = children.map((child) => complete(child, waiting));
+  return element;
 }
 
 function parse(xml: string): ParsedNode[] {
@@ -55,21 +55,6 @@ function parse(xml: string): ParsedNode[] {
   } catch (error) {
     throw new FeedError("malformed", `The XML cannot be read: ${(error as Error).message.slice(0, 100)}`);
   }
-}
-
-function toElements(nodes: ParsedNode[], outline: Outline, opened: [count: number]): Element[] {
-  return nodes.map((node) => {
-    const index = opened[0]++;
-    const name = Object.keys(node)[0] ?? "";
-    const children = node[name];
-    return {
-      name,
-      namespace: outline.namespaces[index] ?? "",
-      attributes: node[":@"],
-      content: outline.contents[index] ?? "",
-      children: children?.length ? toElements(children, outline, opened) : NO_CHILDREN,
-    };
-  });
 }
 
 /** An attribute's decoded value; empty if it is absent. */

@@ -22,6 +22,7 @@ const BODIES = [
   "yandex:full-text",
   "itunes:subtitle",
 ];
+const BODY_RANKS = new Map(BODIES.map((name, rank) => [name, rank]));
 const UPDATED = ["updated", "modified", "dcterms:modified"];
 const PUBLISHED = ["published", "issued", "pubdate", "dc:date", "dcterms:issued", "dcterms:date", "dcterms:created"];
 const DATES = [...PUBLISHED, ...UPDATED, "created"];
@@ -58,7 +59,7 @@ export function readEntry(entry: Element, feed: Inherited): Draft {
     kind: isLive ? "stream" : videoId ? "video" : entryKind({ id, url, title }, feed.kind, media.hasPlayer),
     text,
     categories: categoriesOf(entry),
-    enclosures: media.enclosures,
+    enclosures: media.attached.concat(media.contents),
     language: attribute(entry, "xml:lang") || (firstOf(entry, ["dc:language"], labelIn) ?? feed.language),
     structured: null,
   };
@@ -81,20 +82,22 @@ function permalinkOf(entry: Element, base: string | null): string | null {
 
 /** The first body that has text, and the longest. */
 function readBodies(entry: Element, media: Media, isYouTube: boolean): Pick<Draft, "summary" | "text"> {
+  const own = entry.children.filter(({ name }) => BODY_RANKS.has(name));
+  if (own.length > 1) own.sort((a, b) => (BODY_RANKS.get(a.name) ?? 0) - (BODY_RANKS.get(b.name) ?? 0));
   let summary = "";
   let text = "";
-  let longest = "";
-  function consider(body: Element): null {
+  const seen: string[] = [];
+  for (const body of media.descriptions.length > 0 ? media.descriptions.concat(own) : own) {
     // Decoding never lengthens a body by much, and podcasts repeat theirs in three elements.
-    if (body.content.length <= text.length || body.content === longest) return null;
+    if (body.content.length <= text.length || seen.includes(body.content)) continue;
+    // iTunes' fields are shortened copies, unless they are the longest as written.
+    if (text && body.namespace === "itunes" && seen.some(({ length }) => length >= body.content.length)) continue;
     const candidate = textIn(body, isYouTube && body.name === "media:description" ? "plain" : "html");
+    if (seen.length < 3) seen.push(body.content);
     summary ||= candidate;
-    if (candidate.length > text.length) [text, longest] = [candidate, body.content];
-    return null;
+    if (candidate.length > text.length) text = candidate;
   }
-  media.descriptions.forEach(consider);
-  firstOf(entry, BODIES, consider);
-  if (!summary) media.captions.forEach(consider);
+  for (const caption of media.captions) if (!summary) summary = text = textIn(caption, "html");
   return { summary: summary || null, text: text || null };
 }
 

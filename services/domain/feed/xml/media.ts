@@ -15,7 +15,11 @@ export const MEDIA = {
 
 export interface Media {
   thumbnail: string | null;
-  enclosures: Enclosure[];
+  /** The first image among the `media:content`. */
+  picture: string | null;
+  /** RSS enclosures and Atom's links to one. */
+  attached: Enclosure[];
+  contents: Enclosure[];
   /** Descriptions of what the entry plays, which come before its own text. */
   descriptions: Element[];
   /** Descriptions of a picture, which come last. */
@@ -27,61 +31,43 @@ export interface Media {
 export function readMedia(entry: Element, base: string | null): Media {
   const media: Media = {
     thumbnail: null,
-    enclosures: [],
+    picture: null,
+    attached: [],
+    contents: [],
     descriptions: [],
     captions: [],
     title: undefined,
     hasPlayer: false,
   };
-  const attached: Enclosure[] = [];
-  const contents: Enclosure[] = [];
-  let picture: string | null = null;
+  collect(media, entry, base);
+  media.thumbnail ??=
+    media.picture ??
+    media.attached.find((file) => isImage(file))?.url ??
+    firstOf(entry, ["itunes:image"], (image) => webUrl(attribute(image, "href") || valueIn(image), base));
+  return media;
+}
 
-  function visit(parent: Element): void {
-    let isCaption: boolean | undefined;
-    for (const child of parent.children) {
-      switch (child.name) {
-        case "media:thumbnail":
-          media.thumbnail ??= webUrl(attribute(child, "url") || valueIn(child), base);
-          break;
-        case "media:description":
-          isCaption ??= showsOnlyPictures(parent);
-          (isCaption ? media.captions : media.descriptions).push(child);
-          break;
-        case "media:title":
-          media.title ??= child;
-          break;
-        case "media:player":
-          media.hasPlayer = true;
-          break;
-        case "media:content": {
-          const file = fileIn(child, "url", "fileSize", base);
-          if (file) contents.push(file);
-          if (file && isImage(file, attribute(child, "medium"))) picture ??= file.url;
-          visit(child);
-          break;
-        }
-        case "media:group":
-          visit(child);
-          break;
-        case "enclosure":
-        case "link": {
-          const isLink = child.name === "link";
-          if (isLink && attribute(child, "rel") !== "enclosure") break;
-          const file = fileIn(child, isLink ? "href" : "url", "length", base);
-          if (file) attached.push(file);
-        }
-      }
+function collect(media: Media, parent: Element, base: string | null): void {
+  let isCaption: boolean | undefined;
+  for (const child of parent.children) {
+    const { name } = child;
+    if (name === "media:thumbnail") media.thumbnail ??= webUrl(attribute(child, "url") || valueIn(child), base);
+    else if (name === "media:title") media.title ??= child;
+    else if (name === "media:player") media.hasPlayer = true;
+    else if (name === "media:group") collect(media, child, base);
+    else if (name === "media:description") {
+      isCaption ??= showsOnlyPictures(parent);
+      (isCaption ? media.captions : media.descriptions).push(child);
+    } else if (name === "media:content") {
+      const file = fileIn(child, "url", "fileSize", base);
+      if (file) media.contents.push(file);
+      if (file && isImage(file, attribute(child, "medium"))) media.picture ??= file.url;
+      collect(media, child, base);
+    } else if (name === "enclosure" || (name === "link" && attribute(child, "rel") === "enclosure")) {
+      const file = fileIn(child, name === "link" ? "href" : "url", "length", base);
+      if (file) media.attached.push(file);
     }
   }
-  visit(entry);
-
-  media.thumbnail ??=
-    picture ??
-    attached.find((file) => isImage(file))?.url ??
-    firstOf(entry, ["itunes:image"], (image) => webUrl(attribute(image, "href") || valueIn(image), base));
-  media.enclosures = contents.length === 0 ? attached : attached.concat(contents);
-  return media;
 }
 
 function fileIn(element: Element, address: string, size: string, base: string | null): Enclosure | null {

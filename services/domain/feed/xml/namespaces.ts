@@ -1,4 +1,5 @@
 import type { ByteString } from "../format.ts";
+import { remembering } from "../remembering.ts";
 
 /** Each namespace that is read, under its usual prefix. Addresses lack their scheme, `www.` and last slash. */
 const NAMESPACES = {
@@ -28,15 +29,25 @@ const BY_ADDRESS = new Map(Object.entries(NAMESPACES).flatMap(([usual, list]) =>
 const DECLARATION = /\sxmlns(?::([\w.-]+))?\s*=\s*(?:"([^"]*)"|'([^']*)')/g;
 const REMEMBERED_NAMES = 1000;
 
-function usualPrefix(uri: string): string {
-  return BY_ADDRESS.get(uri.toLowerCase().replace(/^\s*(?:https?:\/\/)?(?:www\.)?|[/#\s]{1,4}$/g, "")) ?? FOREIGN;
+const usualPrefix = remembering(
+  (uri) => BY_ADDRESS.get(uri.toLowerCase().replace(/^\s*(?:https?:\/\/)?(?:www\.)?|[/#\s]{1,4}$/g, "")) ?? FOREIGN,
+);
+
+/** The same text as a property name, which V8 compares with a literal by address and not by content. */
+const knownName = remembering((name) => Object.keys({ [name]: 0 })[0] as string);
+
+export interface ResolvedName {
+  /** In lower case, under its namespace's usual prefix. RSS and Atom names get none, since feeds mix the two. */
+  name: string;
+  /** The namespace's usual prefix. */
+  namespace: string;
 }
 
 /** The namespace declarations in force at one place of a document. */
 export class Scope {
   private readonly parent: Scope | undefined;
   private readonly prefixes: Map<string, string>;
-  private readonly names = new Map<string, string>();
+  private readonly names = new Map<string, ResolvedName>();
 
   constructor(prefixes = new Map<string, string>(), parent?: Scope) {
     this.prefixes = prefixes;
@@ -58,22 +69,19 @@ export class Scope {
     return new Scope(new Map([["", usual]]), this);
   }
 
-  /** A name in lower case under its namespace's usual prefix. RSS and Atom names get none: feeds mix the two. */
-  resolve(written: string): string {
-    let name = this.names.get(written);
-    if (name === undefined) {
-      const namespace = this.namespaceOf(written);
-      const local = written.slice(written.indexOf(":") + 1).toLowerCase();
-      name = namespace === "rss" || namespace === "atom" ? local : `${namespace}:${local}`;
-      if (this.names.size < REMEMBERED_NAMES) this.names.set(written, name);
+  resolve(written: string): ResolvedName {
+    let resolved = this.names.get(written);
+    if (resolved === undefined) {
+      const colon = written.indexOf(":");
+      const prefix = written.slice(0, Math.max(0, colon));
+      // A prefix that was never declared is taken at its word.
+      const namespace = this.declared(prefix) ?? (prefix.toLowerCase() || "rss");
+      const local = written.slice(colon + 1).toLowerCase();
+      const name = namespace === "rss" || namespace === "atom" ? local : `${namespace}:${local}`;
+      resolved = { name: knownName(name), namespace };
+      if (this.names.size < REMEMBERED_NAMES) this.names.set(written, resolved);
     }
-    return name;
-  }
-
-  /** A prefix that was never declared is taken at its word. */
-  namespaceOf(written: string): string {
-    const prefix = written.slice(0, Math.max(0, written.indexOf(":")));
-    return this.declared(prefix) ?? (prefix.toLowerCase() || "rss");
+    return resolved;
   }
 
   private declared(prefix: string): string | undefined {

@@ -1,7 +1,8 @@
 import { FeedError } from "../feed-error.ts";
 import type { ByteString } from "../format.ts";
 import { FEED_LIMITS } from "../limits.ts";
-import type { Scope } from "./namespaces.ts";
+import type { Element } from "./element.ts";
+import type { ResolvedName, Scope } from "./namespaces.ts";
 import { type StartTag, startTagAt, TagFinder } from "./tags.ts";
 
 /** The elements to read, by resolved name: `text` for character data, or the vocabulary of their children. */
@@ -13,28 +14,56 @@ export function vocabulary(textNames: string, parents: Record<string, Vocabulary
 }
 
 /**
- * What the XML parser is given of an entry: the wanted elements, well nested, under their resolved names. Character
+ * What the XML parser is given of an entry: the wanted elements, well nested. Character
  * data is held back, because the parser copies it a character at a time and loses its place in ill-formed text.
  */
 export interface Outline {
   xml: string;
-  /** The content of each element, in the order in which they open. */
-  contents: ByteString[];
-  /** The namespace of each, in the same order. */
-  namespaces: string[];
+  /** The elements in the order in which they open, still without attributes and children. */
+  elements: Element[];
 }
 
-export function outlineOf(view: ByteString, scope: Scope, wanted: Vocabulary): Outline {
-  const outline = { xml: "", contents: [], namespaces: [] };
-  addChildren(outline, view, scope, wanted);
+/** Every element of an outline has this name: the parser makes a property of each name, which is slow for new ones. */
+export const OUTLINE_NAME = "e";
+const EMPTY = `<${OUTLINE_NAME}/>`;
+const NO_CHILDREN: readonly Element[] = [];
+
+export function outlineOf(tag: StartTag, content: ByteString, scope: Scope, wanted: Vocabulary): Outline {
+  const outline = { xml: "", elements: [] };
+  addElement(outline, tag, scope.resolve(tag.name), content, scope, wanted);
   return outline;
 }
 
+function addElement(
+  outline: Outline,
+  tag: StartTag,
+  { name, namespace }: ResolvedName,
+  content: ByteString,
+  scope: Scope,
+  wanted: Vocabulary | "text",
+) {
+  if (
+    outline.elements.push({ name, namespace, attributes: undefined, content, children: NO_CHILDREN }) >
+    FEED_LIMITS.fields
+  ) {
+    throw new FeedError("too_large", `An entry has more than ${FEED_LIMITS.fields} fields.`);
+  }
+  const attributes = tag.attributes && safeAttributes(tag);
+  if (wanted === "text" || !content.includes("<")) {
+    outline.xml += attributes ? `<${OUTLINE_NAME}${attributes}/>` : EMPTY;
+  } else {
+    outline.xml += attributes ? `<${OUTLINE_NAME}${attributes} >` : `<${OUTLINE_NAME}>`;
+    addChildren(outline, content, scope, wanted);
+    outline.xml += `</${OUTLINE_NAME}>`;
+  }
+}
+
 /** A start tag's attributes in a form that cannot lead the parser astray. */
-export function safeAttributes({ attributes, wellQuoted }: StartTag): ByteString {
-  const safe = wellQuoted ? attributes : (attributes.match(/\s[\w:-]+=(?:"[^"]*"|'[^']*')/g) ?? []).join("");
+function safeAttributes({ attributes, wellQuoted }: StartTag): ByteString {
+  if (wellQuoted && !/=[^"']|^[^ ]|constructor|proto/.test(attributes)) return attributes;
+  const quoted = wellQuoted ? attributes : (attributes.match(/\s[\w:-]+=(?:"[^"]*"|'[^']*')/g) ?? []).join("");
   // The parser takes an unquoted value for a name, and throws on names that JavaScript reserves.
-  return /=[^"']|constructor|proto/.test(safe) ? safe.replace(ATTRIBUTE, repairAttribute) : safe;
+  return ` ${quoted.replace(ATTRIBUTE, repairAttribute)}`;
 }
 
 const ATTRIBUTE = /([^\s="']+)(?:\s*=\s*("[^"]*"|'[^']*'|[^\s"']+))?|"[^"]*"|'[^']*'/g;
@@ -54,28 +83,16 @@ function addChildren(outline: Outline, view: ByteString, outer: Scope, wanted: V
       continue;
     }
     const scope = outer.within(tag.attributes);
-    const name = scope.resolve(tag.name);
-    const children = wanted.get(name);
+    const resolved = scope.resolve(tag.name);
+    const children = wanted.get(resolved.name);
     let end = tag.selfClosing ? tag.end : unclosed?.includes(tag.name) ? -1 : tags.endOf(tag);
+    const isClosed = end >= 0 && !tag.selfClosing;
     if (end < 0) {
       unclosed = noteUnclosed(unclosed ?? [], tag.name);
       end = children ? nextWanted(tags, tag.end, outer, wanted) : tag.end;
     }
-    if (children) {
-      const content = view.slice(tag.end, end);
-      if (outline.contents.push(content) > FEED_LIMITS.fields) {
-        throw new FeedError("too_large", `An entry has more than ${FEED_LIMITS.fields} fields.`);
-      }
-      outline.namespaces.push(tag.name === name ? "" : scope.namespaceOf(tag.name));
-      const start = tag.attributes === "" ? `<${name}` : `<${name} ${safeAttributes(tag)} `;
-      if (children === "text" || !content.includes("<")) outline.xml += `${start}/>`;
-      else {
-        outline.xml += `${start}>`;
-        addChildren(outline, content, scope, children);
-        outline.xml += `</${name}>`;
-      }
-    }
-    at = tags.next(end);
+    if (children) addElement(outline, tag, resolved, view.slice(tag.end, end), scope, children);
+    at = tags.next(isClosed ? end + 2 : end);
   }
 }
 
@@ -91,7 +108,7 @@ function noteUnclosed(names: string[], name: string): string[] {
 function nextWanted(tags: TagFinder, from: number, scope: Scope, wanted: Vocabulary): number {
   for (let at = tags.next(from); at >= 0; at = tags.next(at + 1)) {
     const tag = startTagAt(tags.view, at);
-    if (tag && wanted.has(scope.resolve(tag.name))) return at;
+    if (tag && wanted.has(scope.resolve(tag.name).name)) return at;
   }
   return tags.view.length;
 }

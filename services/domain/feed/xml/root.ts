@@ -29,12 +29,12 @@ export function findRoot(start: ByteString): Root | null {
 
 function asRoot(tag: StartTag, isFirst: boolean, start: ByteString): Root | null {
   const scope = new Scope().within(tag.attributes);
-  const name = scope.resolve(tag.name);
+  const { name, namespace } = scope.resolve(tag.name);
   // RSS 2.0 has no namespace, and publishers make up their own.
   if (tag.name.toLowerCase() === "rss" || name === "rss" || (isFirst && name === "channel")) {
-    return { format: "rss", tag, scope: scope.namespaceOf("") === "?" ? scope.withDefault("rss") : scope };
+    return { format: "rss", tag, scope: scope.resolve("item").namespace === "?" ? scope.withDefault("rss") : scope };
   }
   if (name === "rdf:rdf" && /<(?:[\w.-]+:)?(?:channel|item)[\s>]/.test(start)) return { format: "rdf", tag, scope };
-  const isEntryDocument = isFirst && name === "entry" && scope.namespaceOf(tag.name) === "atom";
+  const isEntryDocument = isFirst && name === "entry" && namespace === "atom";
   return name === "feed" || isEntryDocument ? { format: "atom", tag, scope } : null;
 }

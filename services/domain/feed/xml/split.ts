@@ -1,8 +1,9 @@
-import type { ByteString, Span } from "../format.ts";
+import type { ByteView } from "../byte-view.ts";
+import type { Span } from "../format.ts";
 import { checkEntryCount } from "../limits.ts";
-import { CDATA_END, CDATA_START } from "./character-data.ts";
 import type { Scope } from "./namespaces.ts";
-import { type StartTag, startTagAt } from "./tags.ts";
+import { SectionSkipper } from "./section-skipper.ts";
+import { hasName, NAME_BYTES, type StartTag, startTagAt } from "./tags.ts";
 
 export interface EntrySpan extends Span {
   tag: StartTag;
@@ -18,30 +19,34 @@ export interface XmlSplit {
 }
 
 const ENTRY_NAMES = new Set(["item", "entry", "podcast:liveitem", "at:deleted-entry"]);
-const LANDMARK = /<(?:!\[CDATA\[|!--|\/?(?:[\w.-]{1,40}:)?(?:item|entry|liveItem|deleted-entry)[\s/>])/gi;
+const [EXCLAMATION, SLASH, GT] = [0x21, 0x2f, 0x3e];
+const [EM, RY] = [0x656d, 0x7279];
+const ENTRY_TAG = /^<\/?(?:[\w.-]{1,40}:)?(?:item|entry|liveItem|deleted-entry)$/i;
 
 /** Finds the entries without parsing them, so that a fault in one cannot hide another. */
-export function splitXml(view: ByteString, root: StartTag, scope: Scope): XmlSplit {
+export function splitXml(view: ByteView, root: StartTag, scope: Scope): XmlSplit {
   const spans: EntrySpan[] = [];
   // Entries whose end tag has not come yet; one that proves to hold others takes their place.
   const open: number[] = [];
   const rootEnd = lastEndTag(view, root);
   const sections = new SectionSkipper(view, rootEnd >= 0);
+  const { bytes } = view;
   let from = root.start;
-  for (LANDMARK.lastIndex = from; LANDMARK.test(view); LANDMARK.lastIndex = from) {
-    from = LANDMARK.lastIndex;
-    const at = view.lastIndexOf("<", from - 1);
-    const mark = view[at + 1];
+  for (let at = view.indexOf("<", from); at >= 0; at = view.indexOf("<", from)) {
+    const mark = bytes[at + 1];
+    from = endOfName(bytes, at + (mark === SLASH ? 2 : 1));
+    if (mark !== EXCLAMATION && !mayBeEntryTag(view, at, from)) continue;
     const current = open.length > 0 ? spans[open[open.length - 1] as number] : undefined;
-    if (mark === "!") from = sections.skip(at, current?.tag.name);
-    else if (mark === "/") {
-      if (!current || view.slice(at + 2, from - 1).toLowerCase() !== current.tag.name.toLowerCase()) continue;
-      spans.length = (open.pop() as number) + 1;
+    if (mark === EXCLAMATION) from = sections.skip(at, current?.tag.name);
+    else if (mark === SLASH) {
+      if (!current || !hasName(view.slice(at + 2, from), 0, current.tag.name)) continue;
+      open.pop();
+      while (spans[spans.length - 1] !== current) spans.pop();
       current.contentEnd = at;
-      current.end = view[from - 1] === ">" ? from : from - 1;
+      current.end = bytes[from] === GT ? from + 1 : from;
     } else {
-      const tag = startTagAt(view, at);
-      if (!tag || !ENTRY_NAMES.has(scope.within(tag.attributes).resolve(tag.name))) continue;
+      const tag = startTagIn(view, at, from);
+      if (!tag || !ENTRY_NAMES.has(scope.within(tag.attributes).resolve(tag.name).name)) continue;
       from = tag.end;
       if (!tag.selfClosing) open.push(spans.length);
       checkEntryCount(spans.push({ tag, start: at, contentEnd: from, end: from }));
@@ -61,41 +66,31 @@ export function splitXml(view: ByteString, root: StartTag, scope: Scope): XmlSpl
   return { spans, end, cutOff };
 }
 
-function lastEndTag(view: ByteString, root: StartTag): number {
-  const at = view.lastIndexOf(`</${root.name}`);
-  return at >= 0 && /^\s*>/.test(view.slice(at + root.name.length + 2)) ? at : -1;
+function endOfName(bytes: Buffer, start: number): number {
+  let end = start;
+  while (end < bytes.length && NAME_BYTES[bytes[end] as number]) end++;
+  return end;
 }
 
-/** Steps over CDATA sections and comments, and notices one whose publisher forgot to end it. */
-class SectionSkipper {
-  private readonly view: ByteString;
-  private readonly isWhole: boolean;
-  private readonly found = new Map<string, number>();
+/** The last two letters rule out nearly every other tag before a string is made of it. */
+function mayBeEntryTag(view: ByteView, at: number, nameEnd: number): boolean {
+  const ending = (((view.bytes[nameEnd - 2] as number) << 8) | (view.bytes[nameEnd - 1] as number) | 0x2020) >>> 0;
+  return (ending === EM || ending === RY) && ENTRY_TAG.test(view.slice(at, nameEnd));
+}
 
-  constructor(view: ByteString, isWhole: boolean) {
-    this.view = view;
-    this.isWhole = isWhole;
-  }
+function startTagIn(view: ByteView, at: number, nameEnd: number): StartTag | null {
+  const tag = startTagAt(view.slice(at, view.bytes[nameEnd] === GT ? nameEnd + 1 : nextTag(view, nameEnd)), 0);
+  if (tag) [tag.start, tag.end] = [at, at + tag.end];
+  return tag;
+}
 
-  skip(at: number, entryName: string | undefined): number {
-    const isCdata = this.view[at + 2] === "[";
-    const inside = at + 4;
-    const close = this.find(isCdata ? CDATA_END : "-->", inside);
-    if (close === this.view.length) return this.isWhole ? inside : close;
-    if (entryName === undefined) return close;
-    // If it runs past its entry's end and another opens on the way, the terminator is that one's.
-    const entryEnd = this.find(`</${entryName}>`, inside);
-    const runsOn = entryEnd < close && this.find(isCdata ? CDATA_START : "<!--", entryEnd) < close;
-    const quotesTerminator = isCdata && this.view.startsWith(CDATA_START, close + CDATA_END.length);
-    return runsOn && !quotesTerminator ? inside : close;
-  }
+function nextTag(view: ByteView, from: number): number {
+  const at = view.indexOf("<", from);
+  return at < 0 ? view.length : at;
+}
 
-  /** `indexOf` that never searches a stretch twice, and gives the length for a text that is absent. */
-  private find(text: string, from: number): number {
-    const known = this.found.get(text) ?? -1;
-    if (known >= from) return known;
-    const at = this.view.indexOf(text, from);
-    this.found.set(text, at < 0 ? this.view.length : at);
-    return at < 0 ? this.view.length : at;
-  }
+function lastEndTag(view: ByteView, root: StartTag): number {
+  const at = view.bytes.lastIndexOf(`</${root.name}`, undefined, "latin1");
+  const nameEnd = at + root.name.length + 2;
+  return at >= 0 && /^\s*>/.test(view.slice(nameEnd, nextTag(view, nameEnd))) ? at : -1;
 }

@@ -16,7 +16,11 @@ const QUOTED_ATTRIBUTES = /[^<>"']*(?:(?:"[^"]{0,65536}"|'[^']{0,65536}')(?=[\s/
 const ANY_ATTRIBUTES = /[^<>]*>/y;
 
 const startsName = (code: number) => ((code | 0x20) - 0x61) >>> 0 < 26 || code === 0x5f || code > 0x7f;
-const continuesName = (code: number) => startsName(code) || (code >= 0x2d && code <= 0x3a && code !== SLASH);
+/** 1 for each byte that may be part of a name. */
+export const NAME_BYTES = new Uint8Array(256).map((_, code) =>
+  Number(startsName(code) || (code >= 0x2d && code <= 0x3a && code !== SLASH)),
+);
+const continuesName = (code: number) => NAME_BYTES[code & 0xff] === 1;
 
 /** The start tag at a `<`, or null if there is none. */
 export function startTagAt(view: ByteString, start: number): StartTag | null {
@@ -70,20 +74,19 @@ export class TagFinder {
     let first = -1;
     for (let at = this.next(tag.end); at >= 0; at = this.next(at + 1)) {
       if (view.charCodeAt(at + 1) === SLASH) {
-        if (!this.hasName(at + 2, tag.name)) continue;
+        if (!hasName(view, at + 2, tag.name)) continue;
         if (depth-- === 0) return at;
         if (first < 0) first = at;
-      } else if (this.hasName(at + 1, tag.name) && startTagAt(view, at)?.selfClosing === false) depth++;
+      } else if (hasName(view, at + 1, tag.name) && startTagAt(view, at)?.selfClosing === false) depth++;
     }
     // A title that mentions "<title>" unescaped has one end tag for two start tags.
     return tag.attributes === "" ? first : -1;
   }
+}
 
-  private hasName(at: number, name: string): boolean {
-    const { view } = this;
-    for (let i = 0; i < name.length; i++) {
-      if ((view.charCodeAt(at + i) | 0x20) !== (name.charCodeAt(i) | 0x20)) return false;
-    }
-    return !continuesName(view.charCodeAt(at + name.length));
-  }
+/** Whether a name is written at this position, in either case. */
+export function hasName(view: ByteString, at: number, name: string): boolean {
+  if (continuesName(view.charCodeAt(at + name.length))) return false;
+  if (view.startsWith(name, at)) return true;
+  return view.slice(at, at + name.length).toLowerCase() === name.toLowerCase();
 }

@@ -1,3 +1,4 @@
+import { ByteView } from "../byte-view.ts";
 import { parseDate } from "../dates.ts";
 import type { ByteString, SplitFeed, Tombstone, Utf8Document } from "../format.ts";
 import { FEED_LIMITS } from "../limits.ts";
@@ -18,12 +19,18 @@ const STATISTICS = /<([\w.-]+:)community>(?:\s*<\1(?:starRating|statistics|tags)
 /** RSS 0.9x, 1.0 and 2.0, and Atom 0.3 and 1.0. */
 export function readXmlFeed(original: Utf8Document, originalRoot: Root): SplitFeed {
   const { document, root } = withEntitiesExpanded(original, originalRoot);
-  const { view, bytes } = document;
-  const channel = channelOf(view, root);
+  const { view } = document;
+  const { buffer, byteOffset } = view.bytes;
+  const channel = channelOf(view.slice(0, FEED_LIMITS.leadingBytes), root);
   const scope = channel ? root.scope.within(channel.attributes) : root.scope;
   const split = splitXml(view, root.tag, scope);
 
-  const rootElement = readElement(root.tag, channel ? "" : outsideEntries(view, root.tag, split), scope, HEAD);
+  const rootElement = readElement(
+    withoutDeclarations(root.tag),
+    channel ? "" : outsideEntries(view, root.tag, split),
+    scope,
+    HEAD,
+  );
   const head = channel ? readElement(channel, outsideEntries(view, channel, split), scope, HEAD) : rootElement;
   const { info, inherited } = readHead(rootElement, head, document.url);
 
@@ -40,7 +47,9 @@ export function readXmlFeed(original: Utf8Document, originalRoot: Root): SplitFe
     count: entries.length,
     content(index) {
       const { start, end } = entries[index] as EntrySpan;
-      return hasStatistics ? view.slice(start, end).replace(STATISTICS, "") : bytes.subarray(start, end);
+      return hasStatistics
+        ? view.slice(start, end).replace(STATISTICS, "")
+        : new Uint8Array(buffer, byteOffset + start, end - start);
     },
     read: (index) => readEntry(elementOf(entries[index] as EntrySpan), inherited),
   };
@@ -49,10 +58,15 @@ export function readXmlFeed(original: Utf8Document, originalRoot: Root): SplitFe
 function withEntitiesExpanded(document: Utf8Document, root: Root): { document: Utf8Document; root: Root } {
   const prolog = document.view.slice(0, root.tag.start);
   if (!prolog.includes("<!ENTITY")) return { document, root };
-  const view = expandEntities(prolog, document.view.slice(root.tag.start));
+  const view = expandEntities(prolog, document.view.slice(root.tag.start, document.view.length));
   const expandedRoot = findRoot(view.slice(0, FEED_LIMITS.leadingBytes));
   if (!expandedRoot) return { document, root };
-  return { document: { ...document, view, bytes: Buffer.from(view, "latin1") }, root: expandedRoot };
+  return { document: { ...document, view: new ByteView(Buffer.from(view, "latin1")) }, root: expandedRoot };
+}
+
+/** The root's many namespace declarations have been read already; only `xml:base` and `xml:lang` matter now. */
+function withoutDeclarations(tag: StartTag): StartTag {
+  return tag.attributes.includes("xml:") ? tag : { ...tag, attributes: "" };
 }
 
 function channelOf(view: ByteString, root: Root): StartTag | null {
@@ -60,13 +74,13 @@ function channelOf(view: ByteString, root: Root): StartTag | null {
   const tags = new TagFinder(view);
   for (let at = tags.next(root.tag.end); at >= 0; at = tags.next(at + 1)) {
     const tag = startTagAt(view, at);
-    if (tag && root.scope.within(tag.attributes).resolve(tag.name) === "channel") return tag;
+    if (tag && root.scope.within(tag.attributes).resolve(tag.name).name === "channel") return tag;
   }
   return null;
 }
 
 /** The feed's own elements may come before, between or after its entries. */
-function outsideEntries(view: ByteString, parent: StartTag, { spans, end }: XmlSplit): ByteString {
+function outsideEntries(view: ByteView, parent: StartTag, { spans, end }: XmlSplit): ByteString {
   let outside = "";
   let from = parent.end;
   for (const span of spans) {
