@@ -3,6 +3,7 @@ import type { Condition } from "../schemas/records.ts";
 import { onlyRow, type Queryable } from "./database.ts";
 import { type StoredChange, type TenantRecord, upsertHeads } from "./item-heads.ts";
 import { insertRevisions } from "./revisions.ts";
+import { indexItems } from "./search-index.ts";
 import { advanceProgress } from "./source-progress.ts";
 
 export type { StoredChange };
@@ -63,6 +64,7 @@ export async function storeItems(tx: Queryable, records: ItemRecord[]): Promise<
   const stored = rounds.flat();
   if (stored.length === 0 && !accepted.some((record) => record.provenance.ends_diff)) return [];
 
+  await indexItems(tx, stored);
   const { first, now } = await takeNumbers(tx, stored.length);
   const changes = stored.map((change, index) => Object.assign(change, { seq: first + index }));
   if (changes.length > 0) {
