@@ -1,4 +1,20 @@
-import { allOf } from "../../infra/runtime/service.ts";
-import type { StartService } from "../context.ts";
+import { voidOtherCallbacks } from "../../db/push-subscriptions.ts";
+import { allOf, type Service } from "../../infra/runtime/service.ts";
+import type { Context } from "../context.ts";
+import { startPolling } from "./polling.ts";
+import { startReviewing } from "./reviewing.ts";
+import { startSubscribing } from "./subscribing.ts";
 
-export const startFetcher: StartService = () => allOf();
+export async function startFetcher(context: Context): Promise<Service> {
+  const publicUrl = context.settings.FRESHET_PUBLIC_URL;
+  await voidOtherCallbacks(context.db, publicUrl ?? null);
+  const polling = startPolling(context);
+  const parts = allOf(polling, startReviewing(context), ...(publicUrl ? [startSubscribing(context, publicUrl)] : []));
+  context.nudges.on("fetcher", polling.wake);
+  return {
+    stop() {
+      context.nudges.off("fetcher", polling.wake);
+      return parts.stop();
+    },
+  };
+}

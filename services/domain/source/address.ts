@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { unescape as decodePercents } from "node:querystring";
 import { getDomain } from "tldts";
 import { knownFeedOf } from "./platforms.ts";
@@ -86,7 +87,7 @@ function normalizeEscapes(text: string): string {
 }
 
 /**
- * Equal for spellings of one address: the scheme, the host's case, a final slash or dot, needless escapes, the order
+ * A hash that is equal for spellings of one address: the scheme, the host's case, a final slash or dot, needless escapes, the order
  * of query parameters and campaign parameters do not count.
  */
 export function addressKey(address: string): string {
@@ -98,7 +99,8 @@ export function addressKey(address: string): string {
     .sort((a, b) => (name(a) < name(b) ? -1 : Number(name(a) > name(b))))
     .join("&");
   const host = url.hostname.replace(/\.$/, "") + (url.port && `:${url.port}`);
-  return host + normalizeEscapes(url.pathname).replace(/\/$/, "") + (query && `?${query}`);
+  const spelling = host + normalizeEscapes(url.pathname).replace(/\/$/, "") + (query && `?${query}`);
+  return hash("sha256", spelling, "base64url").slice(0, 22);
 }
 
 /** What limits on politeness go by: the registered domain, since subdomains share servers and quotas. */

@@ -5,38 +5,40 @@ const SHORTEST_ALARMING_SILENCE = 6 * 3600;
 /** How many of a source's newest items its cadence is measured on. */
 export const CADENCE_SAMPLE = 30;
 
+/** What a source's newest items show. Like every moment in this folder, these are milliseconds since the epoch. */
 export interface Cadence {
-  /** The mean time between publications. */
-  gapSeconds: number;
+  items: number;
+  oldestAt: number;
+  newestAt: number;
+  /** The mean time between publications, or null while there are too few to speak of a rhythm. */
+  gapSeconds: number | null;
   /** The longest pause that the source has taken, such as a weekend. */
   longestGapSeconds: number;
-  /** In milliseconds since the epoch, like every moment in this folder. */
-  newestAt: number;
 }
 
-/** Null while there are too few distinct moments to speak of a rhythm. Dates in the future say nothing about one. */
 export function measureCadence(itemTimes: readonly number[], now: number): Cadence | null {
-  const times = [...new Set(itemTimes)].filter((time) => time <= now).sort((a, b) => b - a);
-  const [newestAt] = times;
-  if (newestAt === undefined || times.length < FEWEST_TIMES) return null;
-  const gaps = times.slice(1).map((time, index) => ((times[index] ?? time) - time) / 1000);
-  const gapSeconds = gaps.reduce((sum, gap) => sum + gap) / gaps.length;
-  return { gapSeconds, longestGapSeconds: Math.max(...gaps), newestAt };
+  const past = itemTimes.filter((time) => time <= now);
+  if (past.length === 0) return null;
+  const times = [...new Set(past)].sort((a, b) => b - a);
+  const [newestAt, oldestAt] = [Math.max(...times), Math.min(...times)];
+  const gaps = times.map((time, index) => ((times[index - 1] ?? time) - time) / 1000);
+  const gapSeconds = times.length < FEWEST_TIMES ? null : (newestAt - oldestAt) / 1000 / (times.length - 1);
+  return { items: past.length, oldestAt, newestAt, gapSeconds, longestGapSeconds: Math.max(...gaps) };
 }
 
 /** The recent rate, which falls while the source is silent. */
-export function itemsPerDay(itemTimes: readonly number[], now: number): number | null {
-  const times = itemTimes.filter((time) => time <= now);
-  if (times.length === 0) return null;
+export function itemsPerDay({ items, oldestAt }: Cadence, now: number): number {
   // A whole sample from a busy source may span only minutes. A few items do not make a rate for less than a day.
-  const shortestSpan = times.length >= CADENCE_SAMPLE ? 3600 : DAY;
-  return (times.length * DAY) / Math.max((now - Math.min(...times)) / 1000, shortestSpan);
+  const shortestSpan = items >= CADENCE_SAMPLE ? 60 : DAY;
+  return (items * DAY) / Math.max((now - oldestAt) / 1000, shortestSpan);
 }
 
 /**
  * When silence stops being normal for this source. A source that posts at random exceeds ten mean gaps once in
  * 22,000 posts. One that posts in bursts sets its own bar with its longest pause.
  */
-export function staleAt({ gapSeconds, longestGapSeconds, newestAt }: Cadence): number {
-  return newestAt + 1000 * Math.max(10 * gapSeconds, 3 * longestGapSeconds, SHORTEST_ALARMING_SILENCE);
+export function staleAt(cadence: Cadence | null): number | null {
+  if (!cadence?.gapSeconds) return null;
+  const silence = Math.max(10 * cadence.gapSeconds, 3 * cadence.longestGapSeconds, SHORTEST_ALARMING_SILENCE);
+  return cadence.newestAt + 1000 * silence;
 }

@@ -1,8 +1,13 @@
-export const TROUBLES = ["failing", "no_feed", "stale", "gone"] as const;
-export type Trouble = (typeof TROUBLES)[number];
+import { type Cadence, staleAt } from "./cadence.ts";
+
+export const HEALTHS = ["pending", "ok", "failing", "no_feed", "stale", "gone"] as const;
+export type Health = (typeof HEALTHS)[number];
+export type Trouble = Exclude<Health, "pending" | "ok">;
 
 /** One or two failures are weather. */
-export const FAILURES_BEFORE_ALARM = 3;
+const FAILURES_BEFORE_ALARM = 3;
+/** A source that is already stale when it is added shows so at once, but adding it must not send anything. */
+const QUIET_START_MS = 3_600_000;
 
 export interface HealthFacts {
   /** Why the source was retired, if it was. */
@@ -11,10 +16,8 @@ export interface HealthFacts {
   fetchError: string | null;
   /** Why the last document was not a feed. */
   readingError: string | null;
-  /** When the silence became, or will become, too long. */
-  staleAt: number | null;
-  newestAt: number | null;
-  gapSeconds: number | null;
+  cadence: Cadence | null;
+  addedAt: number;
   /** The last time that the source answered. Only an answer can show that it has nothing new. */
   answeredAt: number | null;
 }
@@ -37,7 +40,7 @@ export function describeDuration(seconds: number): string {
 }
 
 function findTrouble(facts: HealthFacts): { trouble: Trouble; message: string } | null {
-  const { staleAt, answeredAt, newestAt, gapSeconds } = facts;
+  const { answeredAt, cadence } = facts;
   if (facts.retired) return { trouble: "gone", message: `${facts.retired}. It is not polled until it is edited.` };
   if (facts.failures >= FAILURES_BEFORE_ALARM) {
     return { trouble: "failing", message: `The last ${facts.failures} polls failed. ${facts.fetchError}` };
@@ -45,9 +48,9 @@ function findTrouble(facts: HealthFacts): { trouble: Trouble; message: string } 
   if (facts.readingError) {
     return { trouble: "no_feed", message: `The source answers, but not with a readable feed. ${facts.readingError}` };
   }
-  if (staleAt === null || answeredAt === null || newestAt === null || gapSeconds === null) return null;
-  if (answeredAt < staleAt) return null;
-  const [age, gap] = [describeDuration((answeredAt - newestAt) / 1000), describeDuration(gapSeconds)];
+  if (!cadence?.gapSeconds || answeredAt === null) return null;
+  if (answeredAt < Math.max(staleAt(cadence) ?? Infinity, facts.addedAt + QUIET_START_MS)) return null;
+  const [age, gap] = [describeDuration((answeredAt - cadence.newestAt) / 1000), describeDuration(cadence.gapSeconds)];
   return {
     trouble: "stale",
     message: `The source answers normally, but its newest item is ${age} old. It used to have one about every ${gap}.`,

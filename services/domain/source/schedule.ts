@@ -1,3 +1,5 @@
+import type { Cadence } from "./cadence.ts";
+
 export const STARTING_INTERVAL_SECONDS = 1800;
 
 const HOUR = 3600;
@@ -21,11 +23,11 @@ export const clamp = (value: number, low: number, high: number): number => Math.
  */
 export function adaptInterval(
   currentSeconds: number,
-  cadence: { gapSeconds: number; newestAt: number } | null,
+  cadence: Cadence | null,
   bounds: IntervalBounds,
   now: number,
 ): number {
-  const gap = cadence && Math.max(cadence.gapSeconds, (now - cadence.newestAt) / 2000);
+  const gap = cadence?.gapSeconds ? Math.max(cadence.gapSeconds, (now - cadence.newestAt) / 2000) : null;
   const target = gap === null ? STARTING_INTERVAL_SECONDS : Math.sqrt(120 * gap);
   const stepped = clamp(target, currentSeconds / LARGEST_STEP, currentSeconds * LARGEST_STEP);
   return Math.round(clamp(stepped, bounds.minSeconds, bounds.maxSeconds));

@@ -1,6 +1,8 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { youtubePushTopic } from "./platforms.ts";
 
+export const WANTED_LEASE_SECONDS = 10 * 86_400;
+
 export interface PushTopic {
   hub: string;
   topic: string;

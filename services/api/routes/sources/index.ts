@@ -1,3 +1,5 @@
 import type { Routes } from "../../routes.ts";
+import { actionRoutes, crudRoutes } from "./sources.ts";
+import { websubRoutes } from "./websub.ts";
 
-export const sourceRoutes: Routes[] = [];
+export const sourceRoutes: Routes[] = [crudRoutes, actionRoutes, websubRoutes];

@@ -1,0 +1,127 @@
+import type { Queryable } from "../../../../db/database.ts";
+import { forgetSecrets, saveBasicAuth, saveHeaders } from "../../../../db/source-secrets.ts";
+import {
+  changeAddress,
+  findSourceAt,
+  forgetAliases,
+  insertSource,
+  lockSource,
+  restartPolling,
+  type SourceSettings,
+  type StoredSource,
+  updateSource,
+} from "../../../../db/sources.ts";
+import { SecretError } from "../../../../infra/runtime/secrets.ts";
+import type { Context } from "../../../context.ts";
+import { addressKey } from "../../../domain/source/address.ts";
+import { cleanTags } from "../../../domain/source/labels.ts";
+import { staysOnOrigin } from "../../../source-requests.ts";
+import { found, Problem } from "../../problem.ts";
+import { locateFeed, readAddress } from "./locate.ts";
+import type { SourceChanges } from "./schemas.ts";
+
+const FEED_ONLY = ["url", "discover", "interval_seconds", "basic_auth", "headers"] as const;
+
+function assertFitsExternal(changes: SourceChanges): void {
+  const field = FEED_ONLY.find((name) => changes[name] !== undefined && changes[name] !== null);
+  if (field) throw new Problem(400, `${field}: an external source is never polled, so it has no such setting`);
+}
+
+function settingsOf({ title, tags, kind, interval_seconds, state }: SourceChanges): SourceSettings {
+  return { title, tags, kind, interval_seconds, state };
+}
+
+export function sealJson({ secrets }: Context, tenantId: string, value: object | null): Buffer | null {
+  try {
+    return value && Object.keys(value).length > 0 ? secrets.seal(tenantId, JSON.stringify(value)) : null;
+  } catch (error) {
+    throw error instanceof SecretError ? new Problem(503, error.message) : error;
+  }
+}
+
+async function saveSecrets(context: Context, tx: Queryable, tenantId: string, id: number, changes: SourceChanges) {
+  const { basic_auth, headers } = changes;
+  if (basic_auth !== undefined) await saveBasicAuth(tx, tenantId, id, sealJson(context, tenantId, basic_auth));
+  if (headers !== undefined) {
+    await saveHeaders(tx, tenantId, id, sealJson(context, tenantId, headers), Object.keys(headers ?? {}));
+  }
+}
+
+/** Any edit brings a retired source back. Other secrets may bring another document, so they start it afresh. */
+async function applyChanges(context: Context, tx: Queryable, tenantId: string, id: number, changes: SourceChanges) {
+  await updateSource(tx, id, settingsOf(changes));
+  await saveSecrets(context, tx, tenantId, id, changes);
+  await restartPolling(tx, id, changes.basic_auth === undefined && changes.headers === undefined);
+}
+
+/** Resolves the pasted address, and moves any password in it to `basic_auth`. */
+async function resolveAddress(context: Context, tenantId: string, pasted: string, given: SourceChanges) {
+  const address = readAddress(pasted);
+  const changes = address.basicAuth ? { basic_auth: address.basicAuth, ...given } : given;
+  const isKnown = isLive(await findSourceAt(context.db, tenantId, address.url));
+  const url = isKnown ? address.url : await locateFeed(context.http, address, changes);
+  if ((changes.basic_auth || changes.headers) && !staysOnOrigin(address.url, url)) {
+    throw new Problem(422, `The page's feed is ${url}, on another site. To send it the secrets, add that address.`);
+  }
+  return { url, changes };
+}
+
+const isLive = (source: StoredSource | undefined): source is StoredSource & { state: "active" | "paused" } =>
+  source?.state === "active" || source?.state === "paused";
+
+export interface Added {
+  id: number;
+  isNew: boolean;
+}
+
+export async function addExternalSource({ db }: Context, tenantId: string, changes: SourceChanges): Promise<Added> {
+  assertFitsExternal(changes);
+  return { id: found(await insertSource(db, tenantId, null, settingsOf(changes)), "source"), isNew: true };
+}
+
+/** Adding an address that a source already has gives that source, with the new settings and tags added to its own. */
+export async function addFeedSource(context: Context, tenantId: string, given: SourceChanges): Promise<Added> {
+  if (given.url === undefined) throw new Problem(400, 'url: a source needs one, unless its type is "external"');
+  const { url, changes } = await resolveAddress(context, tenantId, given.url, given);
+  return context.db.transaction(async (tx) => {
+    const known = await findSourceAt(tx, tenantId, url);
+    // A removed source is revived at the address that it had moved to.
+    const hasMoved = known?.url && addressKey(known.url) !== addressKey(url) && !changes.basic_auth && !changes.headers;
+    const id = isLive(known)
+      ? undefined
+      : await insertSource(tx, tenantId, hasMoved ? known.url : url, settingsOf(changes));
+    if (id !== undefined) {
+      await saveSecrets(context, tx, tenantId, id, changes);
+      return { id, isNew: true };
+    }
+    const existing = isLive(known) ? known : await findSourceAt(tx, tenantId, url);
+    if (!isLive(existing))
+      throw new Problem(409, "A source with this address is being erased. Add it when that is done.");
+    if ((changes.basic_auth || changes.headers) && existing.url && !staysOnOrigin(url, existing.url)) {
+      throw new Problem(409, `This is source ${existing.id}, at ${existing.url}. Edit it to give it secrets.`);
+    }
+    const tags = changes.tags && cleanTags([...existing.tags, ...changes.tags]);
+    await applyChanges(context, tx, tenantId, existing.id, { ...changes, tags });
+    return { id: existing.id, isNew: false };
+  });
+}
+
+export async function editSource(context: Context, tenantId: string, id: number, given: SourceChanges): Promise<void> {
+  const { db } = context;
+  if (found(await lockSource(db, tenantId, id), "source").type === "external") assertFitsExternal(given);
+  const { url, changes } =
+    given.url === undefined
+      ? { url: undefined, changes: given }
+      : await resolveAddress(context, tenantId, given.url, given);
+  await db.transaction(async (tx) => {
+    const source = found(await lockSource(tx, tenantId, id), "source");
+    if (url && source.url && url !== source.url) {
+      const holder = await changeAddress(tx, tenantId, id, url);
+      if (holder) throw new Problem(409, `Source ${holder} already has this address.`, { source_id: holder });
+      await forgetAliases(tx, id);
+      // Whoever may edit a source must not be able to read its secrets by pointing it at a server of their own.
+      if (!staysOnOrigin(source.url, url)) await forgetSecrets(tx, id);
+    }
+    await applyChanges(context, tx, tenantId, id, changes);
+  });
+}

@@ -1,0 +1,84 @@
+import { createHash } from "node:crypto";
+import type { Claim } from "../../db/polls.ts";
+import { followMove } from "../../db/sources.ts";
+import { type GetOptions, HttpError, type HttpResponse } from "../../infra/http/client.ts";
+import { withoutGzipHeader } from "../../infra/http/content-encoding.ts";
+import { SecretError } from "../../infra/runtime/secrets.ts";
+import type { Context } from "../context.ts";
+import { looksLikeFeedAddress } from "../domain/source/address.ts";
+import { isFeed } from "../domain/source/discovery.ts";
+import { conditionalHeaders, type PollResult } from "../domain/source/poll.ts";
+import { describeStatus } from "../domain/source/status-message.ts";
+import {
+  findFeedOfPage,
+  hasDocument,
+  openSecrets,
+  pageOfResponse,
+  secretHeadersOf,
+  staysOnOrigin,
+} from "../source-requests.ts";
+
+export interface Fetched {
+  result: PollResult;
+  response?: HttpResponse;
+}
+
+export function failure(error: string, response?: HttpResponse, retires = false): Fetched {
+  const { status = null, headers = {} } = response ?? {};
+  return { result: { outcome: "failed", status, headers, error, retires }, response };
+}
+
+/** The content type counts, since its charset changes what the bytes say. */
+function hashOf({ wire, headers }: HttpResponse): string {
+  const hash = createHash("sha256").update(headers["content-type"] ?? "");
+  return hash.update(withoutGzipHeader(wire)).digest("base64url").slice(0, 22);
+}
+
+function judge(claim: Claim, response: HttpResponse): Fetched {
+  const { status, headers, movedTo } = response;
+  if (status === 304 && claim.body_hash)
+    return { result: { outcome: "not_modified", status, headers, movedTo }, response };
+  if (!hasDocument(response)) return failure(describeStatus(response.url, status), response, status === 410);
+  const bodyHash = hashOf(response);
+  const outcome = bodyHash === claim.body_hash ? "unchanged" : "changed";
+  return { result: { outcome, status, headers, bodyHash, movedTo }, response };
+}
+
+/** Imports are not checked as they are added, so a source's first answer may be a site's page and not its feed. */
+function mayBeSitePage(claim: Claim, { headers }: HttpResponse): boolean {
+  const isFirstAnswer = !claim.has_been_read && claim.body_hash === null;
+  return isFirstAnswer && /html/i.test(headers["content-type"] ?? "") && !looksLikeFeedAddress(claim.url);
+}
+
+/** Resolves with the moved source's outcome, or null if the page is to be published as it is. */
+async function moveToFeedOfPage({ db, http }: Context, claim: Claim, response: HttpResponse, options: GetOptions) {
+  const page = pageOfResponse(response);
+  const to = isFeed(page) ? null : await findFeedOfPage(http, claim.url, page, options);
+  if (!to || (options.secretHeaders && !staysOnOrigin(claim.url, to))) return null;
+  const move = { tenantId: claim.tenant_id, id: claim.source_id, from: claim.url, to };
+  const holder = await db.transaction((tx) => followMove(tx, move));
+  return holder === undefined ? "moved" : failure(`This page's feed is already source ${holder}`, response, true);
+}
+
+/** Asks a source for its document. "moved" means that it has a new address, which has voided the claim. */
+export async function fetchSource(
+  context: Context,
+  claim: Claim,
+  { signal, meter }: Pick<GetOptions, "signal" | "meter">,
+): Promise<Fetched | "moved"> {
+  try {
+    const hasSecrets = claim.basic_auth_sealed || claim.headers_sealed;
+    const secretHeaders = hasSecrets
+      ? secretHeadersOf(openSecrets(context.secrets, claim.tenant_id, claim))
+      : undefined;
+    const options = { secretHeaders, signal, timeoutMs: context.settings.FRESHET_FETCH_TIMEOUT_SECONDS * 1000 };
+    const response = await context.http.get(claim.url, { ...options, meter, headers: conditionalHeaders(claim) });
+    const fetched = judge(claim, response);
+    if (fetched.result.outcome !== "changed" || !mayBeSitePage(claim, response)) return fetched;
+    return (await moveToFeedOfPage(context, claim, response, options)) ?? fetched;
+  } catch (error) {
+    const isTheSources = error instanceof SecretError || (error instanceof HttpError && error.code !== "aborted");
+    if (isTheSources) return failure(error.message);
+    throw error;
+  }
+}

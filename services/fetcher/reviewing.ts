@@ -1,0 +1,112 @@
+import { type NewNotice, raiseNotices } from "../../db/notices.ts";
+import { replaceTopics, type TopicChange } from "../../db/push-subscriptions.ts";
+import { lockSourcesToReview, type Review, type SourceUnderReview, saveReviews } from "../../db/source-reviews.ts";
+import { followMove, type Move } from "../../db/sources.ts";
+import { type Loop, startLoop } from "../../infra/runtime/loop.ts";
+import type { Context } from "../context.ts";
+import { measureCadence, staleAt } from "../domain/source/cadence.ts";
+import { asSourceUrl } from "../domain/source/discovery.ts";
+import { judgeHealth } from "../domain/source/health.ts";
+import { POLLS_BEFORE_MOVING } from "../domain/source/poll.ts";
+import { clamp } from "../domain/source/schedule.ts";
+import { findPushTopic } from "../domain/source/websub.ts";
+import { staysOnOrigin } from "../source-requests.ts";
+
+const BATCH = 500;
+/** For this long after a snapshot, the sink may still be storing the items that end a source's staleness. */
+const SINK_SECONDS = 30;
+
+interface Findings {
+  review: Review;
+  notice?: NewNotice;
+  move?: Move;
+  topic?: TopicChange;
+}
+
+function moveOf({ source_id: id, tenant_id: tenantId, url: from, ...source }: SourceUnderReview): Move | undefined {
+  const to = source.moved_to && asSourceUrl(source.moved_to);
+  // A move must not carry a source's secrets to another origin.
+  return to && to !== from && (!source.has_secrets || staysOnOrigin(from, to)) ? { tenantId, id, from, to } : undefined;
+}
+
+function topicChangeOf({ source_id, tenant_id, url, ...source }: SourceUnderReview): TopicChange | undefined {
+  const found = findPushTopic({
+    url,
+    linkHeader: source.link_header,
+    hubUrl: source.hub_url,
+    selfUrl: source.self_url,
+  });
+  const isSame = (found?.hub ?? null) === source.subscribed_hub && (found?.topic ?? null) === source.subscribed_topic;
+  return isSame ? undefined : { source_id, tenant_id, ...found };
+}
+
+function examine(source: SourceUnderReview, now: number): Findings {
+  const { source_id, tenant_id: tenantId, trouble, moved_count } = source;
+  const cadence = measureCadence(source.item_times, now);
+  const measured = { source_id, cadence, stale_at: staleAt(cadence), measured_seq: source.last_seq };
+  const waited = source.published_seconds_ago ?? Infinity;
+  const later = clamp(waited / 2, 1, 300);
+  if (!source.is_active) return { review: { ...measured, trouble, moved_count, again_in_seconds: null } };
+  // A failure is known without the normalizer. Anything else waits for what it makes of the last snapshot.
+  if (!source.is_settled && source.failures === 0) {
+    return { review: { ...measured, trouble, moved_count, again_in_seconds: later } };
+  }
+
+  const verdict = judgeHealth(trouble, {
+    retired: source.retired,
+    failures: source.failures,
+    fetchError: source.error,
+    readingError: source.reading_error,
+    cadence,
+    addedAt: source.added_at,
+    answeredAt: source.answered_at,
+  });
+  const isFeed = source.is_settled && source.reading_error === null && source.answered_at !== null;
+  const hasMoved = moved_count >= POLLS_BEFORE_MOVING;
+  const mayYetRecover = (measured.stale_at ?? Infinity) <= now && trouble === "stale" && waited < SINK_SECONDS;
+  const dedupeKey = `${verdict.notice?.kind}:${source_id}:${source.stamp}`;
+  return {
+    review: {
+      ...measured,
+      trouble: verdict.trouble,
+      moved_count: hasMoved ? 0 : moved_count,
+      again_in_seconds: mayYetRecover ? later : null,
+    },
+    notice: verdict.notice ? { ...verdict.notice, tenantId, sourceId: source_id, dedupeKey } : undefined,
+    move: isFeed && hasMoved ? moveOf(source) : undefined,
+    topic: isFeed ? topicChangeOf(source) : undefined,
+  };
+}
+
+/** Acts on what the later stages made of a poll: measures cadence, raises notices, adopts moves and finds hubs. */
+export function startReviewing(context: Context): Loop {
+  const { db, nudges } = context;
+  return startLoop(context, {
+    idleMs: 1000,
+    async step() {
+      const findings = await db.transaction(async (tx) => {
+        const now = Date.now();
+        const all = (await lockSourcesToReview(tx, BATCH)).map((source) => examine(source, now));
+        if (all.length === 0) return all;
+        const topics = all.flatMap(({ topic }) => topic ?? []);
+        await saveReviews(
+          tx,
+          all.map(({ review }) => review),
+        );
+        await raiseNotices(
+          tx,
+          all.flatMap(({ notice }) => notice ?? []),
+        );
+        if (topics.length > 0) await replaceTopics(tx, topics);
+        return all;
+      });
+      // An edit locks a source before its polling state, so moves wait until that is unlocked here.
+      for (const { move } of findings) if (move) await db.transaction((tx) => followMove(tx, move));
+      if (findings.some(({ notice }) => notice)) nudges.emit("notifier");
+      if (findings.some(({ move }) => move)) nudges.emit("relay");
+      // A claim may have skipped the rows that were locked.
+      if (findings.length > 0) nudges.emit("fetcher");
+      return findings.length === BATCH;
+    },
+  });
+}

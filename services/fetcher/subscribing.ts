@@ -1,0 +1,62 @@
+import { randomBytes } from "node:crypto";
+import {
+  claimSubscriptions,
+  type Subscription,
+  saveSubscriptionError,
+  saveSubscriptionSecret,
+} from "../../db/push-subscriptions.ts";
+import { HttpError } from "../../infra/http/client.ts";
+import { startLeaseLoop } from "../../infra/runtime/lease-loop.ts";
+import { SecretError } from "../../infra/runtime/secrets.ts";
+import type { Service } from "../../infra/runtime/service.ts";
+import type { Context } from "../context.ts";
+import { WANTED_LEASE_SECONDS } from "../domain/source/websub.ts";
+
+const MAX_HOPS = 4;
+
+/** Sends hubs the requests to subscribe, renew and unsubscribe. The API answers their verifications. */
+export function startSubscribing(context: Context, publicUrl: string): Service {
+  const { db, http, secrets } = context;
+
+  /** A renewal keeps the secret, so that pushes on their way stay valid. */
+  async function secretOf({ tenant_id, token, secret_sealed }: Subscription): Promise<string> {
+    if (secret_sealed) return secrets.open(tenant_id, secret_sealed);
+    const secret = randomBytes(24).toString("hex");
+    await saveSubscriptionSecret(db, token, secrets.seal(tenant_id, secret));
+    return secret;
+  }
+
+  /** Resolves with what went wrong, if anything did. */
+  async function ask(subscription: Subscription, mode: string, signal: AbortSignal): Promise<string | null> {
+    const form = new URLSearchParams({
+      "hub.mode": mode,
+      "hub.topic": subscription.topic,
+      "hub.callback": `${publicUrl}/websub/${subscription.token}`,
+    });
+    if (mode === "subscribe") {
+      form.set("hub.secret", await secretOf(subscription));
+      form.set("hub.lease_seconds", String(WANTED_LEASE_SECONDS));
+    }
+    const request = { body: form.toString(), headers: { "content-type": "application/x-www-form-urlencoded" }, signal };
+    let response = await http.post(subscription.hub, request);
+    // Hubs that moved to https answer 301, and mean the request to be repeated as 307 and 308 do.
+    for (let hop = 0; hop < MAX_HOPS && [301, 307, 308].includes(response.status); hop++) {
+      response = await http.post(URL.parse(response.headers.location ?? "", response.url)?.href ?? "", request);
+    }
+    return response.status < 300 ? null : `The hub refused the request (HTTP ${response.status})`;
+  }
+
+  return startLeaseLoop<Subscription>(context, {
+    capacity: 8,
+    idleMs: 1000,
+    claim: (room) => claimSubscriptions(db, publicUrl, room),
+    async work(subscription, signal) {
+      if (!subscription.pending_mode) return;
+      const error = await ask(subscription, subscription.pending_mode, signal).catch((cause) => {
+        if (!signal.aborted && (cause instanceof HttpError || cause instanceof SecretError)) return cause.message;
+        throw cause;
+      });
+      if (error) await saveSubscriptionError(db, subscription.token, error);
+    },
+  });
+}
