@@ -1,0 +1,52 @@
+import { claimPort } from "../../../infra/local/ports.ts";
+import { readSettings } from "../../../infra/runtime/settings/index.ts";
+import { openContext } from "../../../services/cli/wiring/context.ts";
+import { SERVICE_NAMES } from "../../../services/cli/wiring/services.ts";
+import { spawnCli } from "../../support/cli.ts";
+import { apiAt, isDrained, until } from "../../support/pipeline.ts";
+import { createSandbox } from "../../support/sandbox.ts";
+
+/** Every service in one process with default settings, as under `freshet up`, with a rule for the matcher to run. */
+export async function startFreshet(urls: string[]) {
+  const port = await claimPort();
+  const sandbox = await createSandbox({ env: { FRESHET_PARTITIONS: "", FRESHET_PORT: String(port) } });
+  const nodeOptions = process.env.BENCH_PROFILE_DIR
+    ? ["--cpu-prof", `--cpu-prof-dir=${process.env.BENCH_PROFILE_DIR}`]
+    : [];
+  const running = spawnCli(["serve", ...SERVICE_NAMES], sandbox.env, { nodeOptions });
+  running.child.stderr.pipe(process.stderr);
+  const api = apiAt(`http://127.0.0.1:${port}`, sandbox.key);
+  await until(async () => (await api("GET", "/readyz").catch(() => undefined))?.status === 200);
+  const { db, bus, close } = await openContext(readSettings(sandbox.env));
+  await api("POST", "/api/v1/rules", { name: "Levels", include_keywords: ["water level"] });
+  let sweeps = 0;
+
+  const isTrue = async (condition) => (await db.query(`SELECT ${condition} AS holds`))[0].holds;
+  const wait = (check) => until(check, { timeoutMs: 1_800_000, everyMs: 40 });
+
+  /** Waits beyond the committed rows, until their events have been published and matched. */
+  async function finished() {
+    sweeps++;
+    await wait(() => isTrue(`NOT EXISTS (SELECT FROM source_polls WHERE polls < ${sweeps})`));
+    await wait(() => isDrained(bus, "snapshots", "normalizer"));
+    await wait(() => isDrained(bus, "items", "sink"));
+    await wait(() => isTrue("(SELECT last_seq = published_seq FROM change_counter, relay)"));
+    await wait(() => isDrained(bus, "changes", "matcher"));
+  }
+
+  return {
+    name: "freshet",
+    pid: running.child.pid,
+    async sweep() {
+      if (sweeps === 0)
+        await db.query("INSERT INTO sources (tenant_id, url) SELECT 'default', unnest($1::text[])", [urls]);
+      else await api("POST", "/api/v1/sources/refresh");
+      await finished();
+    },
+    items: async () => (await db.query<any>("SELECT count(*) FROM items"))[0].count,
+    async stop() {
+      await Promise.all([running.kill("SIGTERM"), close()]);
+      await sandbox.remove();
+    },
+  };
+}
