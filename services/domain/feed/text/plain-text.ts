@@ -12,6 +12,7 @@ import { decodeUtf8 } from "./utf8.ts";
  */
 export type TextType = "plain" | "html" | "unsure";
 
+const ESCAPE = 0x1b;
 const SPACE = 0x20;
 const LT = 0x3c;
 const AMPERSAND = 0x26;
@@ -102,7 +103,8 @@ function strip(source: Buffer, end: number, type: TextType): string {
     } else unclean ||= mayNeedCleaning(byte, source[next], source[next + 1]);
     i = next;
 
-    if (byte > SPACE && byte !== 0x7f) {
+    if ((byte > SPACE && byte !== 0x7f) || byte === ESCAPE) {
+      unclean ||= byte === ESCAPE;
       out[length++] = byte;
       afterVisible = 1;
     } else if (afterVisible && (byte === SPACE || (byte >= 0x09 && byte <= 0x0d))) {

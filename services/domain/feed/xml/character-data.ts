@@ -6,6 +6,7 @@ import { decodedSize, scratchSpace } from "../text/scratch.ts";
 export const CDATA_START = "<![CDATA[";
 export const CDATA_END = "]]>";
 
+const CDATA_SECTION = /<!\[CDATA\[(.*?)(?:\]\]>|$)/gs;
 const AMPERSAND = 0x26;
 const NEEDS_DECODING = /[^ -%'-;=-~]/;
 const NEEDS_CLEANING = /[^ -%'-;=-~]| {2}/;
@@ -23,13 +24,17 @@ export function decodeValue(raw: ByteString): string {
 /** The content of an element as one clean line. In `xhtml` the markup is the XML itself, and is escaped only once. */
 export function decodeText(raw: ByteString, type: TextType | "xhtml"): string {
   if (!NEEDS_CLEANING.test(raw)) return raw.trim();
-  if (type === "xhtml" && !raw.includes(CDATA_START)) {
-    const source = inputSpace(raw.length);
-    return plainTextOfBytes(source, source.write(raw, "latin1"), "html");
+  // Content that is one CDATA section is HTML that was labelled wrongly.
+  if (type === "xhtml" && !raw.trimStart().startsWith(CDATA_START)) {
+    const markup = raw.replace(CDATA_SECTION, (_, text) => escapeText(text));
+    const source = inputSpace(markup.length);
+    return plainTextOfBytes(source, source.write(markup, "latin1"), "html");
   }
   const out = outputSpace(decodedSize(raw.length));
   return plainTextOfBytes(out, unescapeInto(out, raw), type === "xhtml" ? "html" : type);
 }
+
+const escapeText = (text: ByteString) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 
 /** Joins CDATA sections and the decoded text around them, without comments. Returns the length written. */
 function unescapeInto(out: Buffer, raw: ByteString): number {

@@ -21,6 +21,7 @@ export interface XmlSplit {
 const ENTRY_NAMES = new Set(["item", "entry", "podcast:liveitem", "at:deleted-entry"]);
 const [EXCLAMATION, SLASH, GT] = [0x21, 0x2f, 0x3e];
 const [EM, RY] = [0x656d, 0x7279];
+const NOTHING_AFTER = /^[^>]*>\s*(?:$|<!--)/;
 const ENTRY_TAG = /^<\/?(?:[\w.-]{1,40}:)?(?:item|entry|liveItem|deleted-entry)$/i;
 
 /** Finds the entries without parsing them, so that a fault in one cannot hide another. */
@@ -28,8 +29,8 @@ export function splitXml(view: ByteView, root: StartTag, scope: Scope): XmlSplit
   const spans: EntrySpan[] = [];
   // Entries whose end tag has not come yet; one that proves to hold others takes their place.
   const open: number[] = [];
-  const rootEnd = lastEndTag(view, root);
-  const sections = new SectionSkipper(view, rootEnd >= 0);
+  let rootEnd = lastEndTag(view, root);
+  const sections = new SectionSkipper(view, rootEnd >= 0 && NOTHING_AFTER.test(view.slice(rootEnd, view.length)));
   const { bytes } = view;
   let from = root.start;
   for (let at = view.indexOf("<", from); at >= 0; at = view.indexOf("<", from)) {
@@ -37,9 +38,12 @@ export function splitXml(view: ByteView, root: StartTag, scope: Scope): XmlSplit
     from = endOfName(bytes, at + (mark === SLASH ? 2 : 1));
     if (mark !== EXCLAMATION && !mayBeEntryTag(view, at, from)) continue;
     const current = open.length > 0 ? spans[open[open.length - 1] as number] : undefined;
-    if (mark === EXCLAMATION) from = sections.skip(at, current?.tag.name);
-    else if (mark === SLASH) {
-      if (!current || !hasName(view.slice(at + 2, from), 0, current.tag.name)) continue;
+    if (mark === EXCLAMATION) {
+      from = sections.skip(at, current?.tag.name);
+      // What looked like the end of the feed is only quoted.
+      if (at < rootEnd && rootEnd < from) rootEnd = -1;
+    } else if (mark === SLASH) {
+      if (!current || from === view.length || !hasName(view.slice(at + 2, from), 0, current.tag.name)) continue;
       open.pop();
       while (spans[spans.length - 1] !== current) spans.pop();
       current.contentEnd = at;

@@ -1,0 +1,67 @@
+import { createReadStream } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import type { Readable } from "node:stream";
+import { decodeBody, tooLarge } from "../../../../infra/http/content-encoding.ts";
+import { FEED_LIMITS, type FeedDocument } from "../../../domain/feed/index.ts";
+
+const LIMIT = FEED_LIMITS.documentBytes;
+const FILE_FAULTS: Record<string, string> = {
+  ENOENT: "There is no such file. A feed's address must start with http:// or https://.",
+  EISDIR: "This is a folder; name the files in it.",
+  EACCES: "There is no permission to read the file.",
+};
+
+const isAddress = (input: string) => /^https?:\/\//i.test(input);
+
+/** What to call an input in a message. An address may hold a password or a token. */
+export function nameOf(input: string): string {
+  if (input === "-") return "standard input";
+  return isAddress(input) ? input.replace(/(?<=\/\/)[^/]*@|\?.*/g, "") : input;
+}
+
+/** Reads a file, an address or `-`, unpacking gzip. */
+export async function loadInput(input: string): Promise<FeedDocument> {
+  if (isAddress(input)) return download(input);
+  try {
+    const bytes = input === "-" ? await readAll(process.stdin) : await readPath(input);
+    return { bytes: decodeBody(bytes, null, LIMIT), url: null, contentType: null };
+  } catch (error) {
+    const fault = FILE_FAULTS[(error as NodeJS.ErrnoException).code ?? ""];
+    throw fault ? new Error(fault) : error;
+  }
+}
+
+async function readPath(path: string): Promise<Buffer> {
+  const file = await stat(path);
+  if (file.size > LIMIT) throw tooLarge(LIMIT);
+  // A pipe has no size to check beforehand.
+  return file.isFile() ? readFile(path) : readAll(createReadStream(path));
+}
+
+async function readAll(stream: Readable): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > LIMIT) throw tooLarge(LIMIT);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+async function download(address: string): Promise<FeedDocument> {
+  // These take longer to load than a file takes to normalize.
+  const [{ createHttpClient }, { readSettings }] = await Promise.all([
+    import("../../../../infra/http/client.ts"),
+    import("../../../../infra/runtime/settings/index.ts"),
+  ]);
+  const allowPrivate = readSettings(process.env).FRESHET_ALLOW_PRIVATE;
+  const http = createHttpClient({ allowPrivate, trustedUrls: [address] });
+  try {
+    const response = await http.get(address, { maxBytes: LIMIT });
+    if (response.status < 200 || response.status > 299) throw new Error(`The server answered ${response.status}.`);
+    return { bytes: response.bytes(), url: response.url, contentType: response.headers["content-type"] ?? null };
+  } finally {
+    await http.close();
+  }
+}

@@ -1,0 +1,56 @@
+import { once } from "node:events";
+import { type Command, InvalidArgumentError } from "commander";
+import { messageOf } from "../../../../infra/runtime/errors.ts";
+import type { Entry } from "../../../../schemas/item.ts";
+import { readFeed } from "../../../domain/feed/index.ts";
+import { webUrl } from "../../../domain/feed/urls.ts";
+import { wholeNumber } from "../../options.ts";
+import { plain } from "../../plain.ts";
+import { loadInput, nameOf } from "./inputs.ts";
+
+const ITEMS_PER_WRITE = 500;
+
+export function define(command: Command): void {
+  command
+    .argument("<input...>", "a file, an http(s) address, or - for standard input")
+    .option("--source-id <n>", "the first input's source id; the others count up from it", wholeNumber, 1)
+    .option("--url <base>", "the address to resolve relative links against", baseAddress)
+    .option("--json", "print JSON, as it always does")
+    .action(async (inputs: string[], options: { sourceId: number; url?: string }) => {
+      for (const [index, input] of inputs.entries()) {
+        try {
+          await normalize(input, options.sourceId + index, options.url);
+        } catch (error) {
+          report(input, messageOf(error));
+          process.exitCode = 1;
+        }
+      }
+    });
+}
+
+function baseAddress(text: string): string {
+  const url = webUrl(text);
+  if (!url) throw new InvalidArgumentError("Expected an address that starts with http:// or https://.");
+  return url;
+}
+
+async function normalize(input: string, sourceId: number, base: string | undefined): Promise<void> {
+  const document = await loadInput(input);
+  const { entries, cutOff } = readFeed({ ...document, url: base ?? document.url }, { sourceId });
+  await print(entries);
+  if (cutOff) report(input, `The document is cut off. Whole entries before the cut: ${entries.length}.`);
+  if (entries.some(({ item }) => `${item.title}${item.author}${item.summary}`.includes("\ufffd"))) {
+    report(input, "Some characters are unreadable. If the document is not UTF-8, it must declare its encoding.");
+  }
+}
+
+async function print(entries: Entry[]): Promise<void> {
+  for (let start = 0; start < entries.length; start += ITEMS_PER_WRITE) {
+    const lines = entries.slice(start, start + ITEMS_PER_WRITE).map(({ item }) => `${JSON.stringify(item)}\n`);
+    if (!process.stdout.write(lines.join(""))) await once(process.stdout, "drain");
+  }
+}
+
+function report(input: string, message: string): void {
+  console.error(plain(`freshet: ${nameOf(input)}: ${message}`));
+}
