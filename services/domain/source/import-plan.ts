@@ -14,12 +14,17 @@ export interface PlannedItem {
   error: string | null;
 }
 
-function planItem(outline: Outline): PlannedItem {
+/** Gives the reason why an address will not be fetched, if there is one. */
+type Refusal = (url: string) => string | undefined;
+
+function planItem(outline: Outline, refusalOf: Refusal): PlannedItem {
   // Exporters repeat the address where a feed has no title.
   const title = outline.title === outline.address ? null : cleanTitle(outline.title);
   const tags = cleanTags(outline.tags);
   try {
     const { url, basicAuth } = parseAddress(outline.address);
+    const refusal = refusalOf(url);
+    if (refusal) throw new AddressError(refusal);
     return { status: "new", url, key: addressKey(url), title, tags, basicAuth, error: null };
   } catch (error) {
     if (!(error instanceof AddressError)) throw error;
@@ -29,10 +34,10 @@ function planItem(outline: Outline): PlannedItem {
 }
 
 /** Plans a file's outlines one at a time. A feed that is listed in several folders gets the tags of all of them. */
-export function createImportPlanner(): (outline: Outline) => PlannedItem {
+export function createImportPlanner(refusalOf: Refusal): (outline: Outline) => PlannedItem {
   const firstByKey = new Map<string, PlannedItem>();
   return (outline) => {
-    const item = planItem(outline);
+    const item = planItem(outline, refusalOf);
     if (item.key === null) return item;
     const first = firstByKey.get(item.key);
     if (!first) {

@@ -6,6 +6,7 @@ import {
   forgetAliases,
   insertSource,
   lockSource,
+  refreshSource,
   restartPolling,
   type SourceSettings,
   type StoredSource,
@@ -92,6 +93,8 @@ export async function addFeedSource(context: Context, tenantId: string, given: S
       : await insertSource(tx, tenantId, hasMoved ? known.url : url, settingsOf(changes));
     if (id !== undefined) {
       await saveSecrets(context, tx, tenantId, id, changes);
+      // Ahead of whatever an import has queued.
+      await refreshSource(tx, id);
       return { id, isNew: true };
     }
     const existing = isLive(known) ? known : await findSourceAt(tx, tenantId, url);

@@ -54,7 +54,7 @@ test("a plan marks repeats and junk, and merges the tags of a repeated feed", ()
   const items = opml(`
     <outline text="A"><outline xmlUrl="http://example.com/f"/></outline>
     <outline text="B"><outline xmlUrl="https://example.com/f/"/><outline xmlUrl="ftp://jo:secret@example.com/"/></outline>`).map(
-    createImportPlanner(),
+    createImportPlanner(() => undefined),
   );
   expect(items).toMatchObject([
     { status: "new", tags: ["A", "B"] },

@@ -1,0 +1,81 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import {
+  createImport,
+  finishPreview,
+  type Import,
+  importNextBatch,
+  insertImportItems,
+  lockRunningImport,
+  type NewImportItem,
+  setImportStatus,
+  tidyImports,
+} from "../../../../db/imports.ts";
+import { messageOf, sortError } from "../../../../infra/runtime/errors.ts";
+import { type Loop, startLoop } from "../../../../infra/runtime/loop.ts";
+import type { Context } from "../../../context.ts";
+import { toUtf8 } from "../../../domain/feed/encoding.ts";
+import { FeedError } from "../../../domain/feed/index.ts";
+import { createImportPlanner, type PlannedItem } from "../../../domain/source/import-plan.ts";
+import { ListError, readSubscriptionList } from "../../../domain/source/subscription-list.ts";
+import { Problem } from "../../problem.ts";
+import { sealJson } from "./changes.ts";
+import { announceSourceChanges } from "./sources.ts";
+
+const OUTLINES_PER_TURN = 2000;
+
+async function planFile(context: Context, tenantId: string, bytes: Buffer): Promise<NewImportItem[]> {
+  const outlines = readSubscriptionList(toUtf8({ bytes, contentType: null }).toString());
+  const plan = createImportPlanner((url) => context.http.refusalOf(url)?.message);
+  const planned: PlannedItem[] = [];
+  for (const outline of outlines) {
+    if (planned.push(plan(outline)) % OUTLINES_PER_TURN === 0) await yieldToOthers();
+  }
+  if (planned.every((item) => item.status === "invalid")) {
+    throw new ListError(
+      `The file lists no address that can be used. The first, "${planned[0]?.url}": ${planned[0]?.error}`,
+    );
+  }
+  return planned.map(({ basicAuth, ...item }, index) => ({
+    ...item,
+    position: index + 1,
+    basic_auth_sealed: sealJson(context, tenantId, item.status === "new" ? basicAuth : null)?.toString("base64"),
+  }));
+}
+
+/** Reads a file into a preview. The file itself is not kept, since its addresses may hold passwords. */
+export async function previewImport(context: Context, tenantId: string, bytes: Buffer): Promise<Import> {
+  const { db } = context;
+  const { id } = await createImport(db, tenantId);
+  try {
+    await setImportStatus(db, id, "parsing");
+    await insertImportItems(db, tenantId, id, await planFile(context, tenantId, bytes));
+    return await finishPreview(db, id);
+  } catch (error) {
+    const isTheFiles = error instanceof ListError || error instanceof FeedError;
+    await setImportStatus(db, id, isTheFiles ? "failed_validation" : "failed", messageOf(error));
+    throw isTheFiles ? new Problem(422, error.message, { import_id: id }) : error;
+  }
+}
+
+/** Works through confirmed imports, a batch to a transaction, so that any copy of the API can carry one on. */
+export function startImporter(context: Context): Loop {
+  const { db } = context;
+  return startLoop(context, {
+    idleMs: 10_000,
+    async step() {
+      let id: number | undefined;
+      try {
+        await db.transaction(async (tx) => {
+          const running = await lockRunningImport(tx);
+          id = running?.id;
+          await (running ? importNextBatch(tx, running) : tidyImports(tx));
+        });
+      } catch (error) {
+        if (id === undefined || sortError(error) !== "dead-letter") throw error;
+        await setImportStatus(db, id, "failed", messageOf(error));
+      }
+      if (id !== undefined) announceSourceChanges(context);
+      return id !== undefined;
+    },
+  });
+}

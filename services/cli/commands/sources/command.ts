@@ -1,0 +1,10 @@
+import type { Command } from "commander";
+import { defineEditing } from "./edit.ts";
+import { defineImporting } from "./import.ts";
+import { defineViewing } from "./view.ts";
+
+export function define(command: Command): void {
+  defineEditing(command);
+  defineViewing(command);
+  defineImporting(command);
+}

@@ -1,0 +1,63 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { KINDS } from "../../../../schemas/item.ts";
+import { type CommonOptions, repeated, withCommonOptions } from "../../options.ts";
+
+export interface SourceOptions extends CommonOptions {
+  title?: string;
+  /** False where a `--no-` option clears the setting. */
+  tag?: string[] | false;
+  interval?: number | "auto";
+  kind?: string;
+  auth?: string | false;
+  header?: string[] | false;
+  discover: boolean;
+}
+
+const SECONDS_IN: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400 };
+
+function interval(text: string): number | "auto" {
+  if (text.toLowerCase() === "auto") return "auto";
+  const [, count, unit = ""] =
+    /^(\d+(?:\.\d+)?) ?(?:(s|m|h|d)(?:ecs?|econds?|ins?|inutes?|rs?|ours?|ays?)?)?$/.exec(text.toLowerCase()) ?? [];
+  if (!count) throw new InvalidArgumentError("Expected a time such as 30s, 15m, 2h or 1d, or auto.");
+  return Math.round(Number(count) * (SECONDS_IN[unit] ?? 1));
+}
+
+export function withSourceOptions(command: Command): Command {
+  return withCommonOptions(command)
+    .option("--title <text>", "a title in place of the feed's own")
+    .option("--tag <tag>", "a tag; may be repeated", repeated(String))
+    .option("--interval <time>", "a fixed time between polls, such as 15m, or auto", interval)
+    .addOption(new Option("--kind <kind>", "the kind of every item").choices([...KINDS, "auto"]))
+    .option("--auth <user:password>", "basic authentication, stored encrypted")
+    .option("--header <name: value>", "a request header, stored encrypted; may be repeated", repeated(String))
+    .option("--no-discover", "take the address as it is, without looking for its feed");
+}
+
+/** Commander would repeat a rejected value in its message, and these values are secrets. */
+function pairOf(text: string, usage: string): [string, string] {
+  const colon = text.indexOf(":");
+  if (colon < 0) throw new Error(`Expected ${usage}`);
+  return [text.slice(0, colon), text.slice(colon + 1)];
+}
+
+function basicAuthOf(text: string) {
+  const [username, password] = pairOf(text, "--auth USER:PASSWORD");
+  return { username, password };
+}
+
+const headersOf = (lines: string[]) =>
+  Object.fromEntries(lines.map((line) => pairOf(line, '--header "NAME: VALUE"').map((part) => part.trim())));
+
+/** The request body for the options that were given. */
+export function changesOf({ title, tag, interval, kind, auth, header, discover }: SourceOptions) {
+  return {
+    title,
+    tags: tag === false ? [] : tag,
+    interval_seconds: interval === "auto" ? null : interval,
+    kind: kind === "auto" ? null : kind,
+    basic_auth: auth === false ? null : auth && basicAuthOf(auth),
+    headers: header === false ? null : header && headersOf(header),
+    discover: discover ? undefined : false,
+  };
+}

@@ -1,0 +1,91 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { startPipeline } from "../../support/pipeline.ts";
+import { sourcesOf } from "../../support/polling.ts";
+import { scriptedServer } from "../../support/scripted-server.ts";
+import { rss } from "../../support/web.ts";
+
+let pipeline;
+let sources: ReturnType<typeof sourcesOf>;
+
+beforeAll(async () => {
+  pipeline = await startPipeline({ services: ["api", "fetcher", "normalizer", "sink"] });
+  sources = sourcesOf(pipeline);
+});
+afterAll(() => pipeline.stop());
+
+const FEED = rss([{ id: "a" }]);
+const hourly = (newestHoursAgo) =>
+  Array.from({ length: 12 }, (_, index) => ({
+    id: `h${newestHoursAgo + index}`,
+    date: new Date(Date.now() - (newestHoursAgo + index) * 3_600_000),
+  }));
+
+async function watched(body = FEED) {
+  const answer = { status: 200, body };
+  const { origin } = await scriptedServer(({ url }, response) =>
+    url === "/new.xml" ? response.end(FEED) : response.writeHead(answer.status).end(answer.body),
+  );
+  return { answer, origin, id: (await sources.add(`${origin}/feed.xml`)).id };
+}
+
+test("a source that keeps failing backs off, raises one notice, and another when it heals", async () => {
+  const { answer, id } = await watched();
+  answer.status = 500;
+  const waits: number[] = [];
+  for (let count = 0; count < 3; count++) waits.push(sources.secondsToNextCheck(await sources.refresh(id)));
+  expect(waits.map((seconds) => Math.round(seconds / 1800))).toEqual([1, 2, 4]);
+  await expect.poll(() => sources.notices(id)).toEqual(["source_failing"]);
+  expect(await sources.refresh(id)).toMatchObject({
+    health: "failing",
+    error_count: 4,
+    last_error: expect.stringContaining("HTTP 500"),
+  });
+  answer.status = 200;
+  expect(await sources.refresh(id)).toMatchObject({ health: "ok", error_count: 0, last_error: null });
+  await expect.poll(() => sources.notices(id)).toEqual(["source_failing", "source_recovered"]);
+});
+
+test("a page in place of the feed is a visible error that leaves the items alone", async () => {
+  const { answer, id } = await watched(rss([{ id: "a" }], { complete: true }));
+  answer.body = "<html><body>Nothing here</body></html>";
+  expect(await sources.refresh(id)).toMatchObject({ health: "no_feed", last_error: expect.any(String) });
+  await expect.poll(() => sources.notices(id)).toEqual(["source_no_feed"]);
+  expect(await sources.itemIds(id)).toEqual(["a"]);
+  await sources.refresh(id);
+  answer.body = FEED;
+  await sources.refresh(id);
+  await expect.poll(() => sources.notices(id)).toEqual(["source_no_feed", "source_recovered"]);
+});
+
+test("410 retires a source until its address is corrected", async () => {
+  const { answer, origin, id } = await watched();
+  answer.status = 410;
+  expect(await sources.refresh(id)).toMatchObject({ health: "gone", next_check_at: null });
+  expect((await pipeline.api("POST", `/api/v1/sources/${id}/refresh`)).status).toBe(409);
+  await expect.poll(() => sources.notices(id)).toEqual(["source_gone"]);
+  await sources.call("PATCH", `/${id}`, { url: `${origin}/new.xml` });
+  expect(await sources.polled(id, 3)).toMatchObject({ health: "ok", next_check_at: expect.any(String) });
+  await expect.poll(() => sources.notices(id)).toEqual(["source_gone", "source_recovered"]);
+});
+
+test("an hourly source that has been silent for days is stale, though adding it sends nothing", async () => {
+  const { answer, id } = await watched(rss(hourly(72)));
+  await expect.poll(async () => (await sources.call("GET", "?health=stale")).data).toMatchObject([{ id }]);
+  expect(await sources.notices(id)).toEqual([]);
+
+  await pipeline.db.query("UPDATE sources SET created_at = now() - interval '2 hours' WHERE id = $1", [id]);
+  await sources.refresh(id);
+  await expect.poll(() => sources.notices(id)).toEqual(["source_stale"]);
+  await sources.refresh(id);
+  answer.body = rss(hourly(0));
+  await sources.refresh(id);
+  await expect.poll(() => sources.notices(id)).toEqual(["source_stale", "source_recovered"]);
+});
+
+test("a lively source shows its rate, and is polled more often", async () => {
+  const { id } = await watched(rss(hourly(0)));
+  await sources.reviewed(id);
+  const source = await sources.refresh(id);
+  expect(source).toMatchObject({ health: "ok", item_count: 12, avg_items_per_day: 12, poll_interval_seconds: 1200 });
+  expect(Date.now() - Date.parse(source.newest_item_at)).toBeLessThan(600_000);
+});
