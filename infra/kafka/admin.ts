@@ -1,12 +1,13 @@
 import { TOPIC_NAMES, type Topic } from "../../schemas/topics.ts";
 import type { Settings } from "../runtime/settings/index.ts";
 import type { Client } from "./client.ts";
+import { openCluster } from "./cluster.ts";
 import { lazyConnection } from "./connection.ts";
+import { describeLogDirs, type LogDir } from "./log-dirs.ts";
 import type { OffsetRange } from "./reader.ts";
-import { topicConfig } from "./topic-configs.ts";
+import { createTopicSetup, type TopicSetup } from "./topic-setup.ts";
 
-export interface Admin {
-  createMissingTopics(): Promise<void>;
+export interface Admin extends TopicSetup {
   deleteTopics(): Promise<void>;
   /** What each partition holds now. */
   ranges(topic: Topic): Promise<OffsetRange[]>;
@@ -14,6 +15,11 @@ export interface Admin {
   committedOffsets(topic: Topic, group: string): Promise<Map<number, number>>;
   /** For each partition, the offset of the first record appended at or after the time, or else the partition's end. */
   offsetsAt(topic: Topic, time: Date): Promise<Map<number, number>>;
+  /** How many consumers the group has. */
+  members(group: string): Promise<number>;
+  /** Sets the next offset to read in some partitions. The group must have no members. */
+  commitOffsets(topic: Topic, group: string, offsets: Map<number, number>): Promise<void>;
+  logDirs(): Promise<LogDir[]>;
   close(): Promise<void>;
 }
 
@@ -23,29 +29,12 @@ function byPartition(offsets: { partition: number; offset: string }[]): Map<numb
   );
 }
 
-export function createAdmin({ kafka, topicName, groupName }: Client, settings: Settings): Admin {
+export function createAdmin(client: Client, settings: Settings): Admin {
+  const { kafka, topicName, groupName } = client;
   const { use, close } = lazyConnection(() => kafka.admin());
+  const cluster = lazyConnection(() => openCluster(client));
   return {
-    createMissingTopics: () =>
-      use(async (admin) => {
-        const existing = new Set(await admin.listTopics());
-        const missing = TOPIC_NAMES.filter((topic) => !existing.has(topicName(topic)));
-        if (missing.length === 0) return;
-        const replicas = settings.FRESHET_REPLICATION ?? Math.min((await admin.describeCluster()).brokers.length, 3);
-        const durability = { "min.insync.replicas": String(Math.max(replicas - 1, 1)) };
-        await admin.createTopics({
-          timeout: 30_000,
-          topics: missing.map((topic) => ({
-            topic: topicName(topic),
-            numPartitions: settings.FRESHET_PARTITIONS,
-            replicationFactor: replicas,
-            configEntries: Object.entries({ ...topicConfig(topic, settings), ...durability }).map(([name, value]) => ({
-              name,
-              value,
-            })),
-          })),
-        });
-      }),
+    ...createTopicSetup(client, settings, use),
     deleteTopics: () => use((admin) => admin.deleteTopics({ topics: TOPIC_NAMES.map(topicName) })),
     ranges: (topic) =>
       use(async (admin) => {
@@ -61,6 +50,21 @@ export function createAdmin({ kafka, topicName, groupName }: Client, settings: S
       }),
     offsetsAt: (topic, time) =>
       use(async (admin) => byPartition(await admin.fetchTopicOffsetsByTimestamp(topicName(topic), time.getTime()))),
-    close,
+    members: (group) =>
+      use(async (admin) => (await admin.describeGroups([groupName(group)])).groups[0]?.members.length ?? 0),
+    // kafkajs's own setOffsets joins the group and fetches, which fails when an offset is outside the log.
+    commitOffsets: (topic, group, offsets) =>
+      cluster.use(async (connected) => {
+        const groupId = groupName(group);
+        await connected.refreshMetadataIfNecessary();
+        const coordinator = await connected.findGroupCoordinator({ groupId });
+        const partitions = [...offsets].map(([partition, offset]) => ({ partition, offset: String(offset) }));
+        const topics = [{ topic: topicName(topic), partitions }];
+        await coordinator.offsetCommit({ groupId, groupGenerationId: -1, memberId: "", topics });
+      }),
+    logDirs: () => cluster.use(describeLogDirs),
+    async close() {
+      await Promise.all([close(), cluster.close()]);
+    },
   };
 }

@@ -4,17 +4,26 @@ import type { IncomingRecord, Topic } from "../../schemas/topics.ts";
 import type { Logger } from "../runtime/log.ts";
 import { requireSetting, type Settings } from "../runtime/settings/index.ts";
 import "./kafkajs-internals.ts";
+import { saslOptions } from "./sasl.ts";
+import { secureContextFor } from "./tls.ts";
 
 export interface Client {
   kafka: Kafka;
+  log: Logger;
   topicName(topic: Topic): string;
   groupName(service: string): string;
 }
 
 export function createClient(settings: Settings, log: Logger): Client {
+  const sasl = saslOptions(settings);
+  const secureContext = secureContextFor(settings, "KAFKA");
+  // A password crosses the network in the clear only if the operator says so.
+  const usesTls = settings.KAFKA_TLS ?? Boolean(sasl || secureContext);
   const kafka = new kafkajs.Kafka({
     clientId: `freshet-${hostname()}-${process.pid}`,
     brokers: requireSetting(settings, "KAFKA_BROKERS"),
+    ssl: usesTls && { secureContext },
+    sasl,
     connectionTimeout: 5000,
     // Callers wait out an outage themselves, and can be stopped meanwhile; kafkajs's own retries cannot.
     retry: { retries: 3, initialRetryTime: 50, maxRetryTime: 500 },
@@ -23,7 +32,7 @@ export function createClient(settings: Settings, log: Logger): Client {
     logCreator: () => (entry) => log.debug({ kafkajs: entry.namespace, error: entry.log.error }, entry.log.message),
   });
   const prefixed = (name: string) => settings.FRESHET_TOPIC_PREFIX + name;
-  return { kafka, topicName: prefixed, groupName: prefixed };
+  return { kafka, log, topicName: prefixed, groupName: prefixed };
 }
 
 export function toIncoming(partition: number, message: KafkaMessage): IncomingRecord {

@@ -9,6 +9,8 @@ export function topicConfig(topic: Topic, settings: Settings): Record<string, st
     "max.message.bytes": MAX_RECORD_BYTES,
     // No producer's clock, and no feed's date, decides when a record is deleted.
     "message.timestamp.type": "LogAppendTime",
+    // A cluster's own default may be a codec that kafkajs cannot read.
+    "compression.type": "producer",
     // Deletion and compaction work on whole closed segments.
     "segment.ms": DAY_MS,
     "segment.bytes": 256 * 1024 * 1024,
@@ -24,4 +26,9 @@ export function topicConfig(topic: Topic, settings: Settings): Record<string, st
   };
   const entries = Object.entries({ ...everyTopic, ...keeping, ...particular[topic] });
   return Object.fromEntries(entries.map(([name, value]) => [name, String(value)]));
+}
+
+/** A write is acknowledged by all replicas but one, so that one broker can be away. */
+export function durabilityConfig(replicas: number): Record<string, string> {
+  return { "min.insync.replicas": String(Math.max(replicas - 1, 1)) };
 }

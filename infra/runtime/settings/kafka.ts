@@ -1,4 +1,9 @@
-import { text, wholeNumber } from "./declare.ts";
+import { z } from "zod";
+import { commaList, flag, httpUrl, text, wholeNumber } from "./declare.ts";
+
+const MECHANISMS = ["plain", "scram-sha-256", "scram-sha-512", "oauthbearer"] as const;
+
+const optional = (doc: string) => ({ doc, schema: text.optional() });
 
 export const kafkaSettings = {
   FRESHET_TOPIC_PREFIX: {
@@ -16,13 +21,53 @@ export const kafkaSettings = {
     schema: wholeNumber(1, 9).optional(),
   },
   FRESHET_RETENTION_DAYS: {
-    doc: "How long new topics keep every record.",
-    schema: wholeNumber(1),
+    doc: "How long topics keep every record. `freshet topics update` applies it to topics that exist.",
+    schema: wholeNumber(1, 36_500),
     default: "30",
   },
   FRESHET_SNAPSHOTS_GB: {
-    doc: "The size at which a new snapshots topic drops its oldest records, whatever their age.",
-    schema: wholeNumber(1),
+    doc: "The size at which the snapshots topic drops its oldest records, whatever their age.",
+    schema: wholeNumber(1, 1_000_000),
     default: "20",
   },
+  FRESHET_DEAD_LETTERS_KEPT: {
+    doc: "How many dead letters of one tenant and stage are kept whole. An undelivered alert is never dropped.",
+    schema: wholeNumber(1),
+    default: "10000",
+  },
+  KAFKA_TLS: {
+    doc: "Whether to reach the brokers over TLS. If unset, yes when SASL or a certificate is set.",
+    schema: flag.optional(),
+  },
+  KAFKA_TLS_CA: optional("The authority that signed the brokers' certificates, as PEM or the path of a PEM file."),
+  KAFKA_TLS_CERT: optional("A client certificate for mutual TLS, as PEM or a path."),
+  KAFKA_TLS_KEY: optional("That certificate's private key, as PEM or a path."),
+  KAFKA_TLS_KEY_PASSWORD: optional("The password of that key, if it is encrypted."),
+  KAFKA_SASL_MECHANISM: {
+    doc: "One of `PLAIN`, `SCRAM-SHA-256`, `SCRAM-SHA-512` and `OAUTHBEARER`.",
+    schema: text
+      .toLowerCase()
+      .pipe(z.enum(MECHANISMS, { error: `expected one of ${MECHANISMS.join(", ").toUpperCase()}` }))
+      .optional(),
+  },
+  KAFKA_SASL_USERNAME: optional("The SASL user, or for `OAUTHBEARER` the client id."),
+  KAFKA_SASL_PASSWORD: optional("The SASL password, or for `OAUTHBEARER` the client secret."),
+  KAFKA_OAUTH_TOKEN_URL: {
+    doc: "For `OAUTHBEARER`, the endpoint that gives tokens for client credentials.",
+    schema: httpUrl.optional(),
+  },
+  KAFKA_OAUTH_TOKEN_FILE: optional("For `OAUTHBEARER` without an endpoint, a file that always holds a current token."),
+  KAFKA_OAUTH_SCOPE: optional("The scope to ask the token endpoint for."),
+  KAFKA_OAUTH_EXTENSIONS: {
+    doc: "SASL extensions to send with the token, as `name=value`, separated by commas.",
+    schema: commaList.pipe(z.array(text.regex(/^[a-z]+=[^=]+$/i, "expected name=value"))),
+    default: "",
+  },
+  SCHEMA_REGISTRY_USERNAME: optional("The user or API key for the schema registry's basic authentication."),
+  SCHEMA_REGISTRY_PASSWORD: optional("That user's password or secret."),
+  SCHEMA_REGISTRY_TOKEN: optional("A bearer token for the schema registry, in place of a user and password."),
+  SCHEMA_REGISTRY_TLS_CA: optional("The authority that signed the registry's certificate, as PEM or a path."),
+  SCHEMA_REGISTRY_TLS_CERT: optional("A client certificate for the registry, as PEM or a path."),
+  SCHEMA_REGISTRY_TLS_KEY: optional("That certificate's private key, as PEM or a path."),
+  SCHEMA_REGISTRY_TLS_KEY_PASSWORD: optional("The password of that key, if it is encrypted."),
 };

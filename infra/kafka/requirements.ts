@@ -1,0 +1,65 @@
+import { CATALOG } from "../../schemas/catalog.ts";
+import { TOPIC_NAMES, TOPICS } from "../../schemas/topics.ts";
+import type { Settings } from "../runtime/settings/index.ts";
+import { durabilityConfig, topicConfig } from "./topic-configs.ts";
+
+const USUAL_REPLICAS = 3;
+
+export interface Acl {
+  resource: "topic" | "group" | "cluster";
+  name: string;
+  pattern: "prefixed" | "literal";
+  operations: string[];
+  required: boolean;
+  purpose: string;
+}
+
+/** What a cluster's owner must provide where freshet may create nothing. */
+export function requirements(settings: Settings) {
+  const prefix = settings.FRESHET_TOPIC_PREFIX;
+  const replicas = settings.FRESHET_REPLICATION ?? USUAL_REPLICAS;
+  const ours = { name: prefix, pattern: "prefixed" } as const;
+  const acls: Acl[] = [
+    {
+      resource: "topic",
+      ...ours,
+      operations: ["Read", "Write", "Describe", "DescribeConfigs"],
+      required: true,
+      purpose: "running, and checking the topics",
+    },
+    { resource: "group", ...ours, operations: ["Read", "Describe"], required: true, purpose: "consuming, and lag" },
+    {
+      resource: "topic",
+      ...ours,
+      operations: ["Create", "AlterConfigs"],
+      required: false,
+      purpose: "creating and updating the topics",
+    },
+    {
+      resource: "cluster",
+      name: "kafka-cluster",
+      pattern: "literal",
+      operations: ["Describe"],
+      required: false,
+      purpose: "disk use in the status",
+    },
+  ];
+  return {
+    topics: TOPIC_NAMES.map((topic) => ({
+      name: prefix + topic,
+      partitions: settings.FRESHET_PARTITIONS,
+      replicas,
+      configs: { ...topicConfig(topic, settings), ...durabilityConfig(replicas) },
+    })),
+    groups: TOPIC_NAMES.flatMap((topic) => {
+      const { reader } = TOPICS[topic];
+      return reader ? { name: prefix + reader, reads: prefix + topic } : [];
+    }),
+    acls,
+    subjects: CATALOG.map(({ id, subject, file }) => ({
+      name: prefix + subject,
+      file: `schemas/${file}`,
+      built_in_id: id,
+    })),
+  };
+}
