@@ -1,4 +1,5 @@
 import type { Kind } from "../schemas/item.ts";
+import type { Mapping } from "../services/domain/snapshot/mapping.ts";
 import type { Cadence } from "../services/domain/source/cadence.ts";
 import type { Health } from "../services/domain/source/health.ts";
 import type { PollResult } from "../services/domain/source/poll.ts";
@@ -13,6 +14,7 @@ export interface SourceDetails {
   format: string | null;
   tags: string[];
   kind: Kind | null;
+  mapping: Mapping | null;
   state: "active" | "paused";
   health: Health | null;
   last_error: string | null;
@@ -34,16 +36,20 @@ export interface SourceDetails {
   created_at: Date;
 }
 
+/** Over sources as s, source_polls as p and source_readings as r. */
+export const HEALTH = `
+  CASE WHEN s.type = 'external' THEN NULL
+       WHEN p.retired IS NOT NULL THEN 'gone'
+       WHEN p.failures > 0 THEN 'failing'
+       WHEN r.error IS NOT NULL THEN 'no_feed'
+       WHEN r.source_id IS NULL THEN 'pending'
+       WHEN p.stale_at <= p.answered_at THEN 'stale'
+       ELSE 'ok' END`;
+
 const DETAILS = `
   SELECT s.id, s.tenant_id, s.type, s.url, coalesce(s.title, s.feed_title) AS title, s.tags, s.kind, s.state,
-         s.interval_seconds, s.created_at, r.feed->>'site_url' AS site_url, r.feed->>'format' AS format,
-         CASE WHEN s.type = 'external' THEN NULL
-              WHEN p.retired IS NOT NULL THEN 'gone'
-              WHEN p.failures > 0 THEN 'failing'
-              WHEN r.error IS NOT NULL THEN 'no_feed'
-              WHEN r.source_id IS NULL THEN 'pending'
-              WHEN p.stale_at <= p.answered_at THEN 'stale'
-              ELSE 'ok' END AS health,
+         s.mapping, s.interval_seconds, s.created_at, r.feed->>'site_url' AS site_url, r.feed->>'format' AS format,
+         ${HEALTH} AS health,
          coalesce(p.error, r.error) AS last_error, coalesce(p.failures, 0) AS error_count, p.adapted_seconds,
          p.checked_at AS last_checked_at, round(p.response_ms)::int AS avg_response_ms, p.cadence,
          CASE WHEN p.claimed_until IS NOT NULL THEN now()

@@ -1,4 +1,5 @@
 import type { Kind } from "../schemas/item.ts";
+import type { Mapping } from "../services/domain/snapshot/mapping.ts";
 import { addressKey } from "../services/domain/source/address.ts";
 import type { Queryable } from "./database.ts";
 import { forgetSecrets } from "./source-secrets.ts";
@@ -7,6 +8,7 @@ export interface SourceSettings {
   title?: string | null;
   tags?: string[];
   kind?: Kind | null;
+  mapping?: Mapping | null;
   interval_seconds?: number | null;
   state?: "active" | "paused";
 }
@@ -47,15 +49,27 @@ export async function insertSource(
   tx: Queryable,
   tenantId: string,
   url: string | null,
-  { title = null, tags = [], kind = null, interval_seconds = null, state = "active" }: SourceSettings,
+  { title = null, tags = [], kind = null, mapping = null, interval_seconds = null, state = "active" }: SourceSettings,
 ): Promise<number | undefined> {
   const [source] = await tx.query<{ id: number }>(
-    `INSERT INTO sources AS s (tenant_id, type, url, url_key, title, tags, kind, interval_seconds, state)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+    `INSERT INTO sources AS s (tenant_id, type, url, url_key, title, tags, kind, interval_seconds, state, mapping)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
      ON CONFLICT (tenant_id, url_key) DO UPDATE
-       SET url = $3, title = $5, tags = $6, kind = $7, interval_seconds = $8, state = $9 WHERE s.state = 'removed'
+       SET url = $3, title = $5, tags = $6, kind = $7, interval_seconds = $8, state = $9, mapping = $10
+       WHERE s.state = 'removed'
      RETURNING id`,
-    [tenantId, url ? "feed" : "external", url, url && addressKey(url), title, tags, kind, interval_seconds, state],
+    [
+      tenantId,
+      url ? "feed" : "external",
+      url,
+      url && addressKey(url),
+      title,
+      tags,
+      kind,
+      interval_seconds,
+      state,
+      mapping,
+    ],
   );
   return source?.id;
 }
@@ -63,8 +77,8 @@ export async function insertSource(
 /** Settings that are left out stay as they are. */
 export async function updateSource(tx: Queryable, id: number, settings: SourceSettings): Promise<void> {
   await tx.query(
-    `UPDATE sources s SET (title, tags, kind, interval_seconds, state) =
-       (SELECT title, tags, kind, interval_seconds, state FROM jsonb_populate_record(s, $2))
+    `UPDATE sources s SET (title, tags, kind, interval_seconds, state, mapping) =
+       (SELECT title, tags, kind, interval_seconds, state, mapping FROM jsonb_populate_record(s, $2))
      WHERE id = $1`,
     [id, JSON.stringify(settings)],
   );
@@ -99,7 +113,9 @@ export async function addAlias(tx: Queryable, tenantId: string, id: number, url:
   );
 }
 
-export async function forgetAliases(tx: Queryable, id: number): Promise<void> {
+/** An address that a user gave may be another feed altogether, so what it holds at first is backlog. */
+export async function forgetEarlierAddresses(tx: Queryable, id: number): Promise<void> {
+  await tx.query("UPDATE source_readings SET caught_up = false, token = DEFAULT WHERE source_id = $1", [id]);
   await tx.query("DELETE FROM source_aliases WHERE source_id = $1", [id]);
 }
 

@@ -134,8 +134,24 @@ test("the command line adds, edits, pauses, lists and removes, and goes on past 
   expect(added).toMatchObject({ code: 1, stderr: expect.stringContaining("nonsense: url: This is not a web address") });
   const id = /Added source (\d+)/.exec(added.stdout)![1];
   expect(await get(`/sources/${id}`)).toMatchObject({ tags: ["x"], interval_seconds: 900, header_names: ["X-Key"] });
-  const edited = await cli(["edit", id, "--interval", "auto", "--no-header", "--title", "Tides", "--json"]);
-  expect(JSON.parse(edited.stdout)).toMatchObject({ tags: ["x"], interval_seconds: null, header_names: [] });
+  const edited = await cli([
+    "edit",
+    id,
+    "--interval",
+    "auto",
+    "--no-header",
+    "--map",
+    "title=content.name",
+    "--title",
+    "Tides",
+    "--json",
+  ]);
+  expect(JSON.parse(edited.stdout)).toMatchObject({
+    tags: ["x"],
+    interval_seconds: null,
+    header_names: [],
+    mapping: { title: "content.name" },
+  });
   await cli(["pause", id]);
   expect((await cli(["list"])).stdout).toMatch(/Tides +paused/);
   expect((await cli(["remove", id])).stdout).toBe(`Removed source ${id}.\n`);

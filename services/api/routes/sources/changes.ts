@@ -3,7 +3,7 @@ import { forgetSecrets, saveBasicAuth, saveHeaders } from "../../../../db/source
 import {
   changeAddress,
   findSourceAt,
-  forgetAliases,
+  forgetEarlierAddresses,
   insertSource,
   lockSource,
   refreshSource,
@@ -21,15 +21,15 @@ import { found, Problem } from "../../problem.ts";
 import { locateFeed, readAddress } from "./locate.ts";
 import type { SourceChanges } from "./schemas.ts";
 
-const FEED_ONLY = ["url", "discover", "interval_seconds", "basic_auth", "headers"] as const;
+const FEED_ONLY = ["url", "discover", "mapping", "interval_seconds", "basic_auth", "headers"] as const;
 
 function assertFitsExternal(changes: SourceChanges): void {
   const field = FEED_ONLY.find((name) => changes[name] !== undefined && changes[name] !== null);
   if (field) throw new Problem(400, `${field}: an external source is never polled, so it has no such setting`);
 }
 
-function settingsOf({ title, tags, kind, interval_seconds, state }: SourceChanges): SourceSettings {
-  return { title, tags, kind, interval_seconds, state };
+function settingsOf({ title, tags, kind, mapping, interval_seconds, state }: SourceChanges): SourceSettings {
+  return { title, tags, kind, mapping, interval_seconds, state };
 }
 
 export function sealJson({ secrets }: Context, tenantId: string, value: object | null): Buffer | null {
@@ -121,7 +121,7 @@ export async function editSource(context: Context, tenantId: string, id: number,
     if (url && source.url && url !== source.url) {
       const holder = await changeAddress(tx, tenantId, id, url);
       if (holder) throw new Problem(409, `Source ${holder} already has this address.`, { source_id: holder });
-      await forgetAliases(tx, id);
+      await forgetEarlierAddresses(tx, id);
       // Whoever may edit a source must not be able to read its secrets by pointing it at a server of their own.
       if (!staysOnOrigin(source.url, url)) await forgetSecrets(tx, id);
     }

@@ -68,8 +68,7 @@ export async function locateFeed(http: HttpClient, address: SourceAddress, chang
   if (!response || !hasDocument(response) || looksLikeFeedAddress(url)) return url;
   try {
     const page = pageOfResponse(response);
-    // JSON that is no known feed may be meant for a field mapping.
-    if (isFeed(page) || /json/i.test(page.contentType ?? "")) return url;
+    if (isFeed(page)) return url;
     const feed = await findFeedOfPage(http, url, page, options);
     if (feed) return feed;
   } catch (error) {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { SourceDetails } from "../../../../db/source-details.ts";
 import { KINDS } from "../../../../schemas/item.ts";
+import { mappingSchema } from "../../../domain/snapshot/mapping.ts";
 import { itemsPerDay } from "../../../domain/source/cadence.ts";
 import { HEALTHS } from "../../../domain/source/health.ts";
 import { cleanTags, cleanTitle, MAX_TAG_LENGTH, MAX_TAGS, MAX_TITLE_LENGTH } from "../../../domain/source/labels.ts";
@@ -45,6 +46,7 @@ export const sourceChanges = z
       .max(30 * 86_400)
       .nullable()
       .describe("A fixed time between polls. Null adapts it to the source."),
+    mapping: mappingSchema.nullable(),
     state: sourceState,
     basic_auth: z
       .strictObject({
@@ -76,6 +78,7 @@ export const sourceSchema = z
     format: z.string().nullable(),
     tags: z.array(z.string()),
     kind: z.enum(KINDS).nullable(),
+    mapping: mappingSchema.nullable(),
     state: sourceState,
     health: sourceHealth.nullable().describe("Null for an external source."),
     last_error: z.string().nullable(),

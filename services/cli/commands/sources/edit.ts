@@ -57,6 +57,7 @@ function defineEdit(command: Command): void {
     .option("--no-tag", "remove its tags")
     .option("--no-auth", "remove its user name and password")
     .option("--no-header", "remove its headers")
+    .option("--no-map", "remove its field mapping")
     .action(async (id: number, options: SourceOptions & { url?: string }) => {
       const source = await connectApi(options).patch<Source>(`/sources/${id}`, {
         url: options.url,

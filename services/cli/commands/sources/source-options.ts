@@ -10,6 +10,7 @@ export interface SourceOptions extends CommonOptions {
   kind?: string;
   auth?: string | false;
   header?: string[] | false;
+  map?: string[] | false;
   discover: boolean;
 }
 
@@ -31,33 +32,37 @@ export function withSourceOptions(command: Command): Command {
     .addOption(new Option("--kind <kind>", "the kind of every item").choices([...KINDS, "auto"]))
     .option("--auth <user:password>", "basic authentication, stored encrypted")
     .option("--header <name: value>", "a request header, stored encrypted; may be repeated", repeated(String))
+    .option("--map <field=path>", "where a snapshot feed's items hold a field; may be repeated", repeated(String))
     .option("--no-discover", "take the address as it is, without looking for its feed");
 }
 
 /** Commander would repeat a rejected value in its message, and these values are secrets. */
-function pairOf(text: string, usage: string): [string, string] {
-  const colon = text.indexOf(":");
-  if (colon < 0) throw new Error(`Expected ${usage}`);
-  return [text.slice(0, colon), text.slice(colon + 1)];
+function pairOf(text: string, separator: string, usage: string): [string, string] {
+  const at = text.indexOf(separator);
+  if (at < 0) throw new Error(`Expected ${usage}`);
+  return [text.slice(0, at), text.slice(at + 1)];
 }
 
 function basicAuthOf(text: string) {
-  const [username, password] = pairOf(text, "--auth USER:PASSWORD");
+  const [username, password] = pairOf(text, ":", "--auth USER:PASSWORD");
   return { username, password };
 }
 
-const headersOf = (lines: string[]) =>
-  Object.fromEntries(lines.map((line) => pairOf(line, '--header "NAME: VALUE"').map((part) => part.trim())));
+function recordOf(pairs: string[] | false | undefined, separator: string, usage: string) {
+  if (pairs === false) return null;
+  return pairs && Object.fromEntries(pairs.map((pair) => pairOf(pair, separator, usage).map((part) => part.trim())));
+}
 
 /** The request body for the options that were given. */
-export function changesOf({ title, tag, interval, kind, auth, header, discover }: SourceOptions) {
+export function changesOf({ title, tag, interval, kind, auth, header, map, discover }: SourceOptions) {
   return {
     title,
     tags: tag === false ? [] : tag,
     interval_seconds: interval === "auto" ? null : interval,
     kind: kind === "auto" ? null : kind,
     basic_auth: auth === false ? null : auth && basicAuthOf(auth),
-    headers: header === false ? null : header && headersOf(header),
+    headers: recordOf(header, ":", '--header "NAME: VALUE"'),
+    mapping: recordOf(map, "=", "--map FIELD=PATH"),
     discover: discover ? undefined : false,
   };
 }
