@@ -10,6 +10,8 @@ x-freshet: &freshet
     - path: .env
       required: false
   environment:
+    FRESHET_HOST: 0.0.0.0
+    FRESHET_PORT: 8470
     KAFKA_BROKERS: kafka:9092
     DATABASE_URL: postgres://freshet:${POSTGRES_PASSWORD:?set it to letters and digits}@postgres:5432/freshet
     BOOTSTRAP_API_KEY: ${BOOTSTRAP_API_KEY:?set it to 32 characters or more}

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { hasErrorCode, LocalError } from "./errors.ts";
+import { Misconfigured } from "../runtime/errors.ts";
+import { hasErrorCode } from "./errors.ts";
 import { readJson, writePrivateJson } from "./files.ts";
 import { tryLock } from "./lock.ts";
 import { claimPort } from "./ports.ts";
@@ -22,7 +23,9 @@ export interface DataFolder {
   orphansEnded: number;
   serverFolder(server: (typeof SERVERS)[number]): string;
   /** Made when first asked for, and the same ever after. */
-  secret(name: SecretName, generate?: () => string): string;
+  secret(name: SecretName): string;
+  savedSecret(name: SecretName): string | undefined;
+  saveSecret(name: SecretName, value: string): string;
   /** The port that this name had last time, or at first the usual one. If that is taken, the next free one. */
   port(name: string, usual: number): Promise<number>;
   close(): void;
@@ -33,6 +36,7 @@ export async function openDataFolder(given: string, { demo = false } = {}): Prom
   const lock = await adopt(path);
   const own = demo ? join(path, DEMO) : path;
   mkdirSync(own, { recursive: true, mode: 0o700 });
+  const secrets = join(own, "secrets.json");
   const serverFolders = [path, join(path, DEMO)].flatMap((parent) => SERVERS.map((server) => join(parent, server)));
   const ended = await Promise.all(serverFolders.map(endOrphan));
 
@@ -40,10 +44,9 @@ export async function openDataFolder(given: string, { demo = false } = {}): Prom
     path,
     orphansEnded: ended.filter(Boolean).length,
     serverFolder: (server) => join(own, server),
-    secret(name, generate = () => randomBytes(24).toString("hex")) {
-      const file = join(own, "secrets.json");
-      return recall<string>(file, name) ?? remember(file, name, generate());
-    },
+    secret: (name) => recall<string>(secrets, name) ?? remember(secrets, name, randomBytes(24).toString("hex")),
+    savedSecret: (name) => recall(secrets, name),
+    saveSecret: (name, value) => remember(secrets, name, value),
     async port(name, usual) {
       const file = join(own, "ports.json");
       const last = recall<number>(file, name);
@@ -70,7 +73,7 @@ async function adopt(path: string): Promise<{ release(): void }> {
   const elsewhere = "Choose another folder with --data DIR.";
   const clash = OUR_NAMES.find((name) => existsSync(join(path, name)));
   if (clash && !existsSync(join(path, MARKER))) {
-    throw new LocalError(`${path} is not a freshet data folder, and already has a "${clash}" in it. ${elsewhere}`);
+    throw new Misconfigured(`${path} is not a freshet data folder, and already has a "${clash}" in it. ${elsewhere}`);
   }
   try {
     mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -78,7 +81,7 @@ async function adopt(path: string): Promise<{ release(): void }> {
     const lock = await tryLock(path);
     if ("release" in lock) return lock;
     const at = readRunning(path)?.httpUrl;
-    throw new LocalError(
+    throw new Misconfigured(
       `freshet is already running on ${path} (pid ${lock.heldBy}${at ? `, ${at}` : ""}). ` +
         "Stop it first, or give this one its own folder with --data DIR.",
     );
@@ -86,6 +89,6 @@ async function adopt(path: string): Promise<{ release(): void }> {
     const unusable = hasErrorCode(cause, "EEXIST", "ENOTDIR")
       ? "is not a folder"
       : hasErrorCode(cause, "EACCES", "EPERM", "EROFS") && "cannot be written by this user";
-    throw unusable ? new LocalError(`${path} ${unusable}. ${elsewhere}`, { cause }) : cause;
+    throw unusable ? new Misconfigured(`${path} ${unusable}. ${elsewhere}`, { cause }) : cause;
   }
 }

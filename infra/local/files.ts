@@ -1,6 +1,7 @@
 import { closeSync, fsyncSync, openSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { hasErrorCode, LocalError } from "./errors.ts";
+import { Misconfigured } from "../runtime/errors.ts";
+import { hasErrorCode } from "./errors.ts";
 
 export function readIfPresent(path: string): string | undefined {
   try {
@@ -16,7 +17,7 @@ export function readJson<T>(path: string): T | undefined {
   try {
     return text === undefined ? undefined : (JSON.parse(text) as T);
   } catch (cause) {
-    throw new LocalError(`${path} is damaged: it is not JSON.`, { cause });
+    throw new Misconfigured(`${path} is damaged: it is not JSON.`, { cause });
   }
 }
 

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LocalError } from "./errors.ts";
+import { Misconfigured } from "../runtime/errors.ts";
 import { pathsIn } from "./files.ts";
 import { cacheFolder } from "./folders.ts";
 import { tryLock } from "./lock.ts";
@@ -81,7 +81,7 @@ async function installWithSystem({ label, system }: Requirement): Promise<void> 
   const managers = Object.keys(INSTALL_ARGS) as PackageManager[];
   const manager = managers.find((name) => onPath(name) && !(name === "brew" && isRoot));
   const missing = `freshet needs ${label}, and found none.`;
-  if (!manager) throw new LocalError(`${missing} Install it, or set KAFKA_BROKERS and DATABASE_URL.`);
+  if (!manager) throw new Misconfigured(`${missing} Install it, or set KAFKA_BROKERS and DATABASE_URL.`);
 
   const sudo = isRoot || manager === "brew" ? [] : ["sudo"];
   const commands = [
@@ -90,7 +90,7 @@ async function installWithSystem({ label, system }: Requirement): Promise<void> 
   ];
   const shown = commands.map((command) => command.join(" ")).join(" && ");
   if (!(await confirm(`${missing} Run "${shown}"?`))) {
-    throw new LocalError(`${missing} Install it and start again:\n  ${shown}`);
+    throw new Misconfigured(`${missing} Install it and start again:\n  ${shown}`);
   }
   for (const [program = "", ...args] of commands) await run(program, args, SHOW_PROGRESS);
 }

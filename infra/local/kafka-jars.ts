@@ -23,6 +23,8 @@ async function download(pom: string, folder: string, java: string): Promise<void
   const maven = await findMaven(java);
   mkdirSync(dirname(folder), { recursive: true });
   const draft = mkdtempSync(`${folder}.draft-`);
+  const discard = () => rmSync(draft, { recursive: true, force: true });
+  process.once("exit", discard);
   // Maven does not know the total until it is done, so this counts up.
   const progress = new SingleBar({
     format: "Downloading Apache Kafka into the cache (once): {value} files, {duration_formatted}",
@@ -41,6 +43,7 @@ async function download(pom: string, folder: string, java: string): Promise<void
     if (!hasErrorCode(error, "ENOTEMPTY", "EEXIST")) throw error;
   } finally {
     progress.stop();
-    rmSync(draft, { recursive: true, force: true });
+    process.off("exit", discard);
+    discard();
   }
 }

@@ -141,7 +141,7 @@ async function prepareNode(options: KafkaOptions, node: KafkaPorts, cluster: Clu
       }),
     // The broker opens its port only when it is ready for requests.
     isReady: () => isListening(node.port),
-    stopPlan: [["SIGTERM", 2000]],
+    stopPlan: [["SIGTERM", 1400]],
   });
   return Object.assign(server, { brokers: `${LOOPBACK}:${node.port}` });
 }

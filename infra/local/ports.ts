@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { createSocket } from "node:dgram";
 import { connect, createServer } from "node:net";
-import { LocalError } from "./errors.ts";
+import { Misconfigured } from "../runtime/errors.ts";
 
 export const LOOPBACK = "127.0.0.1";
 const PORTS_TRIED = 200;
@@ -15,7 +15,7 @@ export async function claimPort(preferred = randomInt(20_000, 32_000)): Promise<
   for (let port = preferred; port <= last; port++) {
     if ((await reserve(port)) && (await canListen(port))) return port;
   }
-  throw new LocalError(`No port from ${preferred} to ${last} is free on ${LOOPBACK}.`);
+  throw new Misconfigured(`No port from ${preferred} to ${last} is free on ${LOOPBACK}.`);
 }
 
 // A server binds seconds after its port is chosen. Holding the UDP port of the same number keeps another

@@ -1,7 +1,7 @@
 // PostgreSQL refuses to run as root, so root runs it under another account.
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { chownSync, closeSync, existsSync, openSync, statSync } from "node:fs";
-import { LocalError } from "./errors.ts";
+import { Misconfigured } from "../runtime/errors.ts";
 
 export interface Account {
   uid: number;
@@ -18,7 +18,9 @@ export function postgresAccount(dataFolder?: string): Account | undefined {
     const uid = id("-u");
     if (uid > 0) return { uid, gid: id("-g") };
   }
-  throw new LocalError('PostgreSQL cannot run as root, and there is no "postgres" or "nobody" account to run it as.');
+  throw new Misconfigured(
+    'PostgreSQL cannot run as root, and there is no "postgres" or "nobody" account to run it as.',
+  );
 }
 
 export function handOver(path: string, account: Account | undefined): void {

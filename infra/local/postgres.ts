@@ -2,7 +2,8 @@ import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pg from "pg";
-import { hasErrorCode, LocalError } from "./errors.ts";
+import { Misconfigured } from "../runtime/errors.ts";
+import { hasErrorCode } from "./errors.ts";
 import { readIfPresent, renameDurably } from "./files.ts";
 import { claimPort, LOOPBACK } from "./ports.ts";
 import { type Account, handOver, postgresAccount, spawnPostgres } from "./postgres-account.ts";
@@ -76,8 +77,8 @@ export async function preparePostgres(options: PostgresOptions): Promise<LocalPo
     isReady: () => ensureDatabase(address),
     // SIGINT ends with a checkpoint. SIGQUIT skips it, and the next start replays the log instead.
     stopPlan: [
-      ["SIGINT", 1500],
-      ["SIGQUIT", 500],
+      ["SIGINT", 1000],
+      ["SIGQUIT", 400],
     ],
   });
   return Object.assign(server, { url: `${address}/${DATABASE}` });
@@ -133,7 +134,7 @@ async function ensureDatabase(address: string): Promise<boolean> {
     return true;
   } catch (cause) {
     if (!hasErrorCode(cause, "28P01")) return false;
-    throw new LocalError("The local PostgreSQL refused the password in the data folder's secrets.json.", { cause });
+    throw new Misconfigured("The local PostgreSQL refused the password in the data folder's secrets.json.", { cause });
   } finally {
     await client.end();
   }

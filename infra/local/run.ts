@@ -1,6 +1,6 @@
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
-import { LocalError } from "./errors.ts";
+import { Misconfigured } from "../runtime/errors.ts";
 
 export function lastLines(text: string, count = 12): string {
   return text.trimEnd().split("\n").slice(-count).join("\n");
@@ -23,11 +23,11 @@ export function outputOf(child: ChildProcess, onLine?: (line: string) => void): 
   const abandon = () => child.kill();
   process.once("exit", abandon);
   return new Promise<string>((resolve, reject) => {
-    child.once("error", (cause) => reject(new LocalError(`Could not run ${child.spawnfile}: ${cause.message}`)));
+    child.once("error", (cause) => reject(new Misconfigured(`Could not run ${child.spawnfile}: ${cause.message}`)));
     child.once("close", (code, signal) => {
       const output = lines.join("\n");
       if (code === 0) resolve(output);
-      else reject(new LocalError(`${child.spawnfile} failed (${signal ?? `exit ${code}`}).\n${lastLines(output)}`));
+      else reject(new Misconfigured(`${child.spawnfile} failed (${signal ?? `exit ${code}`}).\n${lastLines(output)}`));
     });
   }).finally(() => process.off("exit", abandon));
 }

@@ -2,7 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { closeSync, existsSync, openSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LocalError } from "./errors.ts";
+import { Misconfigured } from "../runtime/errors.ts";
 import { readIfPresent, readJson, writePrivateJson } from "./files.ts";
 import { endProcess, isAlive, markOf, type ProcessMark, type StopPlan, signalProcess } from "./processes.ts";
 import { lastLines } from "./run.ts";
@@ -90,7 +90,7 @@ export class LocalServer {
       if (!ready) await this.stop();
     }
     const said = lastLines(readIfPresent(this.#outputFile) ?? "");
-    throw new LocalError(
+    throw new Misconfigured(
       `${this.name} did not start (${ended ?? "timed out"}). Its logs are in ${this.#plan.folder}\n${said}`,
     );
   }

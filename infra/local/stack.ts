@@ -1,8 +1,9 @@
+import type { Logger } from "../runtime/log.ts";
 import type { DataFolder } from "./data-folder.ts";
 import { prepareKafka } from "./kafka.ts";
 import { preparePostgres } from "./postgres.ts";
 import type { LocalServer } from "./server.ts";
-import { keepRunning, type Reporter } from "./supervisor.ts";
+import { keepRunning } from "./supervisor.ts";
 
 // Not the servers' customary ports, which belong to any Kafka or PostgreSQL that the user runs or will run.
 const USUAL_PORTS = { kafka: 19092, kafkaController: 19292, postgres: 15432 };
@@ -20,7 +21,7 @@ export interface LocalStack {
 export async function prepareStack(
   folder: DataFolder,
   wanted: { kafka: boolean; postgres: boolean },
-  log: Reporter,
+  log: Logger,
 ): Promise<LocalStack> {
   const port = (name: keyof typeof USUAL_PORTS) => folder.port(name, USUAL_PORTS[name]);
   const ownKafka = async () =>

@@ -1,17 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../runtime/errors.ts";
+import type { Logger } from "../runtime/log.ts";
 import type { LocalServer } from "./server.ts";
 
 const LONGEST_PAUSE_MS = 30_000;
 /** A server that lasted this long was not in a crash loop. */
 const HEALTHY_AFTER_MS = 60_000;
 
-export interface Reporter {
-  info(message: string): void;
-  warn(message: string): void;
-}
-
 /** Starts the server again whenever it dies, with growing pauses if it keeps dying, until the signal. */
-export function keepRunning(server: LocalServer, log: Reporter, signal: AbortSignal): void {
+export function keepRunning(server: LocalServer, log: Logger, signal: AbortSignal): void {
   let failures = 0;
   let startedAt = performance.now();
 
@@ -23,7 +20,7 @@ export function keepRunning(server: LocalServer, log: Reporter, signal: AbortSig
         startedAt = performance.now();
         return log.info(`${server.name} is running again`);
       } catch (error) {
-        if (!signal.aborted) log.warn((error as Error).message);
+        if (!signal.aborted) log.warn(messageOf(error));
       }
     }
   }

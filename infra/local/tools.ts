@@ -1,7 +1,7 @@
 // Finds the Java, Maven and PostgreSQL that the machine has, and installs one that it lacks.
 import { existsSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
-import { LocalError } from "./errors.ts";
+import { Misconfigured } from "../runtime/errors.ts";
 import { pathsIn } from "./files.ts";
 import { condaPrefixes, install, type Requirement } from "./install.ts";
 import { type Account, spawnPostgres } from "./postgres-account.ts";
@@ -94,7 +94,7 @@ async function findOrInstall(
   };
   const found = (await find()) ?? (await install(requirement).then(find));
   if (found) return found;
-  throw new LocalError(`freshet needs ${requirement.label}, and what was installed is not that. Put one on PATH.`);
+  throw new Misconfigured(`freshet needs ${requirement.label}, and what was installed is not that. Put one on PATH.`);
 }
 
 /** The user's own choice first, then the places where packages leave a program without putting it on PATH. */

@@ -25,12 +25,15 @@ export const PUBLISHERS: Publisher[] = [
     slug: "gazette",
     title: "Valley Gazette",
     format: "news",
-    everySeconds: 7,
+    everySeconds: 4,
     authors: ["News desk", "Business desk", "Weather desk"],
     stories: [
       ["Flood warning for {town} as the {river} rises", "The river is up {count} cm since {day}, with more rain due."],
       ["{town} council approves {count} new homes", "Work on the old mill site beside the {river} starts on {day}."],
-      ["{town} market moves to {day}s", "{count} traders voted for the change after a quiet winter."],
+      [
+        "{town} market moves to {day}s",
+        "{count} traders voted for the change, which frees the square for flood works.",
+      ],
       ["Otters return to the {river} near {town}", "Volunteers found tracks at {count} sites in a survey on {day}."],
       ["Buses from {town} diverted until {day}", "Engineers are inspecting the bridge after last week's flood."],
       ["{town} rowers take the {river} cup", "The crew won by {count} seconds, its first title in a decade."],

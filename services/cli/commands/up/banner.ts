@@ -1,0 +1,51 @@
+import type { Settings } from "../../../../infra/runtime/settings/index.ts";
+import { plain } from "../../plain.ts";
+
+export interface BannerFacts {
+  httpUrl: string;
+  /** Undefined when the key is the user's own and the output may be kept in a log. */
+  apiKey: string | undefined;
+  settings: Settings;
+  ownsDatabase: boolean;
+  dataFolder: string;
+  /** The words that run another freshet command against this instance. */
+  command(...words: string[]): string[];
+}
+
+/** Only the host and path, since a password may also be a query parameter. */
+function withoutCredentials(address: string): string {
+  const url = URL.parse(address);
+  return url ? `${url.protocol}//${url.host}${url.pathname}` : "(as set)";
+}
+
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export function banner({ httpUrl, apiKey, settings, ownsDatabase, dataFolder, command }: BannerFacts): string {
+  const { KAFKA_BROKERS: brokers = [], DATABASE_URL: database = "", SCHEMA_REGISTRY_URL: registry } = settings;
+  const facts = {
+    Console: apiKey ? `${httpUrl}/#key=${encodeURIComponent(apiKey)}` : `${httpUrl}/`,
+    API: `${httpUrl}/api/v1`,
+    "API key": apiKey ?? "the value of BOOTSTRAP_API_KEY",
+    Kafka: brokers.join(","),
+    Registry: registry ? withoutCredentials(registry) : `${httpUrl}/registry`,
+    Database: ownsDatabase ? database : withoutCredentials(database),
+    Data: dataFolder,
+  };
+  const line = (...words: string[]) =>
+    `  ${command(...words)
+      .map(shellWord)
+      .join(" ")}`;
+  const lines = [
+    "",
+    "freshet is running. Ctrl-C stops it.",
+    "",
+    ...Object.entries(facts).map(([name, value]) => `  ${name.padEnd(10)}${value}`),
+    "",
+    `In another terminal, read the topic ${settings.FRESHET_TOPIC_PREFIX}items:`,
+    line("tail", "items", "--from-beginning"),
+    "",
+  ];
+  return lines.map(plain).join("\n");
+}

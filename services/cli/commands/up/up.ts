@@ -1,0 +1,104 @@
+import { once } from "node:events";
+import { type DataFolder, openDataFolder } from "../../../../infra/local/data-folder.ts";
+import { prepareStack } from "../../../../infra/local/stack.ts";
+import { writeRunning } from "../../../../infra/local/state.ts";
+import { createLog, type Logger } from "../../../../infra/runtime/log.ts";
+import { patiently, pause } from "../../../../infra/runtime/patience.ts";
+import { allOf, type Service } from "../../../../infra/runtime/service.ts";
+import { readSettings } from "../../../../infra/runtime/settings/index.ts";
+import { createApiClient } from "../../api-client.ts";
+import { openDemo } from "../../demo/demo.ts";
+import { interruption } from "../../interruption.ts";
+import { prepareDatabase } from "../../wiring/prepare-database.ts";
+import { SERVICE_NAMES, startServices } from "../../wiring/services.ts";
+import { banner } from "./banner.ts";
+import { givenVariables, httpPort, masterKeys, type Variables } from "./environment.ts";
+import { operatorKey } from "./operator-key.ts";
+import { ownCommand } from "./own-command.ts";
+import { type Subscriptions, subscribe } from "./subscriptions.ts";
+
+// The servers then get 1.4 s, which keeps Ctrl-C within 5 s. Work that is cut short is done again at the next start.
+const DRAIN_MS = 3000;
+
+export interface UpOptions {
+  data: string;
+  port: number | undefined;
+  demo: boolean;
+  subscriptions: Subscriptions;
+}
+
+/** What has been started so far, since Ctrl-C can come at any moment. */
+interface Run {
+  log: Logger;
+  stopping: AbortSignal;
+  services: Service[];
+  servers: Service[];
+}
+
+/** Resolves when freshet has been told to stop and has stopped. Rejects, also after stopping, if it cannot go on. */
+export async function runUp(options: UpOptions): Promise<void> {
+  const portVariable = options.port === undefined ? {} : { FRESHET_PORT: String(options.port) };
+  const { given, ignored } = givenVariables({ ...process.env, ...portVariable }, options.demo);
+  const log = createLog(readSettings(given).FRESHET_LOG_LEVEL);
+  if (ignored.length > 0) log.warn(`The demo runs on servers of its own, and ignores ${ignored.join(", ")}`);
+  const stopping = interruption();
+  const interrupted = once(stopping, "abort");
+  const folder = await openDataFolder(options.data, options);
+  if (folder.orphansEnded > 0) log.info("Stopped the servers that the last run left behind");
+
+  const run: Run = { log, stopping, services: [], servers: [] };
+  try {
+    await Promise.race([interrupted, serve(options, folder, given, run)]);
+    log.info("Stopping");
+  } finally {
+    await Promise.race([allOf(...run.services).stop(), pause(DRAIN_MS)]).catch((error) => log.warn(error));
+    await allOf(...run.servers).stop();
+    folder.close();
+  }
+}
+
+async function startServers(folder: DataFolder, given: Variables, { log, stopping, servers }: Run) {
+  const wanted = { kafka: !given.KAFKA_BROKERS, postgres: !given.DATABASE_URL };
+  const names = [wanted.kafka && "Kafka", wanted.postgres && "PostgreSQL"].filter(Boolean);
+  if (names.length > 0) log.info(`Starting ${names.join(" and ")}`);
+  const stack = await prepareStack(folder, wanted, log);
+  stopping.throwIfAborted();
+  servers.push(stack);
+  await stack.start();
+  return stack.addresses;
+}
+
+/** Starts everything, and settles only on a failure. */
+async function serve(options: UpOptions, folder: DataFolder, given: Variables, run: Run): Promise<never> {
+  const { log, stopping } = run;
+  const chosen = readSettings(given);
+  const variables = {
+    ...given,
+    ...masterKeys(folder, chosen),
+    FRESHET_TOPIC_PREFIX: chosen.FRESHET_TOPIC_PREFIX,
+    FRESHET_PORT: String(await httpPort(folder, chosen)),
+    ...(await startServers(folder, given, run)),
+  };
+  const settings = readSettings(variables);
+  const ownsDatabase = !given.DATABASE_URL;
+  if (ownsDatabase) await prepareDatabase(settings);
+  const apiKey = await patiently(log, stopping, () => operatorKey(folder, settings, log));
+
+  const demo = options.demo ? await openDemo(folder) : undefined;
+  if (demo) run.services.push(demo);
+  stopping.throwIfAborted();
+  const trustedUrls = demo ? [demo.url] : options.subscriptions.trustedUrls;
+  const running = await startServices(settings, SERVICE_NAMES, { log, trustedUrls, patience: stopping });
+  run.services.push(running);
+  stopping.throwIfAborted();
+
+  const { httpUrl = "" } = running;
+  writeRunning(folder.path, { httpUrl, apiKey, settings: { ...variables, FRESHET_PORT: new URL(httpUrl).port } });
+  const mayShowKey = apiKey !== settings.BOOTSTRAP_API_KEY || process.stdout.isTTY;
+  const place = { dataFolder: folder.path, command: ownCommand(folder.path) };
+  console.log(banner({ httpUrl, apiKey: mayShowKey ? apiKey : undefined, settings, ownsDatabase, ...place }));
+
+  const api = createApiClient({ url: httpUrl, key: apiKey });
+  const begun = demo ? demo.play(api, running.context) : subscribe(api, options.subscriptions);
+  throw await Promise.race([running.failed, begun.then(() => running.failed)]);
+}
