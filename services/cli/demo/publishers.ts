@@ -76,7 +76,7 @@ export const PUBLISHERS: Publisher[] = [
     authors: ["The Boathouse Workshop"],
     stories: [
       ["Building a {craft} in {count} hours", "Hand tools only, from timber salvaged at {town}."],
-      ["Restoring a {count}-year-old {craft}", "It came out of a shed by the {river} in pieces."],
+      ["Restoring a {craft} after {count} years", "It came out of a shed by the {river} in pieces."],
       ["Will our {craft} survive the {river}?", "We take it to {town} and find out."],
     ],
   },
