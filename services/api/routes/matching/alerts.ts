@@ -29,6 +29,8 @@ const alert = z
   })
   .meta({ id: "Alert" });
 
+export type ShownAlert = z.infer<typeof alert>;
+
 const alertQuery = pageQuery.extend({
   held: optional(z.stringbool()).describe("`true` lists what was held back, in place of what was raised."),
   rule_id: optional(idParameter),
@@ -36,7 +38,7 @@ const alertQuery = pageQuery.extend({
   item_id: optional(idParameter),
 });
 
-function present(row: AlertRow): z.infer<typeof alert> {
+function present(row: AlertRow): ShownAlert {
   const entry = entryOf(row);
   const { item_id: id, revision, fetched_at: fetchedAt, source_title: sourceTitle } = row;
   const highlight = highlightWords(

@@ -46,6 +46,8 @@ export const foundItem = item
   })
   .meta({ id: "FoundItem" });
 
+export type FoundItem = z.infer<typeof foundItem>;
+
 export function presentItem({
   id,
   revision,
@@ -56,7 +58,7 @@ export function presentItem({
   return { id, ...entry.item, fetched_at: fetchedAt, revision, source_title: sourceTitle };
 }
 
-export function presentFound(found: Found, query: Query | null): z.infer<typeof foundItem> {
+export function presentFound(found: Found, query: Query | null): FoundItem {
   return { ...presentItem(found), ...(query && { highlight: highlight(query, found.document) }) };
 }
 

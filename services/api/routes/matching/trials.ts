@@ -37,6 +37,9 @@ const explanation = z.object({
     .describe(`Those that came closest first, and ${MOST_EXPLAINED} at most.`),
 });
 
+export type Trial = z.infer<typeof trial>;
+export type ItemExplanation = z.infer<typeof explanation>;
+
 async function historyOf(db: Queryable, tenantId: string, itemId: number): Promise<ItemHistory> {
   const arrival = found(await arrivalOf(db, tenantId, itemId), "item");
   const entry = found((await contentUpTo(db, [{ itemId, revision: arrival.revision }]))[0], "item");

@@ -1,0 +1,32 @@
+import type { Command } from "commander";
+import type { RuleChanges } from "../../../api/routes/matching/rule-input.ts";
+import type { Rule } from "../../../domain/alert/rule.ts";
+import type { ApiClient, Wire } from "../../api-client.ts";
+import { type CommonOptions, repeated, withCommonOptions } from "../../options.ts";
+import { type ScopeOptions, withScope } from "./items.ts";
+
+export interface RuleOptions extends CommonOptions, ScopeOptions {
+  query?: string;
+  exclude?: string[];
+}
+
+/** What a rule looks for, and where. */
+export function withWording(command: Command): Command {
+  return withScope(withCommonOptions(command))
+    .argument("[keywords...]", "words or phrases, any of which makes a match")
+    .option("--query <query>", `in place of keywords, such as 'dam AND (repair* OR "flood gate")'`)
+    .option("--exclude <keyword>", "a word or phrase that rules a match out (repeatable)", repeated(String));
+}
+
+export function wordingOf(keywords: string[], { query, exclude, source, tag, kind }: RuleOptions): RuleChanges {
+  const include_keywords = keywords.length > 0 ? keywords : undefined;
+  return { query, include_keywords, exclude_keywords: exclude, source_ids: source, tags: tag, kinds: kind };
+}
+
+/** A number is an id, unless a rule has it for a name. */
+export async function ruleIdOf(api: ApiClient, reference: string): Promise<number> {
+  const [named] = reference.trim() ? await api.list<Wire<Rule>>("/rules", { name: reference.trim() }) : [];
+  if (named) return named.id;
+  if (/^\d{1,15}$/.test(reference)) return Number(reference);
+  throw new Error(`There is no rule named "${reference}". "freshet rules list" shows them.`);
+}

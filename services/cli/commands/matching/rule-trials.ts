@@ -1,0 +1,53 @@
+import type { Command } from "commander";
+import type { ItemExplanation, Trial } from "../../../api/routes/matching/trials.ts";
+import { connectApi, type Wire } from "../../api-client.ts";
+import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
+import { printJson } from "../../output.ts";
+import { plain } from "../../plain.ts";
+import { pointingAt, printItems, rowCount } from "./items.ts";
+import { type RuleOptions, ruleIdOf, withWording, wordingOf } from "./rule-options.ts";
+
+const SHOWN_RULES = 20;
+
+const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+async function test(keywords: string[], options: RuleOptions & { rule?: string; limit: number }): Promise<void> {
+  const api = connectApi(options);
+  const rule_id = options.rule === undefined ? undefined : await ruleIdOf(api, options.rule);
+  const body = { ...wordingOf(keywords, options), rule_id, limit: options.limit };
+  const trial = await api.post<Wire<Trial>>("/rules/test", body).catch(pointingAt(options.query?.trim()));
+  if (options.json) return printJson(trial);
+  printItems(trial.data);
+  const held = trial.duplicates > 0 ? ` and held back ${counted(trial.duplicates, "duplicate")}` : "";
+  console.log(
+    `It would have raised ${trial.complete ? "" : "at least "}${counted(trial.alerts, "alert")}${held}, ` +
+      `lately about ${trial.matches_per_day} a day. Nothing was sent.`,
+  );
+}
+
+async function explain(itemId: number, options: CommonOptions & { rule?: string }): Promise<void> {
+  const api = connectApi(options);
+  const rule_id = options.rule === undefined ? undefined : await ruleIdOf(api, options.rule);
+  const explanation = await api.get<ItemExplanation>(`/items/${itemId}/explanation`, { rule_id });
+  if (options.json) return printJson(explanation);
+  const { title, reason, rules } = explanation;
+  console.log(`Item ${itemId}: ${plain(title ?? "(no title)")}\n${plain(reason)}`);
+  for (const rule of rules.slice(0, SHOWN_RULES)) {
+    console.log(
+      plain(`  ${rule.name}: ${rule.reason}${rule.words.length > 0 ? ` Found: ${rule.words.join(", ")}` : ""}`),
+    );
+  }
+  if (rules.length > SHOWN_RULES) console.log("  There are more rules: name one with --rule.");
+}
+
+export function defineTrials(command: Command): void {
+  withWording(command.command("test").description("Run a rule over the stored items, sending nothing"))
+    .option("--rule <rule>", "a saved rule's name or id; the other options override its own")
+    .option("--limit <count>", "how many items to show", rowCount, 10)
+    .action(test);
+
+  withCommonOptions(command.command("explain").description("Say why an item did or did not alert"))
+    .argument("<item>", 'the id that "freshet search" shows', wholeNumber)
+    .option("--rule <rule>", "only this rule, by name or id")
+    .action(explain);
+}
