@@ -1,0 +1,263 @@
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { runCli } from "../../../../support/cli.ts";
+import { isDrained, startPipeline, until } from "../../../../support/pipeline.ts";
+import { insertSource, itemRecord, store } from "../../../../support/records.ts";
+
+let pipeline;
+let tenants = 0;
+beforeAll(async () => {
+  pipeline = await startPipeline({ services: ["api", "sink", "matcher"] });
+});
+afterAll(() => pipeline.stop());
+
+const daysAgo = (days) => `${new Date(Date.now() - days * 86_400_000).toISOString().slice(0, 19)}Z`;
+
+/** A tenant of its own with one source. `put` stores items, and gives their ids once the matcher has read them. */
+async function tenant() {
+  const { db, bus, context } = pipeline;
+  const name = `t${++tenants}`;
+  const key = await pipeline.keyFor(name);
+  const sourceId = await insertSource(db, { tenant: name, tags: ["Coast"] });
+  const call = (method, path, body?) => pipeline.api(method, `/api/v1${path}`, body, { key });
+  async function put(items, provenance = {}) {
+    const records = Object.entries(items).map(([id, fields]) => itemRecord(sourceId, id, fields, provenance));
+    const changes = await store(db, records);
+    context.nudges.emit("relay");
+    await until(
+      async () => (await db.query("SELECT FROM relay WHERE published_seq >= $1", [changes.at(-1).seq])).length,
+    );
+    await until(() => isDrained(bus, "changes", "matcher"));
+    return changes.map(({ itemId }) => itemId);
+  }
+  return {
+    name,
+    sourceId,
+    call,
+    put,
+    get: async (path) => (await call("GET", path)).body,
+    post: async (path, body?) => (await call("POST", path, body)).body,
+    cli: (...args) => runCli(args, { ...pipeline.env, FRESHET_API_KEY: key }),
+  };
+}
+
+describe("rules", () => {
+  it("are made, changed, paged and removed, with names unique in a tenant", async () => {
+    const { call, get, post } = await tenant();
+    const made = await call("POST", "/rules", { name: " Dams ", include_keywords: ["dam", " ", "dam"] });
+    expect(made).toMatchObject({
+      status: 201,
+      body: { name: "Dams", include_keywords: ["dam"], exclude_keywords: [], is_active: true },
+    });
+    expect(await post("/rules", { name: "Dams", query: "weir" })).toMatchObject({ status: 409 });
+    expect(await (await tenant()).post("/rules", { name: "Dams", query: "weir" })).toMatchObject({ query: "weir" });
+
+    const path = `/rules/${made.body.id}`;
+    expect((await call("PATCH", path, { query: "dam OR weir" })).body).toMatchObject({
+      name: "Dams",
+      include_keywords: [],
+    });
+    expect((await call("PATCH", path, { include_keywords: ["lock"] })).body).toMatchObject({ query: null });
+    await post("/rules", { name: "Weirs", query: "weir" });
+    const first = await get("/rules?limit=1");
+    expect(await get(`/rules?cursor=${first.next_cursor}`)).toMatchObject({
+      data: [{ name: "Weirs" }],
+      next_cursor: null,
+    });
+    await call("DELETE", path);
+    expect(await get(path)).toMatchObject({ status: 404 });
+  });
+
+  it.each([
+    [{ query: "(Orvia" }, { detail: "This bracket is never closed (at position 1).", position: 1 }],
+    [{ include_keywords: ["(Orvia"] }, { detail: expect.stringContaining("never closed") }],
+    [{ include_keywords: ["dam"], exclude_keywords: ["?"] }, { detail: expect.stringContaining("no letter or digit") }],
+    [{ exclude_keywords: ["dam"] }, { detail: expect.stringContaining("either include_keywords or a query") }],
+    [{ query: "a", include_keywords: ["b"] }, { detail: expect.stringContaining("not both") }],
+    [{ query: "a\0" }, { detail: expect.stringContaining("NUL") }],
+    [{ query: "a", source_ids: [999_999] }, { detail: expect.stringContaining("no source 999999") }],
+    [{ query: "a", channel_ids: ["pager"] }, { detail: expect.stringContaining("no channel pager") }],
+  ])("are refused for %j", async (body, problem) => {
+    expect((await pipeline.api("POST", "/api/v1/rules", { name: "Bad", ...body })).body).toMatchObject({
+      status: 400,
+      ...problem,
+    });
+  });
+
+  it("apply from the moment that each save returns", async () => {
+    const { call, get, post, put } = await tenant();
+    await put({ before: { title: "Dam" } });
+    const { id } = await post("/rules", { name: "Dams", query: "dam" });
+    await put({ made: { title: "Dam one" } });
+    await call("PATCH", `/rules/${id}`, { is_active: false });
+    await put({ paused: { title: "Dam two" } });
+    await call("PATCH", `/rules/${id}`, { is_active: true, query: "weir" });
+    await put({ changed: { title: "Weir" }, stale: { title: "Dam three" } });
+    expect((await get(`/alerts?rule_id=${id}`)).data.map(({ item }) => item.external_id)).toEqual(["changed", "made"]);
+    expect((await get("/rules/activity")).data.reduce((sum, { count }) => sum + count, 0)).toBe(2);
+  });
+
+  it("can be tried without sending anything", async () => {
+    const { get, post, put } = await tenant();
+    const dam = { title: "Dam opens", url: "https://example.com/dam", published_at: daysAgo(2) };
+    await put(
+      { a: dam, b: { title: "Dam drill" }, c: { title: "Dam shut", published_at: daysAgo(90) } },
+      { origin: "backlog" },
+    );
+    await put({ again: dam }, { origin: "backlog" });
+    const wording = { include_keywords: ["dam"], exclude_keywords: ["drill"] };
+    const trial = await post("/rules/test", wording);
+    expect(trial).toMatchObject({ alerts: 2, duplicates: 1, complete: true, matches_per_day: 0.03 });
+    expect(trial.data.map(({ external_id, highlight }) => [external_id, ...highlight.words])).toEqual([
+      ["a", "Dam"],
+      ["c", "Dam"],
+    ]);
+    const { id } = await post("/rules", { name: "Dams", ...wording });
+    expect(await post("/rules/test", { rule_id: id })).toEqual(trial);
+    expect((await get("/alerts")).data).toEqual([]);
+  });
+
+  it("each say why an item did or did not alert", async () => {
+    const { get, post, put } = await tenant();
+    const rules = {
+      alerted: { query: "dam" },
+      paused: { query: "dam", is_active: false },
+      out_of_scope: { query: "dam", kinds: ["video"] },
+      excluded: { query: "dam NOT opens" },
+      no_match: { query: "dam weir" },
+    };
+    for (const [name, rule] of Object.entries(rules)) await post("/rules", { name, ...rule });
+    const [backlog] = await put({ backlog: { title: "Dam opens early" } }, { origin: "backlog" });
+    const [live, old, other] = await put({
+      live: { title: "Dam opens" },
+      old: { title: "Dam", published_at: daysAgo(99) },
+      other: {},
+    });
+    await post("/rules", { name: "rule_is_newer", query: "dam" });
+
+    const explained = await get(`/items/${live}/explanation`);
+    expect(explained.rules.map(({ outcome }) => outcome)).toEqual(explained.rules.map(({ name }) => name));
+    expect(explained.rules.at(-1)).toMatchObject({ reason: "The item lacks weir.", words: ["Dam"] });
+    const outcomes = await Promise.all(
+      [live, backlog, old, other].map(async (id) => (await get(`/items/${id}/explanation`)).outcome),
+    );
+    expect(outcomes).toEqual(["alerted", "backlog", "old", "no_match"]);
+  });
+});
+
+it("sends a held alert to its rule's channel once it is released, and only once", async () => {
+  const { name, get, post, put } = await tenant();
+  for (const channel of ["wanted", "other"])
+    await post("/channels", { name: channel, type: "webhook", url: `http://127.0.0.1/${channel}` });
+  const rule = await post("/rules", { name: "Dams", query: "dam", channel_ids: ["wanted"] });
+  await put({ old: { title: "A dam", published_at: daysAgo(99) } });
+  const [held] = (await get("/alerts?held=true")).data;
+  expect(held).toMatchObject({ held_reason: "old", delivery_status: null });
+  expect(held.item.highlight.title).toEqual([
+    { text: "A ", marked: false },
+    { text: "dam", marked: true },
+  ]);
+  expect((await get("/alerts")).data).toEqual([]);
+
+  for (const _ of [1, 2])
+    expect(await post(`/alerts/${held.id}/release`)).toMatchObject({ held_reason: null, delivery_status: "pending" });
+  const deliveries = await pipeline.db.query("SELECT channel_id FROM deliveries WHERE alert_id = $1", [held.id]);
+  expect(deliveries).toEqual([{ channel_id: rule.channel_ids[0] }]);
+  await expect
+    .poll(async () => (await pipeline.values("alerts")).filter(({ tenant }) => tenant === name))
+    .toMatchObject([{ id: held.id }]);
+});
+
+describe("items", () => {
+  it("are listed, filtered and paged in both orders", async () => {
+    const { sourceId, get, put } = await tenant();
+    await put({
+      a: { title: "Dam", published_at: "2026-02-01T00:00:00Z" },
+      b: { title: "Dam" },
+      c: { title: "Weir", published_at: "2026-01-01T00:00:00Z", kind: "video" },
+      d: { title: "Dam" },
+    });
+    async function listed(parameters) {
+      let [ids, cursor] = ["", ""];
+      do {
+        const page = await get(`/items?limit=1&${parameters}&cursor=${cursor}`);
+        ids += page.data.map(({ external_id }) => external_id).join("");
+        cursor = page.next_cursor;
+      } while (cursor);
+      return ids;
+    }
+    const expected = {
+      "source_id=&q=": "acdb",
+      "order=arrived": "dcba",
+      [`source_id=${sourceId}&q=DAM`]: "adb",
+      "tag=coast&kind=video&kind=post": "c",
+      "tag=inland": "",
+      "since=2026-01-15": "a",
+      "until=2026-02-01T01:00:00%2B01:00": "c",
+    };
+    for (const [parameters, ids] of Object.entries(expected))
+      expect([parameters, await listed(parameters)]).toEqual([parameters, ids]);
+    for (const parameters of ["q=dam+AND", "since=yesterday", "cursor=x", "source_id=x"]) {
+      expect(await get(`/items?${parameters}`)).toMatchObject({ status: 400 });
+    }
+  });
+
+  it("are shown whole, and only to their tenant, as are rules and alerts", async () => {
+    const [own, stranger] = [await tenant(), await tenant()];
+    const rule = await own.post("/rules", { name: "Dams", query: "dam" });
+    const [id] = await own.put({
+      a: { title: "Dam", summary: "Short", details: { text: "Short and long", categories: ["Water"] } },
+    });
+    expect(await own.get(`/items/${id}`)).toMatchObject({
+      id,
+      revision: 1,
+      text: "Short and long",
+      categories: ["Water"],
+    });
+    const [alert] = (await own.get("/alerts")).data;
+
+    for (const path of [`/items/${id}`, `/items/${id}/explanation`, `/rules/${rule.id}`, `/alerts/${alert.id}`]) {
+      expect(await stranger.get(path)).toMatchObject({ status: 404 });
+    }
+    expect(await stranger.post(`/alerts/${alert.id}/release`)).toMatchObject({ status: 404 });
+    expect(await stranger.post("/rules/test", { rule_id: rule.id })).toMatchObject({ status: 404 });
+    for (const path of [
+      "/items",
+      "/items?q=dam",
+      `/items?source_id=${own.sourceId}`,
+      "/rules",
+      "/alerts",
+      "/rules/activity",
+    ]) {
+      expect((await stranger.get(path)).data).toEqual([]);
+    }
+  });
+});
+
+it("does all this from the command line, keeping a feed's text from commanding the terminal", async () => {
+  const { cli, put } = await tenant();
+  const printed = async (...args) => (await cli(...args)).stdout;
+  expect(await printed("rules", "add", "Dams", "dam", "flood gate", "--exclude", "drill", "--tag", "coast")).toMatch(
+    /^Made rule/,
+  );
+  const [id] = await put({ a: { title: "Dam \u001b[2Jopens" }, b: { title: "Flood gate", published_at: daysAgo(99) } });
+
+  const [found, trial, explanation, alerts, held] = await Promise.all([
+    printed("search", "dam", "--kind", "article"),
+    printed("rules", "test", "--rule", "Dams"),
+    printed("rules", "explain", String(id)),
+    printed("alerts"),
+    printed("alerts", "--held", "--json"),
+  ]);
+  for (const output of [found, trial, explanation, alerts]) expect(output).toContain("Dam  [2Jopens");
+  expect(trial).toContain("would have raised 2 alerts");
+  expect(explanation).toContain("Dams: It raised alert");
+  expect(await printed("alerts", "release", String(JSON.parse(held)[0].id))).toMatch(/^Released/);
+  expect(JSON.parse(await printed("rules", "edit", "Dams", "--clear", "tag", "--json"))).toMatchObject({
+    tags: [],
+    exclude_keywords: ["drill"],
+  });
+  expect(await cli("search", "dam AND (weir")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("dam AND ▶(weir"),
+  });
+});
