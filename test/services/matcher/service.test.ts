@@ -6,7 +6,7 @@ import { startPipeline } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
 
 it("publishes an alert that a matcher committed and died with, past a record that is no change", async () => {
-  const pipeline = await startPipeline({ services: ["api", "sink"], env: { FRESHET_LOG_LEVEL: "fatal" } });
+  const pipeline = await startPipeline({ services: ["api", "sink"], env: { FRESHET_LOG_LEVEL: "silent" } });
   onTestFinished(pipeline.stop);
   const { api, db, bus, context } = pipeline;
   const sourceId = await insertSource(db);
