@@ -1,5 +1,5 @@
 import type { Document } from "./document.ts";
-import { findTerm, type Hit, matchedTerms, wordsFound } from "./match.ts";
+import { findIn, type Hit, matchedTerms, wordsFound } from "./match.ts";
 import { QUERY_LIMITS, type Query, type Term, termOf } from "./query.ts";
 
 /** A run of plain text. Marks travel as data, so that no client has to read a feed's text as markup. */
@@ -27,7 +27,7 @@ function spansOf(text: string, hits: Hit[], from: number, to: number): Span[] {
     spans.push({ text: text.slice(at, end), marked });
     at = end;
   };
-  for (const hit of hits.filter(({ start }) => start < to)) {
+  for (const hit of hits.toSorted((a, b) => a.start - b.start)) {
     extendTo(hit.start, false);
     extendTo(hit.end, true);
   }
@@ -35,27 +35,28 @@ function spansOf(text: string, hits: Hit[], from: number, to: number): Span[] {
   return spans;
 }
 
-function excerptOf(document: Document, hits: Hit[]): Span[] {
+function excerptOf(terms: Term[], document: Document): Span[] {
   const tokens = document.tokens("text");
   const wordStartFrom = (offset: number) => {
     for (let index = 0; index < tokens.length; index++) if (tokens.start(index) >= offset) return tokens.start(index);
     return tokens.text.length;
   };
-  const first = hits[0]?.start ?? 0;
+  const starts = terms.flatMap((term) => findIn(term, document, "text", 1)).map(({ start }) => start);
+  const first = starts.length > 0 ? Math.min(...starts) : 0;
   const from = first > EXCERPT_LEAD ? Math.min(first, wordStartFrom(first - EXCERPT_LEAD)) : 0;
   const to = wordStartFrom(from + EXCERPT_LENGTH);
+  const hits = terms.flatMap((term) => findIn(term, document, "text", HITS_PER_TERM, to));
   const ellipsis = (cut: boolean) => (cut ? [{ text: "…", marked: false }] : []);
   return [...ellipsis(from > 0), ...spansOf(tokens.text, hits, from, to), ...ellipsis(to < tokens.text.length)];
 }
 
 function highlightTerms(terms: Term[], document: Document): Highlight {
-  const hits = terms.flatMap((term) => findTerm(term, document, HITS_PER_TERM)).sort((a, b) => a.start - b.start);
-  const hitsIn = (field: Hit["field"]) => hits.filter((hit) => hit.field === field);
+  const inTitle = terms.flatMap((term) => findIn(term, document, "title", HITS_PER_TERM));
   const { text: title } = document.tokens("title");
   return {
     words: wordsFound(terms, document),
-    title: spansOf(title, hitsIn("title"), 0, title.length),
-    excerpt: excerptOf(document, hitsIn("text")),
+    title: spansOf(title, inTitle, 0, title.length),
+    excerpt: excerptOf(terms, document),
   };
 }
 

@@ -14,8 +14,14 @@ const PAIRS = 0x6000_0000;
 const scramble = (hash: number) => Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d);
 const wordKey = (hash: number, salt = 0) => scramble((hash + salt) | 0) >>> 2;
 export const pairHash = (first: number, second: number): number => scramble((scramble(first) + second) | 0);
-// Most pairs occur once. Folding them onto few keys keeps them small, and still rules out nearly all false candidates.
-const pairKey = (first: number, second: number) => PAIRS | (pairHash(first, second) >>> 18);
+
+/**
+ * Most pairs of words occur once. Folding them onto few keys keeps them small, and still rules out nearly all false
+ * candidates. Two characters without a head are often a word, so they get a key as exact as a word's.
+ */
+function pairKey(first: number, second: number, eitherHead: number): number {
+  return eitherHead === 0 ? wordKey(pairHash(first, second)) : PAIRS | (pairHash(first, second) >>> 16);
+}
 
 const SALTS: Record<Field | "stem", number> = { text: 0, title: 1, author: 2, category: 3, site: 4, stem: 5 };
 const LETTERS_AFTER_SHORTEST_PREFIX = (1 << openHeadBits(MIN_PREFIX_LETTERS)) - 1;
@@ -57,9 +63,12 @@ export class KeyCollector {
     let used = this.#used;
     for (let at = 0; at < cells.length; at += STRIDE) {
       const hash = cells[at + HASH] ?? 0;
-      if (at > 0) used = put(pairs, used, pairKey(cells[at - STRIDE + HASH] ?? 0, hash), ordinal);
-      const key = wordKey(hash, salt);
       const head = cells[at + HEAD] ?? 0;
+      if (at > 0) {
+        const before = at - STRIDE;
+        used = put(pairs, used, pairKey(cells[before + HASH] ?? 0, hash, head | (cells[before + HEAD] ?? 0)), ordinal);
+      }
+      const key = wordKey(hash, salt);
       const stem = cells[at + STEM] ?? 0;
       const slot = 4 * (key & (RECENT_WORDS - 1));
       const isRepeat =
@@ -112,7 +121,9 @@ function planTerm(term: Term): KeyPlan {
     .sort((a, b) => b.length - a.length);
   const parts = longestFirst.flatMap(({ index }) => [
     only(wordKey(tokens.hash(index), SALTS[field ?? "text"])),
-    ...(index > 0 ? [only(pairKey(tokens.hash(index - 1), tokens.hash(index)))] : []),
+    ...(index > 0
+      ? [only(pairKey(tokens.hash(index - 1), tokens.hash(index), tokens.head(index - 1) | tokens.head(index)))]
+      : []),
   ]);
   return { type: "and", parts: [...parts.slice(0, KEYS_PER_TERM), ...(partial ? [planPartialWord(term)] : [])] };
 }

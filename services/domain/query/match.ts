@@ -16,9 +16,20 @@ const segmenter = new Intl.Segmenter("en", { granularity: "word" });
 // Segmenting takes quadratic time on Node 20, so only the surroundings of an edge are segmented.
 const SEGMENT_WINDOW = 24;
 
-function isDictionaryBreak(text: string, at: number): boolean {
-  const from = Math.max(0, at - SEGMENT_WINDOW);
-  return segmenter.segment(text.slice(from, at + SEGMENT_WINDOW)).containing(at - from)?.index === at - from;
+const knownBreaks = new WeakMap<Tokens, Map<number, boolean>>();
+
+/** The answer is kept, since it costs more than tokenizing a whole item, and many terms may ask for it. */
+function isDictionaryBreak(tokens: Tokens, at: number): boolean {
+  const known = knownBreaks.get(tokens) ?? new Map<number, boolean>();
+  knownBreaks.set(tokens, known);
+  if (!known.has(at)) {
+    const from = Math.max(0, at - SEGMENT_WINDOW);
+    known.set(
+      at,
+      segmenter.segment(tokens.text.slice(from, at + SEGMENT_WINDOW)).containing(at - from)?.index === at - from,
+    );
+  }
+  return known.get(at) === true;
 }
 
 const gapBefore = (tokens: Tokens, index: number) => tokens.text.slice(tokens.end(index - 1), tokens.start(index));
@@ -34,7 +45,7 @@ function isEdge(tokens: Tokens, index: number, side: "start" | "end"): boolean {
   if (!isJoined(tokens, index)) return true;
   const [left, right] = [tokens.word(index - 1), tokens.word(index)];
   if (isHangul(left) && isHangul(right)) return side === "end";
-  return !isUnspaced(left) || !isUnspaced(right) || isDictionaryBreak(tokens.text, tokens.start(index));
+  return !isUnspaced(left) || !isUnspaced(right) || isDictionaryBreak(tokens, tokens.start(index));
 }
 
 function hasWordsAt(term: Term, tokens: Tokens, first: number): boolean {
@@ -73,23 +84,40 @@ function candidatesOf(term: Term, document: Document, field: Field): number[] {
   return found;
 }
 
-/** The first `limit` places where the term stands. */
-export function findTerm(term: Term, document: Document, limit = 1): Hit[] {
+const fieldsOf = (term: Term) => (term.field ? [term.field] : DEFAULT_FIELDS);
+
+/** The places in a field where the term starts before `until`, and `limit` of them at most. */
+export function findIn(
+  term: Term,
+  document: Document,
+  field: Field,
+  limit: number,
+  until = Number.POSITIVE_INFINITY,
+): Hit[] {
   const hits: Hit[] = [];
-  for (const field of term.field ? [term.field] : DEFAULT_FIELDS) {
-    for (const first of candidatesOf(term, document, field)) {
-      const hit = hitAt(term, field, document.tokens(field), first);
-      if (hit && hits.push(hit) >= limit) return hits;
-    }
+  if (!fieldsOf(term).includes(field)) return hits;
+  const tokens = document.tokens(field);
+  for (const first of candidatesOf(term, document, field)) {
+    if (hits.length >= limit || tokens.start(first) >= until) break;
+    const hit = hitAt(term, field, tokens, first);
+    if (hit) hits.push(hit);
   }
   return hits;
+}
+
+function firstHit(term: Term, document: Document): Hit | undefined {
+  for (const field of fieldsOf(term)) {
+    const [hit] = findIn(term, document, field, 1);
+    if (hit) return hit;
+  }
+  return undefined;
 }
 
 /** The one judge of a match, for rules and for search. */
 export function matches(query: Query, document: Document): boolean {
   switch (query.type) {
     case "term":
-      return findTerm(query, document).length > 0;
+      return firstHit(query, document) !== undefined;
     case "not":
       return !matches(query.part, document);
     case "and":
@@ -108,10 +136,11 @@ export function matchedTerms(query: Query, document: Document): Term[] {
 
 /** The words that these terms found, as the item spells them, unless that is longer than any term. */
 export function wordsFound(terms: Term[], document: Document): string[] {
-  const words = terms.flatMap((term) =>
-    findTerm(term, document).map(({ field, start, end }) =>
-      end - start > QUERY_LIMITS.termCharacters ? term.tokens.text : document.tokens(field).text.slice(start, end),
-    ),
-  );
+  const words = terms.flatMap((term) => {
+    const hit = firstHit(term, document);
+    if (!hit) return [];
+    const found = document.tokens(hit.field).text.slice(hit.start, hit.end);
+    return found.length > QUERY_LIMITS.termCharacters ? term.tokens.text : found;
+  });
   return [...new Set(words)];
 }
