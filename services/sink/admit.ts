@@ -1,27 +1,44 @@
 import type { Queryable } from "../../db/database.ts";
+import { findStandings } from "../../db/writes.ts";
 import { messageOf, sortError } from "../../infra/runtime/errors.ts";
+import "../../schemas/avro-bounds.ts";
 import type { Codec } from "../../schemas/codec.ts";
-import { type DecodedItemRecord, decodeItemRecord, type ItemRecord } from "../../schemas/item-record.ts";
+import { type DecodedItemRecord, decodeItemRecord, type ItemRecord, parseItemKey } from "../../schemas/item-record.ts";
+import type { Provenance } from "../../schemas/records.ts";
 import type { IncomingRecord } from "../../schemas/topics.ts";
+import { conformOutsideEntry, conformOutsideId } from "../domain/producer/outside-entry.ts";
 import type { Rejection } from "../stage.ts";
 
-async function isExternal(db: Queryable, sourceId: number): Promise<boolean> {
-  return (await db.query("SELECT FROM sources WHERE id = $1 AND type = 'external'", [sourceId])).length > 0;
+/**
+ * An outside producer's record has no stamp, so it takes the broker's append time. A whole batch shares one
+ * millisecond, and the offset breaks the tie in the same way however the records are split when they are read again.
+ */
+function provenanceOf({ timestamp, offset }: IncomingRecord): Provenance {
+  return {
+    observed_at: timestamp * 1000,
+    replay: offset % 2 ** 31,
+    origin: "live",
+    snapshot: null,
+    ends_diff: false,
+    condition: "always",
+  };
 }
 
-/** An outside producer's record has no stamp, so it takes the broker's append time. */
-function stamped(record: DecodedItemRecord, observedAt: number): ItemRecord {
-  return {
-    ...record,
-    provenance: {
-      observed_at: observedAt,
-      replay: 0,
-      origin: "live",
-      snapshot: null,
-      ends_diff: false,
-      condition: "always",
-    },
-  };
+/** The value names the item, so a producer may key as it likes; but a key that names another item is a mistake. */
+function checkKey(key: string | null, sourceId: number, externalId: string): void {
+  if (!/^\d{1,15}:./s.test(key ?? "")) return;
+  const named = parseItemKey(key);
+  if (named.sourceId !== sourceId)
+    throw new Error(`The key names source ${named.sourceId}, but source_id is ${sourceId}`);
+  if (conformOutsideId(named.externalId) !== externalId)
+    throw new Error("The key and external_id name different items");
+}
+
+function fromOutside({ sourceId, ...given }: DecodedItemRecord, record: IncomingRecord): ItemRecord {
+  const entry = given.entry && conformOutsideEntry(given.entry);
+  const externalId = entry?.item.external_id ?? conformOutsideId(given.externalId);
+  if (entry) checkKey(record.key, sourceId, externalId);
+  return { sourceId, externalId, entry, provenance: provenanceOf(record) };
 }
 
 /** Decodes one partition's records, and sets aside those that cannot be stored. */
@@ -30,24 +47,28 @@ export async function admit(
   codec: Codec,
   records: IncomingRecord[],
 ): Promise<{ admitted: ItemRecord[]; rejected: Rejection[] }> {
-  const admitted: ItemRecord[] = [];
+  const decoded: ItemRecord[] = [];
+  const outside = new Map<ItemRecord, IncomingRecord>();
   const rejected: Rejection[] = [];
-  const external = new Map<number, boolean>();
   for (const record of records) {
     try {
-      const decoded = await decodeItemRecord(codec, record);
-      const { provenance, sourceId } = decoded;
-      if (provenance) {
-        admitted.push({ ...decoded, provenance });
-        continue;
-      }
-      if (!external.has(sourceId)) external.set(sourceId, await isExternal(db, sourceId));
-      if (!external.get(sourceId)) throw new Error(`Source ${sourceId} is not a source of type external`);
-      admitted.push(stamped(decoded, record.timestamp * 1000));
+      const given = await decodeItemRecord(codec, record);
+      const item = given.provenance ? { ...given, provenance: given.provenance } : fromOutside(given, record);
+      decoded.push(item);
+      if (!given.provenance) outside.set(item, record);
     } catch (error) {
       if (sortError(error) !== "dead-letter") throw error;
       rejected.push({ record, error: messageOf(error) });
     }
   }
+  if (outside.size === 0) return { admitted: decoded, rejected };
+
+  const sources = await findStandings(db, [...new Set([...outside.keys()].map(({ sourceId }) => sourceId))]);
+  const admitted = decoded.filter((item) => {
+    const record = outside.get(item);
+    if (!record || sources.get(item.sourceId)?.type === "external") return true;
+    rejected.push({ record, error: `The item's source_id, ${item.sourceId}, is not a source of type external` });
+    return false;
+  });
   return { admitted, rejected };
 }

@@ -5,6 +5,18 @@ import { KINDS } from "../../../../schemas/item.ts";
 const RECONNECT_MS = 1000;
 const text = z.string().nullable();
 
+export const frozenItem = z.object({
+  source_id: z.int(),
+  external_id: z.string(),
+  title: text,
+  url: text,
+  author: text,
+  summary: text,
+  thumbnail_url: text,
+  published_at: text,
+  kind: z.enum(KINDS),
+});
+
 export const changeEvent = z
   .object({
     seq: z.int().describe("The event's id."),
@@ -17,20 +29,7 @@ export const changeEvent = z
     revision: z.int(),
     fetched_at: z.iso.datetime(),
     committed_at: z.iso.datetime(),
-    item: z
-      .object({
-        source_id: z.int(),
-        external_id: z.string(),
-        title: text,
-        url: text,
-        author: text,
-        summary: text,
-        thumbnail_url: text,
-        published_at: text,
-        kind: z.enum(KINDS),
-      })
-      .nullable()
-      .describe("Null for a withdrawal."),
+    item: frozenItem.nullable().describe("Null for a withdrawal."),
     details: z
       .unknown()
       .optional()

@@ -1,4 +1,5 @@
 import type { Routes } from "../../routes.ts";
 import { eventRoutes } from "./events.ts";
+import { writeRoutes } from "./writes.ts";
 
-export const streamRoutes: Routes[] = [eventRoutes];
+export const streamRoutes: Routes[] = [eventRoutes, writeRoutes];
