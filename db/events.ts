@@ -1,12 +1,9 @@
 import type { Change } from "../schemas/records.ts";
 import { onlyRow, type Queryable } from "./database.ts";
 import { CHANGE_COLUMNS, type ChangeRow, changeOf } from "./revisions.ts";
+import { type SourceLimits, WITHIN_LIMITS } from "./snapshot-sources.ts";
 
-/** Empty lists set no limit. A source is within the limits if it is named or has one of the tags. */
-export interface EventFilter {
-  tenantId: string;
-  sourceIds: number[];
-  tags: string[];
+export interface EventFilter extends SourceLimits {
   withDetails: boolean;
 }
 
@@ -26,16 +23,14 @@ export async function eventsBetween(
 ): Promise<StoredEvent[]> {
   const columns = withDetails ? CHANGE_COLUMNS : CHANGE_COLUMNS.replace(/r\.(full_text|structured)/g, "NULL AS $1");
   const rows = await db.query<ChangeRow & { source_title: string | null }>(
-    `SELECT ${columns}, s.title AS source_title
+    `SELECT ${columns}, coalesce(s.title, s.feed_title) AS source_title
      -- OFFSET 0 keeps each join a look-up by key while a fast-growing table's statistics are stale.
      FROM revisions r,
        LATERAL (SELECT * FROM item_heads WHERE id = r.item_id OFFSET 0) h,
-       LATERAL (SELECT coalesce(title, feed_title) AS title, state, tags FROM sources WHERE id = h.source_id OFFSET 0) s
-     WHERE r.seq > $1 AND r.seq <= $2 AND h.tenant_id = $3 AND s.state IN ('active', 'paused')
-       AND (cardinality($4::bigint[]) + cardinality($5::text[]) = 0 OR h.source_id = ANY($4)
-            OR EXISTS (SELECT FROM unnest(s.tags) own, unnest($5) wanted WHERE lower(own) = lower(wanted)))
+       LATERAL (SELECT * FROM sources WHERE id = h.source_id OFFSET 0) s
+     WHERE r.seq > $4 AND r.seq <= $5 AND ${WITHIN_LIMITS}
      ORDER BY r.seq`,
-    [after, upTo, tenantId, sourceIds, tags],
+    [tenantId, sourceIds, tags, after, upTo],
   );
   return rows.map((row) => ({ ...changeOf(row), source_title: row.source_title }));
 }
