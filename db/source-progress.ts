@@ -6,6 +6,7 @@ interface Progress {
   source_id: number;
   live_items: number;
   served_stamp?: number;
+  newest_stamp?: number;
   last_seq?: number;
   last_change_at?: Date;
   last_created_at?: Date;
@@ -24,9 +25,11 @@ function summarize(records: ItemRecord[], changes: NumberedChange[], now: Date):
     return progress;
   };
   for (const { sourceId, provenance } of records) {
-    if (!provenance.ends_diff) continue;
     const progress = progressOf(sourceId);
-    progress.served_stamp = Math.max(progress.served_stamp ?? 0, provenance.observed_at);
+    const { observed_at: stamp, origin, ends_diff } = provenance;
+    if (ends_diff) progress.served_stamp = Math.max(progress.served_stamp ?? 0, stamp);
+    // A replay opens no diff, so nothing waits for its end.
+    if (origin !== "replay") progress.newest_stamp = Math.max(progress.newest_stamp ?? 0, stamp);
   }
   const latestCredible = new Date(now.getTime() + ZONE_ERROR_MS).toISOString();
   for (const { sourceId, change, seq, entry } of changes) {
@@ -53,6 +56,7 @@ export async function advanceProgress(
     `INSERT INTO source_progress AS p SELECT * FROM json_populate_recordset(NULL::source_progress, $1)
      ON CONFLICT (source_id) DO UPDATE SET
        served_stamp = greatest(p.served_stamp, excluded.served_stamp),
+       newest_stamp = greatest(p.newest_stamp, excluded.newest_stamp),
        last_seq = greatest(p.last_seq, excluded.last_seq),
        last_change_at = greatest(p.last_change_at, excluded.last_change_at),
        last_created_at = greatest(p.last_created_at, excluded.last_created_at),

@@ -1,4 +1,5 @@
 import avsc from "avsc";
+import "./avro-bounds.ts";
 import { CATALOG, currentVersion, schemaText } from "./catalog.ts";
 import type { Records, SchemaName } from "./records.ts";
 
@@ -35,6 +36,15 @@ export const builtInRegistry: SchemaRegistry = {
   },
 };
 
+const fieldsOf = (type: avsc.Type) => ((type as avsc.types.RecordType).fields ?? []).map(({ name }) => name);
+
+/** Avro would drop a field that the reader lacks in silence, and its producer would believe it stored. */
+function checkFrozen(writer: avsc.Type): void {
+  const known = fieldsOf(avroType("item"));
+  const unknown = fieldsOf(writer).find((field) => !known.includes(field));
+  if (unknown) throw new Error(`The value's schema has the field ${unknown}, which an item does not have`);
+}
+
 export function createCodec(registry: SchemaRegistry = builtInRegistry): Codec {
   const { ids } = registry;
   const resolvers = new Map<string, avsc.Resolver>();
@@ -45,6 +55,7 @@ export function createCodec(registry: SchemaRegistry = builtInRegistry): Codec {
     if (known) return known;
     const writer = await registry.lookUp(id);
     if (!writer) throw new Error(`The schema registry has no schema with id ${id}`);
+    if (name === "item") checkFrozen(writer);
     const resolver = avroType(name).createResolver(writer) as avsc.Resolver;
     resolvers.set(`${name}:${id}`, resolver);
     return resolver;

@@ -4,7 +4,7 @@ CREATE TABLE write_stamps (
   stamp bigint NOT NULL
 );
 
--- The highest stamp of any record that the sink has taken. While it is above served_stamp, a diff is stored in part.
+-- The highest stamp that the sink has taken, replays aside. While it is above served_stamp, a diff is stored in part.
 ALTER TABLE source_progress ADD COLUMN newest_stamp bigint;
 
 -- When the source last joined or left a tag. Its items leave a tag's snapshot with it, and their commit times too, but

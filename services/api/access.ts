@@ -32,7 +32,8 @@ export function accessFor(method: string | string[], declared: Access | undefine
 }
 
 function presentedKey({ headers }: FastifyRequest): string | undefined {
-  const key = /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1];
+  // Supabase's clients send `apikey`, and some send nothing else.
+  const key = /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1] ?? headers.apikey?.toString();
   // Node reads header bytes as Latin-1, and a bootstrap key may be any text.
   return key && Buffer.from(key, "latin1").toString();
 }

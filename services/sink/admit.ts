@@ -1,10 +1,10 @@
 import type { Queryable } from "../../db/database.ts";
 import { findStandings } from "../../db/writes.ts";
 import { messageOf, sortError } from "../../infra/runtime/errors.ts";
-import "../../schemas/avro-bounds.ts";
 import type { Codec } from "../../schemas/codec.ts";
 import { type DecodedItemRecord, decodeItemRecord, type ItemRecord, parseItemKey } from "../../schemas/item-record.ts";
 import type { Provenance } from "../../schemas/records.ts";
+import { firstAppendedAt } from "../../schemas/resent-record.ts";
 import type { IncomingRecord } from "../../schemas/topics.ts";
 import { conformOutsideEntry, conformOutsideId } from "../domain/producer/outside-entry.ts";
 import type { Rejection } from "../stage.ts";
@@ -13,10 +13,12 @@ import type { Rejection } from "../stage.ts";
  * An outside producer's record has no stamp, so it takes the broker's append time. A whole batch shares one
  * millisecond, and the offset breaks the tie in the same way however the records are split when they are read again.
  */
-function provenanceOf({ timestamp, offset }: IncomingRecord): Provenance {
+function provenanceOf(record: IncomingRecord): Provenance {
+  const appendedAt = firstAppendedAt(record);
   return {
-    observed_at: timestamp * 1000,
-    replay: offset % 2 ** 31,
+    observed_at: appendedAt * 1000,
+    // A retried dead letter's new offset must not lift it over what followed it.
+    replay: appendedAt < record.timestamp ? 0 : record.offset % 2 ** 31,
     origin: "live",
     snapshot: null,
     ends_diff: false,

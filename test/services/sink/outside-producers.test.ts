@@ -1,8 +1,10 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import avsc from "avsc";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { packageFile } from "../../../infra/runtime/package-root.ts";
+import { avroType, builtInRegistry, createCodec } from "../../../schemas/codec.ts";
 import { DETAILS_HEADER } from "../../../schemas/item-record.ts";
 import { admit } from "../../../services/sink/admit.ts";
 import { isDrained, startPipeline, until } from "../../support/pipeline.ts";
@@ -145,6 +147,27 @@ test("each bad record becomes a dead letter that says why, and those around it a
     [],
     [],
   ]);
+});
+
+test("under another registry, a producer's own schema is read unless it adds a field", async () => {
+  const source = await external();
+  const frozen: any = avroType("item").schema();
+  const writers = [
+    frozen.fields.filter(({ name }) => name !== "author"),
+    [...frozen.fields, { name: "fetched_at", type: "string" }],
+  ].map((fields) => avsc.Type.forSchema({ ...frozen, fields }));
+  const codec = createCodec({ ...builtInRegistry, lookUp: async (id) => writers[id - 100] });
+  const item = { ...itemRecord(source, "a").entry.item, fetched_at: "now" };
+  const records = writers.map((writer, index) =>
+    incoming(
+      { key: null, value: Buffer.concat([Buffer.from([0, 0, 0, 0, 100 + index]), writer.toBuffer(item)]) },
+      index,
+    ),
+  );
+  expect(await admit(pipeline.db, codec, records)).toMatchObject({
+    admitted: [{ externalId: "a" }],
+    rejected: [{ error: expect.stringContaining("fetched_at") }],
+  });
 });
 
 test("whatever the bytes, a record is either stored or set aside", async () => {

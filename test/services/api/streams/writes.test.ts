@@ -164,6 +164,11 @@ test("only a tenant's own external sources can be written, and only with a key t
   expect([await stored(own), await stored(foreign), await stored(feed)]).toEqual([[], [], []]);
 });
 
+test("the apikey header alone is enough", async () => {
+  const options = { key: null, headers: { apikey: pipeline.key } };
+  expect((await pipeline.api("POST", "/rest/v1/items", row(await external(), "a"), options)).status).toBe(201);
+});
+
 test("a request that PostgREST would refuse gets its code, and stores nothing", async () => {
   const source = await external();
   const one = row(source, "a");
