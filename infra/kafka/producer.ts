@@ -1,8 +1,13 @@
-import kafkajs, { type ICustomPartitioner } from "kafkajs";
+import kafkajs, { type Cluster, type ICustomPartitioner } from "kafkajs";
 import { type OutgoingRecord, TOPICS, type Topic } from "../../schemas/topics.ts";
 import { createBatcher } from "../runtime/batcher.ts";
+import { Unavailable } from "../runtime/errors.ts";
+import { pause } from "../runtime/patience.ts";
 import type { Client } from "./client.ts";
+import { openCluster } from "./cluster.ts";
 import { lazyConnection } from "./connection.ts";
+import { produceEncoded } from "./kafkajs-internals.ts";
+import { encodeRecordBatch } from "./record-batch.ts";
 
 export interface Producer {
   /** Resolves once the broker has acknowledged every record. After a failure, some may be in the log all the same. */
@@ -10,10 +15,11 @@ export interface Producer {
   close(): Promise<void>;
 }
 
-// kafkajs never splits a batch, and a broker refuses one that is over the topic's limit. Its encoder also doubles its
-// buffers as it goes, so small requests are quicker than large ones.
+// A broker refuses a batch that is over the topic's limit, and a consumer must take a batch whole.
 const REQUEST_BYTES = 2_000_000;
 const RECORD_OVERHEAD_BYTES = 100;
+// Long enough to ride out a new topic, a new leader or a stale connection. Callers wait out anything longer.
+const RETRY_WAITS_MS = [20, 100, 400];
 
 const bySourceId: ICustomPartitioner =
   () =>
@@ -26,7 +32,7 @@ function sizeOf({ key, value, headers }: OutgoingRecord): number {
   return bytes;
 }
 
-export function* inRequests(records: OutgoingRecord[]): Generator<OutgoingRecord[]> {
+function* inRequests(records: OutgoingRecord[]): Generator<OutgoingRecord[]> {
   let request: OutgoingRecord[] = [];
   let bytes = 0;
   for (const record of records) {
@@ -42,21 +48,55 @@ export function* inRequests(records: OutgoingRecord[]): Generator<OutgoingRecord
   if (request.length > 0) yield request;
 }
 
-/** One request is in flight at a time, so records reach the log in the order they were given. */
-export function createProducer(client: Client, topic: Topic): Producer {
-  const connection = lazyConnection(() =>
-    client.kafka.producer({
-      idempotent: false,
-      allowAutoTopicCreation: false,
-      createPartitioner: TOPICS[topic].bySource ? bySourceId : kafkajs.Partitioners.DefaultPartitioner,
+async function produce(
+  cluster: Cluster,
+  topic: string,
+  records: OutgoingRecord[],
+  partitionOf: ReturnType<ICustomPartitioner>,
+): Promise<void> {
+  await cluster.addTargetTopic(topic);
+  await cluster.refreshMetadataIfNecessary();
+  const partitionMetadata = cluster.findTopicPartitionMetadata(topic);
+  const byPartition = new Map<number, OutgoingRecord[]>();
+  for (const message of records) {
+    const partition = partitionOf({ topic, partitionMetadata, message });
+    const batch = byPartition.get(partition) ?? [];
+    byPartition.set(partition, batch);
+    batch.push(message);
+  }
+  const leaders = Object.entries(cluster.findLeaderForPartitions(topic, [...byPartition.keys()]));
+  // kafkajs leaves out a partition that it has no metadata for.
+  if (leaders.flatMap(([, partitions]) => partitions).length < byPartition.size)
+    throw new Error(`${topic} has no leader`);
+  await Promise.all(
+    leaders.map(async ([nodeId, partitions]) => {
+      const batches = partitions.map((partition) => ({
+        partition,
+        batch: encodeRecordBatch(byPartition.get(partition) ?? [], Date.now()),
+      }));
+      await produceEncoded(await cluster.findBroker({ nodeId }), topic, batches);
     }),
   );
-  const enqueue = createBatcher<OutgoingRecord[]>(async (sends) => {
-    for (const messages of inRequests(sends.flat())) {
-      await connection.use((producer) =>
-        producer.send({ topic: client.topicName(topic), messages, acks: -1, timeout: 10_000 }),
-      );
+}
+
+/** One request is in flight at a time, so records reach the log in the order they were given. */
+export function createProducer(client: Client, topic: Topic): Producer {
+  const connection = lazyConnection(() => openCluster(client));
+  const partitionOf = (TOPICS[topic].bySource ? bySourceId : kafkajs.Partitioners.DefaultPartitioner)();
+
+  async function request(records: OutgoingRecord[], failures = 0): Promise<void> {
+    try {
+      await connection.use((cluster) => produce(cluster, client.topicName(topic), records, partitionOf));
+    } catch (error) {
+      const wait = RETRY_WAITS_MS[failures];
+      if (!(error instanceof Unavailable) || wait === undefined) throw error;
+      await pause(wait);
+      await request(records, failures + 1);
     }
+  }
+
+  const enqueue = createBatcher<OutgoingRecord[]>(async (sends) => {
+    for (const records of inRequests(sends.flat())) await request(records);
   });
   return { send: async (records) => (records.length > 0 ? enqueue(records) : undefined), close: connection.close };
 }

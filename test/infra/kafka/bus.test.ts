@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import kafkajs from "kafkajs";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { MAX_RECORD_BYTES } from "../../../schemas/topics.ts";
@@ -48,4 +49,27 @@ test("a stage whose unread records were deleted stops and says why, each time it
       stderr: expect.stringContaining("outside the log"),
     });
   }
+});
+
+test("any keys, values and headers are read back as they were sent", async () => {
+  const bytes = fc
+    .oneof(
+      fc.uint8Array(),
+      fc.constantFrom(63, 64, 8191, 8192, 2 ** 20).map((size) => new Uint8Array(size)),
+    )
+    .map(Buffer.from);
+  const record = fc.record({
+    key: fc.string({ unit: "grapheme" }).map((text) => `0:${text}`),
+    value: fc.option(bytes),
+    headers: fc.dictionary(fc.constantFrom("a", "freshet.details", "河"), bytes),
+  });
+  const sent = fc.sample(record, { seed: 13, numRuns: 200 });
+  await pipeline.bus.send("items", sent);
+  const printed = ({ key, value, headers }) =>
+    [
+      key,
+      value?.toString("base64"),
+      Object.entries<any>(headers).map(([name, header]) => name + header.toString("base64")),
+    ].join();
+  expect((await readTopic(pipeline.bus, "items")).map(printed)).toEqual(sent.map(printed));
 });
