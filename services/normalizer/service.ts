@@ -1,10 +1,13 @@
 import { loadSourcesToRead, saveReadings } from "../../db/readings.ts";
+import { allOf } from "../../infra/runtime/service.ts";
 import type { IncomingRecord } from "../../schemas/topics.ts";
 import type { Context, StartService } from "../context.ts";
+import { startErasureSweeper } from "../erasure.ts";
 import { deadLetter, startStage } from "../stage.ts";
 import type { PlacedSnapshot } from "./diff.ts";
 import { unpack } from "./packed-records.ts";
 import { createParserPool, type ParserPool } from "./parser-pool.ts";
+import { startReplayer } from "./replay/replayer.ts";
 
 // After this long, stopping abandons the parse under way. Its snapshot is read again at the next start.
 const DRAIN_MS = 2500;
@@ -58,10 +61,11 @@ export const startNormalizer: StartService = (context) => {
       }
     },
   });
+  const running = allOf(stage, startReplayer(context), startErasureSweeper(context));
   return {
     async stop() {
       const cutOff = setTimeout(() => void pool.destroy(), DRAIN_MS);
-      await stage.stop();
+      await running.stop();
       clearTimeout(cutOff);
       await pool.destroy();
     },

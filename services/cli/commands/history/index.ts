@@ -1,3 +1,9 @@
 import type { Commands } from "../../command.ts";
 
-export const historyCommands: Commands = {};
+export const historyCommands: Commands = {
+  replay: { summary: "Run stored snapshots through today's normalizer", load: () => import("./replay.ts") },
+  items: {
+    summary: "Show an item's revisions and the documents that they came from",
+    load: () => import("./items.ts"),
+  },
+};

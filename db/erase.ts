@@ -1,0 +1,94 @@
+import type { Queryable } from "./database.ts";
+import { eraseFromIndex } from "./search-index.ts";
+
+/** The tables that are emptied of a source by their source_id. Deliveries and their attempts go with alerts and notices. */
+export const SOURCE_TABLES = [
+  "alerts",
+  "notices",
+  "dead_letters",
+  "item_heads",
+  "source_progress",
+  "source_readings",
+  "source_polls",
+  "fetch_log",
+  "source_secrets",
+  "source_aliases",
+  "push_subscriptions",
+  "write_stamps",
+  "replay_sources",
+  "replay_snapshots",
+  "replay_results",
+  "replay_plans",
+];
+
+// Longer than a poll or a parse that was under way can take to write its outcome.
+const SWEEP_AFTER_SECONDS = 120;
+
+/** Deletes all that is stored of a source whose row says `erased`, queues its tombstones, and counts its items. */
+export async function deleteContent(tx: Queryable, sourceId: number): Promise<number> {
+  await eraseFromIndex(tx, sourceId);
+  const [deleted] = await tx.query<{ count: number }>(
+    `WITH heads AS (SELECT id, external_id FROM item_heads WHERE source_id = $1 AND revision > 0),
+       revisions AS (DELETE FROM revisions WHERE item_id = ANY(ARRAY(SELECT id FROM heads))),
+       keys AS (INSERT INTO erased_keys (key) SELECT $1 || ':' || external_id FROM heads),
+       imports AS (DELETE FROM source_import_items WHERE source_id = $1)
+     SELECT count(*) FROM heads`,
+    [sourceId],
+  );
+  for (const table of SOURCE_TABLES) await tx.query(`DELETE FROM ${table} WHERE source_id = $1`, [sourceId]);
+  return deleted?.count ?? 0;
+}
+
+/**
+ * Erases a source and counts its items; undefined if the tenant has no such source. The row stays, emptied, and is
+ * published like any edit: that is what keeps a rebuild, even from an older backup, from bringing the content back.
+ */
+export async function eraseSource(tx: Queryable, tenantId: string, id: number): Promise<number | undefined> {
+  // FOR UPDATE waits for every transaction that is storing the source's items or alerts.
+  const found = await tx.query("SELECT FROM sources WHERE tenant_id = $1 AND id = $2 FOR UPDATE", [tenantId, id]);
+  if (found.length === 0) return undefined;
+  await forgetImports(tx, id);
+  await tx.query(
+    `UPDATE sources SET state = 'erased', url = NULL, url_key = NULL, title = NULL, feed_title = NULL, tags = '{}',
+       kind = NULL, interval_seconds = NULL, mapping = NULL WHERE id = $1`,
+    [id],
+  );
+  await tx.query(
+    "INSERT INTO erasures (source_id, sweep_at) VALUES ($1, now() + make_interval(secs => $2)) ON CONFLICT DO NOTHING",
+    [id, SWEEP_AFTER_SECONDS],
+  );
+  return deleteContent(tx, id);
+}
+
+/** An import's repeated and unconfirmed lines name the address without the id, so this must run while it is known. */
+export async function forgetImports(tx: Queryable, sourceId: number): Promise<void> {
+  await tx.query(
+    `DELETE FROM source_import_items WHERE (tenant_id, url_key) IN (
+       SELECT tenant_id, url_key FROM sources WHERE id = $1
+       UNION ALL SELECT tenant_id, url_key FROM source_aliases WHERE source_id = $1)`,
+    [sourceId],
+  );
+}
+
+export async function unfinishedErasures(db: Queryable): Promise<{ source_id: number; is_due: boolean }[]> {
+  return db.query("SELECT source_id, sweep_at <= now() AS is_due FROM erasures");
+}
+
+export async function sweepErasure(tx: Queryable, sourceId: number): Promise<void> {
+  await tx.query("DELETE FROM erasures WHERE source_id = $1", [sourceId]);
+  await deleteContent(tx, sourceId);
+}
+
+/** Waits until no relay is sending, so that what the caller sends lands behind every change that it deleted. */
+export async function holdRelay(tx: Queryable): Promise<void> {
+  await tx.query("SELECT FROM relay FOR UPDATE");
+}
+
+/** Commit only once their tombstones are published. */
+export async function takeErasedKeys(tx: Queryable, limit: number): Promise<string[]> {
+  const rows = await tx.query<{ key: string }>(
+    "DELETE FROM erased_keys WHERE id = ANY(ARRAY(SELECT id FROM erased_keys ORDER BY id LIMIT $1)) RETURNING key",
+    [limit],
+  );
+  return rows.map((row) => row.key);
+}

@@ -1,0 +1,48 @@
+import type { Difference, ShownReplay } from "../../../api/routes/history/replay-shapes.ts";
+import type { FieldChange } from "../../../domain/history/field-changes.ts";
+import type { Wire } from "../../api-client.ts";
+import { plain } from "../../plain.ts";
+
+export type Replay = Wire<ShownReplay>;
+
+export const counted = (count: number, noun: string) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export function fieldLines(changes: FieldChange[]): string[] {
+  return changes.flatMap(({ field, before, after }) => [
+    ...(before === null ? [] : [`  - ${field}: ${plain(before)}`]),
+    ...(after === null ? [] : [`  + ${field}: ${plain(after)}`]),
+  ]);
+}
+
+export function differenceLines({ action, source_id, external_id, item_id, fields }: Difference): string[] {
+  const item = item_id === null ? "" : ` (item ${item_id})`;
+  return [`${action} ${source_id}:${plain(external_id)}${item}`, ...fieldLines(fields), ""];
+}
+
+export function agedOutNote({ aged_out_before: time }: Replay): string | undefined {
+  if (!time) return undefined;
+  return `Part of the range has aged out: snapshots from before ${time} are gone from the topic, and are not replayed.`;
+}
+
+export function summaryLines(replay: Replay): string[] {
+  const { id, state, apply, counts, fields, snapshots, unreadable } = replay;
+  const read = `${apply ? "Replay" : "Preview"} ${id} (${state}): ${counted(snapshots, "snapshot")} read.`;
+  if (!counts) return [read];
+  const { added, changed, withdrawn, unchanged, orphaned, deferred } = counts;
+  const isApplied = apply && state === "done";
+  const verb = isApplied ? "" : " to be";
+  const byField = Object.entries(fields ?? {}).map(([field, count]) => `${field} ${count}`);
+  return [
+    read,
+    `${counted(added, "item")}${verb} added, ${changed} changed, ${withdrawn} withdrawn; ${unchanged} left as they are.`,
+    byField.length > 0 && `Changed fields: ${byField.join(", ")}.`,
+    unreadable > 0 && `${counted(unreadable, "snapshot")} could not be read. Their items are left alone.`,
+    orphaned > 0 &&
+      `These snapshots no longer produce ${counted(orphaned, "stored item")}. --prune withdraws such items.`,
+    deferred > 0 &&
+      `Complete feeds have ${counted(deferred, "item")} to add or withdraw. ` +
+        (isApplied ? "Those feeds are now polled afresh, which does it." : "--apply has those feeds polled afresh."),
+    !apply && added + changed + withdrawn > 0 && "Nothing has changed yet. Add --apply to do it.",
+  ].filter((line) => line !== false);
+}

@@ -1,0 +1,44 @@
+import { holdRelay, sweepErasure, takeErasedKeys, unfinishedErasures } from "../db/erase.ts";
+import { takeSources } from "../db/outbox.ts";
+import { startLoop } from "../infra/runtime/loop.ts";
+import type { Service } from "../infra/runtime/service.ts";
+import type { Context } from "./context.ts";
+
+const BATCH = 5000;
+const POLL_MS = 15_000;
+
+/** Publishes erased sources' emptied records, and then a tombstone for each of their items. */
+export async function publishErasures({ db, bus }: Pick<Context, "db" | "bus">): Promise<void> {
+  for (let isMore = true; isMore; ) {
+    isMore = await db.transaction(async (tx) => {
+      await holdRelay(tx);
+      const sources = await takeSources(tx, BATCH);
+      await bus.send(
+        "sources",
+        sources.map((source) => ({ key: String(source.id), value: bus.codec.encode("source", source) })),
+      );
+      if (sources.length > 0) return true;
+      const keys = await takeErasedKeys(tx, BATCH);
+      await bus.send(
+        "changes",
+        keys.map((key) => ({ key, value: null })),
+      );
+      return keys.length === BATCH;
+    });
+  }
+}
+
+/** Finishes erasures that a crash or an outage cut short, and deletes what work under way wrote just after one. */
+export function startErasureSweeper(context: Context): Service {
+  const { db } = context;
+  return startLoop(context, {
+    idleMs: POLL_MS,
+    async step() {
+      const erasures = await unfinishedErasures(db);
+      if (erasures.length > 0) await publishErasures(context);
+      for (const { source_id, is_due } of erasures) {
+        if (is_due) await db.transaction((tx) => sweepErasure(tx, source_id));
+      }
+    },
+  });
+}

@@ -1,0 +1,80 @@
+import { contentHash } from "../../../db/item-heads.ts";
+import type { ReplayBatch, ReplayReading, ReplayResult, SourceToReplay } from "../../../db/replay-results.ts";
+import type { Entry } from "../../../schemas/item.ts";
+import { itemKey } from "../../../schemas/item-record.ts";
+import { type FeedReading, unknownFingerprints } from "../../domain/feed/index.ts";
+import type { PlacedSnapshot } from "../diff.ts";
+import { readSnapshot } from "../read-snapshot.ts";
+
+export interface RereadTask {
+  snapshots: PlacedSnapshot[];
+  sources: SourceToReplay[];
+  /** The offsets of snapshots that became dead letters when they were live. */
+  refused: Set<number>;
+}
+
+export interface RereadResult extends ReplayBatch {
+  /** How many of the snapshots were dealt with. The rest are for another task. */
+  done: number;
+  read: number;
+  unreadable: number;
+}
+
+// A few small compressed snapshots can hold gigabytes of entries.
+const OUTPUT_CHARACTERS = 4_000_000;
+const ITEM_CHARACTERS = 1000;
+
+const sizeOf = ({ details }: Entry) =>
+  ITEM_CHARACTERS + (details?.text?.length ?? 0) + (details?.structured?.length ?? 0);
+
+function tryReading(placed: PlacedSnapshot, source: SourceToReplay, before: ReplayReading): FeedReading | undefined {
+  try {
+    // Starting from the stored ids gives entries that share a guid the ids that they already have.
+    return readSnapshot(placed.snapshot, source, before.fingerprints ?? unknownFingerprints(source.liveIds ?? []));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Reads snapshots with today's normalizer. The fingerprints are the replay's own, so each version of an entry is
+ * normalized once, however many snapshots repeat it.
+ */
+export default function reread({ snapshots, sources, refused }: RereadTask): RereadResult {
+  const sourcesById = new Map(sources.map((source) => [source.id, source]));
+  const results = new Map<string, ReplayResult>();
+  const batch: RereadResult = { done: 0, read: 0, unreadable: 0, results: [], readings: new Map(), wholeSnapshots: [] };
+  let characters = 0;
+
+  for (const placed of snapshots) {
+    if (characters > OUTPUT_CHARACTERS) break;
+    batch.done++;
+    const { position, snapshot } = placed;
+    const { source_id: sourceId, observed_at: stamp } = snapshot;
+    const source = sourcesById.get(sourceId);
+    const before = batch.readings.get(sourceId) ?? source;
+    if (!source || !before || stamp < before.stamp) continue;
+
+    const reading = tryReading(placed, source, before);
+    // A snapshot feed's document may have been refused as older than one that lies before the range.
+    const mayBeStale = reading?.feed.format === "snapshot" && !before.fingerprints && refused.has(position.offset);
+    if (!reading || mayBeStale) {
+      batch.unreadable++;
+      batch.readings.set(sourceId, { stamp, complete: before.complete, fingerprints: before.fingerprints });
+      continue;
+    }
+    batch.read++;
+    const complete = reading.feed.complete || (reading.cutOff && before.complete);
+    batch.readings.set(sourceId, { stamp, complete, fingerprints: reading.fingerprints });
+    if (!reading.cutOff) batch.wholeSnapshots.push({ sourceId, stamp });
+
+    const keep = (externalId: string, entry: Entry | null) => {
+      const hash = entry && contentHash(entry);
+      results.set(itemKey(sourceId, externalId), { sourceId, externalId, stamp, position, entry, hash });
+      characters += entry ? sizeOf(entry) : ITEM_CHARACTERS;
+    };
+    for (const entry of reading.entries) keep(entry.item.external_id, entry);
+    for (const externalId of reading.withdrawn) keep(externalId, null);
+  }
+  return { ...batch, results: [...results.values()] };
+}

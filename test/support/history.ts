@@ -1,0 +1,72 @@
+// A pipeline's past, made with a normalizer that has a bug.
+import { encodeItemRecord } from "../../schemas/item-record.ts";
+import { diffSnapshot } from "../../services/normalizer/diff.ts";
+import { isDrained, until } from "./pipeline.ts";
+import { nextStamp } from "./records.ts";
+
+/** Waits until the normalizer, the sink and the relay have nothing left to do. */
+export async function settle({ bus, db }) {
+  await until(() => isDrained(bus, "snapshots", "normalizer"));
+  await until(() => isDrained(bus, "items", "sink"));
+  await until(async () => {
+    const sql = "SELECT FROM change_counter, relay WHERE last_seq = published_seq AND NOT EXISTS (TABLE source_outbox)";
+    return (await db.query(sql)).length > 0;
+  });
+}
+
+/**
+ * Stores a document as a faulty normalizer would have: the snapshot is true, and `fault` edits each item made from it.
+ * The source's reading is moved past the snapshot, so the running normalizer leaves it alone.
+ */
+export async function feedWithFault({ bus, db }, sourceId, body, fault, { origin = "live" } = {}) {
+  const stamp = nextStamp();
+  const snapshot: any = {
+    source_id: sourceId,
+    observed_at: stamp,
+    url: "https://example.com/feed.xml",
+    status: 200,
+    headers: {},
+    compression: "identity",
+    body: Buffer.from(body),
+  };
+  const ranges = await bus.admin.ranges("snapshots");
+  const { partition, to: offset } = ranges[sourceId % ranges.length];
+  const before: any = { stamp: 0, fingerprints: null, caughtUp: origin === "live" };
+  const diff = diffSnapshot({ snapshot, position: { partition, offset } }, { id: sourceId } as any, before)!;
+  for (const record of diff.records) {
+    if (!record.entry) continue;
+    fault(record.entry.item);
+    record.externalId = record.entry.item.external_id;
+  }
+  await db.query(
+    `INSERT INTO source_readings (source_id, stamp, fingerprints, caught_up, cut_off) VALUES ($1, $2, $3, true, false)
+     ON CONFLICT (source_id) DO UPDATE SET stamp = $2, fingerprints = $3, token = DEFAULT`,
+    [sourceId, nextStamp(), diff.reading.fingerprints],
+  );
+  await bus.send("snapshots", [{ key: String(sourceId), value: bus.codec.encode("snapshot", snapshot) }]);
+  await bus.send(
+    "items",
+    diff.records.map((record) => encodeItemRecord(bus.codec, record)),
+  );
+}
+
+export const replayEnd = (api, id, options = {}) =>
+  until(async () => {
+    const { body } = await api("GET", `/api/v1/replays/${id}`, undefined, options);
+    return body.finished_at && body;
+  });
+
+/** Runs a replay through the API, and gives it once it is over. */
+export async function replay({ api }, request = {}, options = {}) {
+  const { status, body } = await api("POST", "/api/v1/replays", request, options);
+  if (status !== 201) throw new Error(body.detail);
+  return replayEnd(api, body.id, options);
+}
+
+/** A source's live items, as their titles by external id. */
+export async function titles(db, sourceId) {
+  const rows = await db.query("SELECT external_id, title FROM items WHERE source_id = $1", [sourceId]);
+  return Object.fromEntries(rows.map((row) => [row.external_id, row.title]));
+}
+
+export const countRows = async (db, table) => (await db.query(`SELECT count(*) FROM ${table}`))[0].count;
