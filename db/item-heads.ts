@@ -81,11 +81,15 @@ export async function upsertHeads(
     condition,
   ]);
   const heads = new Map(rows.map((row) => [itemKey(row.source_id, row.external_id), row]));
-  return records.flatMap((record) => {
-    const head = heads.get(itemKey(record.sourceId, record.externalId));
+  return records.flatMap(({ sourceId, externalId, entry, provenance, tenantId }) => {
+    const head = heads.get(itemKey(sourceId, externalId));
     if (!head?.last_verdict) return [];
     return {
-      ...record,
+      sourceId,
+      externalId,
+      entry,
+      provenance,
+      tenantId,
       itemId: head.id,
       revision: head.revision,
       change: head.last_verdict,

@@ -18,6 +18,11 @@ export async function lockRelay(tx: Queryable): Promise<number | undefined> {
   return relay?.published_seq;
 }
 
+export async function areAllStored(tx: Queryable, afterSeq: number, count: number): Promise<boolean> {
+  const sql = "SELECT FROM revisions WHERE seq > $1 AND seq <= $2 HAVING count(*) = $2 - $1";
+  return (await tx.query(sql, [afterSeq, afterSeq + count])).length > 0;
+}
+
 export async function markPublished(tx: Queryable, seq: number): Promise<void> {
   // Losing this write in a crash only repeats some events, so it need not wait for the disk.
   await tx.query("UPDATE relay SET published_seq = $1 WHERE set_config('synchronous_commit', 'off', true) = 'off'", [

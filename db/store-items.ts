@@ -7,7 +7,7 @@ import { indexItems } from "./search-index.ts";
 import { advanceProgress } from "./source-progress.ts";
 
 export type { StoredChange };
-export type NumberedChange = StoredChange & { seq: number };
+export type NumberedChange = StoredChange & { seq: number; committedAt: Date };
 
 interface Round {
   condition: Condition;
@@ -38,9 +38,9 @@ async function withTenants(tx: Queryable, records: ItemRecord[]): Promise<Tenant
     [[...new Set(records.map((record) => record.sourceId))]],
   );
   const tenants = new Map(sources.map((source) => [source.id, source.tenant_id]));
-  return records.flatMap((record) => {
-    const tenantId = tenants.get(record.sourceId);
-    return tenantId === undefined ? [] : { ...record, tenantId };
+  return records.flatMap(({ sourceId, externalId, entry, provenance }) => {
+    const tenantId = tenants.get(sourceId);
+    return tenantId === undefined ? [] : { sourceId, externalId, entry, provenance, tenantId };
   });
 }
 
@@ -66,7 +66,7 @@ export async function storeItems(tx: Queryable, records: ItemRecord[]): Promise<
 
   await indexItems(tx, stored);
   const { first, now } = await takeNumbers(tx, stored.length);
-  const changes = stored.map((change, index) => Object.assign(change, { seq: first + index }));
+  const changes = stored.map((change, index) => Object.assign(change, { seq: first + index, committedAt: now }));
   if (changes.length > 0) {
     await insertRevisions(
       tx,

@@ -1,5 +1,5 @@
 import type { Queryable } from "../../db/database.ts";
-import { lockRelay, markPublished, outboxState, takeRepairs, takeSources } from "../../db/outbox.ts";
+import { areAllStored, lockRelay, markPublished, outboxState, takeRepairs, takeSources } from "../../db/outbox.ts";
 import { changesAfter } from "../../db/revisions.ts";
 import { Misconfigured } from "../../infra/runtime/errors.ts";
 import { startLoop } from "../../infra/runtime/loop.ts";
@@ -7,13 +7,14 @@ import type { Service } from "../../infra/runtime/service.ts";
 import { itemKey } from "../../schemas/item-record.ts";
 import type { Change } from "../../schemas/records.ts";
 import type { Context } from "../context.ts";
+import type { RecentChanges } from "./recent-changes.ts";
 
 const BATCH = 1000;
 // Another copy holds the lock, and may finish without seeing what was just stored.
 const LOCKED_OUT_REST_MS = 25;
 
 /** Publishes stored changes, in order, and sources' settings. Every sink runs one, and one of them works at a time. */
-export function startRelay(context: Context): Service {
+export function startRelay(context: Context, recent: RecentChanges): Service {
   const { db, bus, nudges } = context;
   let highestSeen = 0;
 
@@ -34,8 +35,15 @@ export function startRelay(context: Context): Service {
     );
   }
 
+  async function nextChanges(tx: Queryable, publishedSeq: number): Promise<Change[]> {
+    const held = recent.takeAfter(publishedSeq);
+    // A source may have been erased since.
+    if (held.length > 0 && (await areAllStored(tx, publishedSeq, held.length))) return held;
+    return changesAfter(tx, publishedSeq, Math.min(BATCH, Math.max(recent.firstSeq() - publishedSeq - 1, 1)));
+  }
+
   async function publishChanges(tx: Queryable, publishedSeq: number, lastSeq: number): Promise<void> {
-    const changes = await changesAfter(tx, publishedSeq, BATCH);
+    const changes = await nextChanges(tx, publishedSeq);
     await sendChanges(changes);
     // Numbers have gaps where a source was erased.
     await markPublished(tx, changes.at(-1)?.seq ?? Math.max(lastSeq, publishedSeq));

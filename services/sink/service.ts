@@ -3,19 +3,21 @@ import { allOf } from "../../infra/runtime/service.ts";
 import type { StartService } from "../context.ts";
 import { deadLetter, startStage } from "../stage.ts";
 import { admit } from "./admit.ts";
+import { createRecentChanges } from "./recent-changes.ts";
 import { startRelay } from "./relay.ts";
 
 export const startSink: StartService = (context) => {
   const { db, bus, nudges } = context;
+  const recent = createRecentChanges();
   const stage = startStage(context, {
     topic: "items",
     async handle(records) {
       const { admitted, rejected } = await admit(db, bus.codec, records);
-      await db.transaction((tx) => storeItems(tx, admitted));
+      recent.add(await db.transaction((tx) => storeItems(tx, admitted)));
       nudges.emit("relay");
       nudges.emit("changes-stored");
       await deadLetter(context, "items", rejected);
     },
   });
-  return allOf(stage, startRelay(context));
+  return allOf(stage, startRelay(context, recent));
 };

@@ -1,6 +1,7 @@
 import { afterEach, expect, test } from "vitest";
 import { watchChangeOrder } from "../../../db/change-order.ts";
 import { changesAfter } from "../../../db/revisions.ts";
+import { encodeItemRecord } from "../../../schemas/item-record.ts";
 import { runCli } from "../../support/cli.ts";
 import { startPipeline } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
@@ -53,4 +54,31 @@ test("a database that is behind the log stops a running sink, and no service sta
   const started = await runCli(["serve", "api"], { ...pipeline.env, DATABASE_URL: empty.env.DATABASE_URL });
   await empty.remove();
   expect(started).toMatchObject({ code: 1, stderr: expect.stringContaining("behind the topics") });
+});
+
+test("events that the sink hands straight to the relay equal those read back from the database", async () => {
+  pipeline = await startPipeline({ services: ["sink"] });
+  const { db, bus } = pipeline;
+  const source = await insertSource(db);
+  const details = {
+    text: "Long",
+    categories: ["a"],
+    enclosures: [{ url: "https://example.com/a", media_type: null, bytes: 1 }],
+  };
+  const records = [
+    itemRecord(
+      source,
+      "a",
+      { title: "T", published_at: "2026-01-02T03:04:05Z", details },
+      { snapshot: { partition: 1, offset: 9 } },
+    ),
+    itemRecord(source, "b", { details: {} }, { origin: "replay", replay: 2 }),
+    itemRecord(source, "a", null),
+  ];
+  await bus.send(
+    "items",
+    records.map((record) => encodeItemRecord(bus.codec, record)),
+  );
+  await expect.poll(publishedNumbers).toEqual([1, 2, 3]);
+  expect(JSON.parse(JSON.stringify(await pipeline.values("changes")))).toEqual(await changesAfter(db, 0, 10));
 });
