@@ -44,7 +44,7 @@ export function banner({ httpUrl, apiKey, settings, ownsDatabase, dataFolder, co
     ...Object.entries(facts).map(([name, value]) => `  ${name.padEnd(10)}${value}`),
     "",
     `In another terminal, read the topic ${settings.FRESHET_TOPIC_PREFIX}items:`,
-    line("tail", "items", "--from-beginning"),
+    line("tail", "items"),
     "",
   ];
   return lines.map(plain).join("\n");
