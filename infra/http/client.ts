@@ -169,7 +169,7 @@ export function createHttpClient(options: HttpClientOptions): HttpClient {
     },
 
     async close() {
-      await Promise.all([guarded.dispatcher.destroy(), trusting?.dispatcher.destroy()]);
+      await Promise.all([guarded.close(), trusting?.close()]);
     },
   };
 }

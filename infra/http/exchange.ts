@@ -1,4 +1,5 @@
 import type { Dispatcher } from "undici";
+import type { Connection } from "./connection-pool.ts";
 import { tooLarge } from "./content-encoding.ts";
 import { explainFailure, HttpError } from "./http-error.ts";
 import type { Transport } from "./transport.ts";
@@ -41,9 +42,10 @@ function flatten(headers: Record<string, string | string[] | undefined>): Answer
  * One request and its answer. A document (a successful GET) must arrive whole. Any other answer is decided by its
  * status, so its body is kept as far as it came.
  */
-export function exchange(transport: Transport, request: Exchange): Promise<Answer> {
+export function exchange(transport: Transport, request: Exchange, fresh = false): Promise<Answer> {
   const { url, method, signal, maxBytes } = request;
   return new Promise((resolve, reject) => {
+    let connection: Connection | undefined;
     let controller: Dispatcher.DispatchController | undefined;
     let head: Omit<Answer, "wire"> | undefined;
     let isDocument = false;
@@ -54,7 +56,11 @@ export function exchange(transport: Transport, request: Exchange): Promise<Answe
     const finish = () => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", cancel);
-      if (head && !(failure && isDocument)) resolve({ ...head, wire: size ? Buffer.concat(chunks) : EMPTY });
+      connection?.giveBack(!failure);
+      // The server closed a kept connection as the request went out. That is nobody's failure, and a GET can be repeated.
+      const crossedClose = connection?.isReused && !head && failure?.code === "connection" && method === "GET";
+      if (crossedClose) resolve(exchange(transport, request, true));
+      else if (head && !(failure && isDocument)) resolve({ wire: size ? Buffer.concat(chunks) : EMPTY, ...head });
       else reject(failure);
       chunks = [];
     };
@@ -97,8 +103,10 @@ export function exchange(transport: Transport, request: Exchange): Promise<Answe
       onResponseError: (_, error) => fail(error),
     };
     const send = () => {
+      if (failure) return;
       const { headers, body } = request;
-      transport.dispatcher.dispatch(
+      connection = transport.borrow(url.origin, fresh);
+      connection.dispatcher.dispatch(
         { origin: url.origin, path: url.pathname + url.search, method, headers, body },
         handler,
       );

@@ -1,12 +1,12 @@
 import type { LookupAddress } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import { createSecureContext } from "node:tls";
-import { Agent, buildConnector, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import { buildConnector, EnvHttpProxyAgent } from "undici";
 import type { AddressGuard } from "./address-guard.ts";
+import { type ConnectionPool, createConnectionPool } from "./connection-pool.ts";
 import type { ResolveHost } from "./resolver.ts";
 
-export interface Transport {
-  dispatcher: Dispatcher;
+export interface Transport extends ConnectionPool {
   /** Set when a proxy may do the dialling: rejects if the target is refused. */
   checkTarget: ((url: URL) => Promise<void>) | null;
 }
@@ -64,10 +64,12 @@ export function createTransport(guard: AddressGuard, resolve: ResolveHost): Tran
   };
   const { env } = process;
   if (!(env.HTTPS_PROXY || env.https_proxy || env.HTTP_PROXY || env.http_proxy)) {
-    return { dispatcher: new Agent(options), checkTarget: null };
+    return { ...createConnectionPool(options), checkTarget: null };
   }
+  const dispatcher = new EnvHttpProxyAgent({ ...options, proxyTunnel: false });
   return {
-    dispatcher: new EnvHttpProxyAgent({ ...options, proxyTunnel: false }),
+    borrow: () => ({ dispatcher, isReused: false, giveBack: () => undefined }),
+    close: () => dispatcher.destroy(),
     async checkTarget(url) {
       const host = bareHost(url);
       // Behind a proxy, outside names often do not resolve at all; those are left to the proxy.

@@ -34,7 +34,6 @@ export function toCompletion(claim: Claim, result: PollResult, settlement: Settl
   const spent = outcome === "failed" ? 0 : measures.tookMs / 1000;
   const review = outcome === "changed" ? PIPELINE_SECONDS : callsForReview(claim, memory, measures.now) ? 0 : null;
   return {
-    ...memory,
     source_id: claim.source_id,
     stamp: claim.stamp,
     outcome,
@@ -45,5 +44,6 @@ export function toCompletion(claim: Claim, result: PollResult, settlement: Settl
     retry_after_seconds: settlement.retryAfterSeconds,
     followed_up: claim.follow_ups > 0,
     review_in_seconds: review,
+    ...memory,
   };
 }

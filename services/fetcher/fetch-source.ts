@@ -72,7 +72,7 @@ export async function fetchSource(
       ? secretHeadersOf(openSecrets(context.secrets, claim.tenant_id, claim))
       : undefined;
     const options = { secretHeaders, signal, timeoutMs: context.settings.FRESHET_FETCH_TIMEOUT_SECONDS * 1000 };
-    const response = await context.http.get(claim.url, { ...options, meter, headers: conditionalHeaders(claim) });
+    const response = await context.http.get(claim.url, { meter, headers: conditionalHeaders(claim), ...options });
     const fetched = judge(claim, response);
     if (fetched.result.outcome !== "changed" || !mayBeSitePage(claim, response)) return fetched;
     return (await moveToFeedOfPage(context, claim, response, options)) ?? fetched;

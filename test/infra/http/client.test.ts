@@ -146,6 +146,16 @@ test("requests name freshet, and share a connection", async () => {
   expect(new Set(requests.map((request) => request.socket)).size).toBeLessThan(3);
 });
 
+test("a GET that meets the closing of a kept connection is repeated, and a POST is not", async () => {
+  const used = new Set();
+  const { origin } = await scriptedServer(({ socket }, response) =>
+    used.has(socket) ? socket.destroy() : used.add(socket) && response.end(FEED),
+  );
+  const http = client();
+  for (let count = 0; count < 2; count++) expect((await http.get(origin)).status).toBe(200);
+  await expect(http.post(origin, { body: "x" })).rejects.toMatchObject({ code: "connection", sent: true });
+});
+
 test("a failure is told in plain words, without the path", async () => {
   const { origin, server, port } = await scriptedServer((_, response) => response.end());
   await expect(client().get(`https://127.0.0.1:${port}/secret`)).rejects.toThrow(
