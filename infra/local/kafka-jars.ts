@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import { SingleBar } from "cli-progress";
+import { Misconfigured, messageOf } from "../runtime/errors.ts";
 import { packageFile } from "../runtime/package-root.ts";
-import { hasErrorCode } from "./errors.ts";
 import { cacheFolder } from "./folders.ts";
 import { outputOf } from "./run.ts";
 import { findMaven, javaEnvironment } from "./tools.ts";
@@ -35,15 +36,28 @@ async function download(pom: string, folder: string, java: string): Promise<void
   progress.start(Number.MAX_SAFE_INTEGER, 0);
   try {
     const args = ["--batch-mode", "--strict-checksums", "--file", pom, "dependency:copy-dependencies"];
-    const child = spawn(maven, [...args, `-DoutputDirectory=${draft}`], { cwd: draft, env: javaEnvironment(java) });
+    if (!hasWritableAccountHome()) args.push(`-Dmaven.repo.local=${join(cacheFolder(), "maven")}`);
+    const env = { ...javaEnvironment(java), MAVEN_OPTS: `-XX:TieredStopAtLevel=1 ${process.env.MAVEN_OPTS ?? ""}` };
+    const child = spawn(maven, [...args, `-DoutputDirectory=${draft}`], { cwd: draft, env });
     await outputOf(child, (line) => line.includes("Downloaded from") && progress.increment());
     renameSync(draft, folder);
   } catch (error) {
     // Another freshet finished the same download first.
-    if (!hasErrorCode(error, "ENOTEMPTY", "EEXIST")) throw error;
+    if (existsSync(folder)) return;
+    throw new Misconfigured(`Could not download Kafka, which the first start needs: ${messageOf(error)}`);
   } finally {
     progress.stop();
     process.off("exit", discard);
     discard();
+  }
+}
+
+/** Maven keeps its repository in the account's home, whatever HOME says, and a service's account may have none. */
+function hasWritableAccountHome(): boolean {
+  try {
+    accessSync(userInfo().homedir, constants.W_OK);
+    return true;
+  } catch {
+    return false;
   }
 }
