@@ -49,7 +49,7 @@ export async function heldBackAt(db: Queryable, sources: ServedSource[], at: Dat
     `SELECT h.source_id, min(r.stamp) - 1 AS stamp
      FROM item_heads h, LATERAL (SELECT * FROM revisions WHERE item_id = h.id OFFSET 0) r
      WHERE h.source_id = ANY($1) AND r.committed_at > $2 AND r.origin <> 'replay' GROUP BY h.source_id`,
-    [sources.filter((source) => source.is_feed && source.changed_at > at).map(({ id }) => id), at],
+    [sources.filter((source) => source.is_feed && source.changed_at > at.getTime()).map(({ id }) => id), at],
   );
   return new Map(rows.map((row) => [row.source_id, row.stamp]));
 }

@@ -21,7 +21,8 @@ export interface ServedSource {
   last_seq: number;
   /** Set while a diff is stored in part: only revisions stamped up to this may be shown. */
   held_at_stamp: number | null;
-  changed_at: Date;
+  /** In milliseconds. */
+  changed_at: number;
   live_items: number;
   fixture_id: string | null;
   feed_key: string | null;
@@ -35,7 +36,7 @@ export function findServedSources(db: Queryable, { tenantId, sourceIds, tags }: 
             coalesce(p.last_seq, 0) AS last_seq, coalesce(p.live_items, 0) AS live_items,
             CASE WHEN s.type = 'feed' AND p.newest_stamp > coalesce(p.served_stamp, 0)
                  THEN coalesce(p.served_stamp, 0) END AS held_at_stamp,
-            coalesce(p.last_change_at, s.created_at) AS changed_at,
+            (extract(epoch FROM coalesce(p.last_change_at, s.created_at)) * 1000)::bigint AS changed_at,
             r.feed->>'fixture_id' AS fixture_id, r.feed->>'feed_key' AS feed_key,
             coalesce(r.error IS NOT NULL OR r.cut_off OR (SELECT failures > 0 FROM source_polls WHERE source_id = s.id), false) AS is_stale
      FROM sources s LEFT JOIN source_progress p ON p.source_id = s.id LEFT JOIN source_readings r ON r.source_id = s.id

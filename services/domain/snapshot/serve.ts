@@ -26,10 +26,12 @@ export interface ItemOptions {
   withText: boolean;
 }
 
-interface Rendered {
+interface Listed {
   id: string;
-  publishedAt: number;
-  json: string;
+  revision: ServedRevision;
+  /** `publishedAt` to the whole second, and in full once it has been needed. */
+  second: string;
+  time?: number;
 }
 
 /** The model has no item without a time, so an undated one is placed by its arrival. Its content stays undated. */
@@ -58,10 +60,10 @@ function assetsOf({ thumbnail_url, enclosures }: ServedRevision) {
     : files;
 }
 
-function renderFrozen(id: string, revision: ServedRevision, { withText }: ItemOptions): Rendered {
+function frozenJson({ id, revision }: Listed, withText: boolean): string {
   const { title, url, author, summary, thumbnail_url, published_at, kind, language } = revision;
   const publishedAt = placeOf(revision);
-  const json = JSON.stringify({
+  return JSON.stringify({
     id,
     type: OWN_TYPE,
     definitionVersion: 1,
@@ -84,34 +86,45 @@ function renderFrozen(id: string, revision: ServedRevision, { withText }: ItemOp
     entities: [],
     assets: assetsOf(revision),
   });
-  return { id, publishedAt: Date.parse(publishedAt), json };
 }
 
-function render(revision: ServedRevision, options: ItemOptions): Rendered | [] {
-  const { source_id, external_id, structured } = revision;
-  const { qualifyIds, atAction } = options;
-  const id = qualifyIds ? itemKey(source_id, external_id) : external_id;
-  if (structured === null) return atAction === undefined ? renderFrozen(id, revision, options) : [];
-
-  const { publishedAt, content } = JSON.parse(structured);
-  const action = content?.actionNumber;
-  if (atAction !== undefined && !(Number.isInteger(action) && action <= atAction)) return [];
-  return {
-    id,
-    publishedAt: instantOf(publishedAt) ?? Date.parse(placeOf(revision)),
-    json: qualifyIds ? replaceMember(structured, "id", id) : structured,
-  };
+function jsonOf(listed: Listed, { qualifyIds, withText }: ItemOptions): string {
+  const { structured } = listed.revision;
+  if (structured === null) return frozenJson(listed, withText);
+  return qualifyIds ? replaceMember(structured, "id", listed.id) : structured;
 }
 
-/** The body of a snapshot: the members of `head`, then the items in delivery order. */
+const envelopeOf = ({ structured }: ServedRevision) => JSON.parse(structured ?? "{}");
+
+function isUpToAction(revision: ServedRevision, atAction: number): boolean {
+  const action = envelopeOf(revision).content?.actionNumber;
+  return Number.isInteger(action) && action <= atAction;
+}
+
+/** Only items of the same second need the fraction, which a snapshot feed's item has to be parsed for. */
+function inDeliveryOrder(a: Listed, b: Listed): number {
+  if (a.second !== b.second) return a.second < b.second ? 1 : -1;
+  const timeOf = (listed: Listed) =>
+    (listed.time ??= instantOf(envelopeOf(listed.revision).publishedAt) ?? Date.parse(placeOf(listed.revision)));
+  return timeOf(b) - timeOf(a) || (a.id < b.id ? -1 : 1);
+}
+
+/** The body of a snapshot: the members of `head`, then the items. */
 export function renderSnapshot(
   head: { snapshotAt: string },
   revisions: ServedRevision[],
   options: ItemOptions,
-): string {
+): Buffer {
+  const { qualifyIds, atAction } = options;
   const items = revisions
-    .flatMap((revision) => render(revision, options))
-    .sort((a, b) => b.publishedAt - a.publishedAt || (a.id < b.id ? -1 : 1))
-    .map(({ json }) => json);
-  return `${JSON.stringify(head).slice(0, -1)},"items":[${items.join(",")}]}`;
+    .filter((revision) => atAction === undefined || isUpToAction(revision, atAction))
+    .map((revision) => ({
+      id: qualifyIds ? itemKey(revision.source_id, revision.external_id) : revision.external_id,
+      revision,
+      second: placeOf(revision).slice(0, 19),
+    }))
+    .sort(inDeliveryOrder)
+    // Encoded one by one: a single wide character would slow the encoding of a whole joined body.
+    .map((listed, index) => Buffer.from((index > 0 ? "," : "") + jsonOf(listed, options)));
+  return Buffer.concat([Buffer.from(`${JSON.stringify(head).slice(0, -1)},"items":[`), ...items, Buffer.from("]}")]);
 }

@@ -48,13 +48,13 @@ async function fill(db, entries, items) {
   return { large, complete, game };
 }
 
-async function time(served, path, count, headers = {}) {
+async function time(served, pathOf, count, headers = {}) {
   const times: number[] = [];
-  for (let n = 0; n < count / 4; n++) await served.request(path, { headers });
+  for (let n = 0; n < count / 4; n++) await served.request(pathOf(count + n), { headers });
   const cpu = cpuSeconds(served.pid);
   for (let n = 0; n < count; n++) {
     const started = performance.now();
-    await served.request(path, { headers });
+    await served.request(pathOf(n), { headers });
     times.push(performance.now() - started);
   }
   times.sort((a, b) => a - b);
@@ -80,15 +80,18 @@ export async function run({ feeds, scale }) {
     for (const [name, address] of Object.entries(cases)) {
       const path = `/api/v1/${address}`;
       const { headers, bytes } = await served.request(path);
-      const whole = await time(served, path, 60);
-      const unchanged = await time(served, path, 400, { "if-none-match": headers.etag });
+      // A time to come gives today's items under a new ETag, so the body has to be made afresh.
+      const whole = await time(served, (n) => `${path}?at=${2200 + n}-01-01`, 60);
+      const repeated = await time(served, () => path, 60);
+      const unchanged = await time(served, () => path, 400, { "if-none-match": headers.etag });
       rows.push({
         case: name,
         items: JSON.parse(bytes.toString()).items.length,
         kB: Math.round(bytes.length / 1000),
-        "p50 ms": whole.p50,
-        "p95 ms": whole.p95,
+        "new p50 ms": whole.p50,
+        "new p95 ms": whole.p95,
         "API CPU ms": whole.cpu,
+        "again p50 ms": repeated.p50,
         "304 p50 ms": unchanged.p50,
         "304 p95 ms": unchanged.p95,
       });

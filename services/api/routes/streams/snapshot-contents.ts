@@ -52,7 +52,7 @@ export function itemsOfSources(tx: Queryable, request: Request): Promise<ServedR
   checkSize(request.sources.reduce((sum, source) => sum + (source.is_complete ? source.live_items : 0), 0));
   return collect(tx, request, async (choice, moment) => {
     const isCurrent = (source: ServedSource) =>
-      source.held_at_stamp === null && !(moment && moment.at < source.changed_at);
+      source.held_at_stamp === null && !(moment && moment.at.getTime() < source.changed_at);
     const current = choice.sources.filter(isCurrent);
     const past = choice.sources.filter((source) => !isCurrent(source));
     return [

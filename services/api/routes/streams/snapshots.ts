@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { FastifyReply, FastifyRequest } from "fastify";
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Queryable } from "../../../../db/database.ts";
 import { findRule } from "../../../../db/rules.ts";
@@ -13,6 +14,10 @@ import { found } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 import { itemsOfRule, itemsOfSources } from "./snapshot-contents.ts";
 import { type SnapshotQuery, snapshotQuery, snapshotResponses } from "./snapshot-shapes.ts";
+
+const JSON_TYPE = "application/json; charset=utf-8";
+// Every follower asks for the same new body at about the same time. The age limit lets an erased source leave memory.
+const KEPT_BODIES = { maxSize: 32 * 1024 * 1024, ttl: 60_000, ttlAutopurge: true };
 
 /** All that a snapshot's body depends on besides the query, so that an ETag needs no look at any item. */
 interface Scope {
@@ -44,7 +49,9 @@ async function ruleScope(db: Queryable, tenantId: string, id: number): Promise<S
 }
 
 function headersOf({ sources, ...scope }: Scope, query: SnapshotQuery) {
-  const versions = sources.map(({ is_stale, ...version }) => Object.values(version));
+  const versions = sources.map(
+    (one) => `${one.id} ${one.last_seq} ${one.held_at_stamp} ${one.is_complete} ${one.changed_at}`,
+  );
   return {
     etag: `"${hash("sha256", JSON.stringify([VERSION, scope, query, versions]), "base64url").slice(0, 27)}"`,
     "cache-control": "private, no-cache",
@@ -57,7 +64,7 @@ function headersOf({ sources, ...scope }: Scope, query: SnapshotQuery) {
 const isNamed = (etag: string, ifNoneMatch = "") => ifNoneMatch.trim() === "*" || ifNoneMatch.includes(etag);
 
 function bodyOf({ fixtureId, feedKey, sources, definedAt }: Scope, query: SnapshotQuery, items: ServedRevision[]) {
-  const latest = sources.reduce((time, { changed_at }) => Math.max(time, +changed_at), definedAt?.getTime() ?? 0);
+  const latest = sources.reduce((time, { changed_at }) => Math.max(time, changed_at), definedAt?.getTime() ?? 0);
   const head = {
     fixtureId,
     feedKey,
@@ -70,6 +77,7 @@ function bodyOf({ fixtureId, feedKey, sources, definedAt }: Scope, query: Snapsh
 
 export const snapshotRoutes: Routes = (app, { db }) => {
   const index = new SegmentReader(db);
+  const bodies = new LRUCache<string, Buffer>({ ...KEPT_BODIES, sizeCalculation: (body) => body.length + 1000 });
 
   async function serve(
     { query, headers, caller: { tenantId } }: FastifyRequest<{ Querystring: SnapshotQuery }>,
@@ -79,6 +87,8 @@ export const snapshotRoutes: Routes = (app, { db }) => {
     const glimpsed = await findScope(db, tenantId);
     const validators = headersOf(glimpsed, query);
     if (isNamed(validators.etag, headers["if-none-match"])) return reply.code(304).headers(validators).send() as never;
+    const kept = bodies.get(tenantId + validators.etag);
+    if (kept) return reply.headers(validators).type(JSON_TYPE).send(kept) as never;
 
     const request = { tenantId, window: query.window, at: query.at, withText: query.full_text };
     const [scope, items] = glimpsed.rule
@@ -88,8 +98,9 @@ export const snapshotRoutes: Routes = (app, { db }) => {
           const pinned = await findScope(tx, tenantId);
           return [pinned, await itemsOfSources(tx, { ...request, sources: pinned.sources })] as const;
         });
-    reply.headers(headersOf(scope, query)).type("application/json");
-    return reply.send(bodyOf(scope, query, items)) as never;
+    const [current, body] = [headersOf(scope, query), bodyOf(scope, query, items)];
+    bodies.set(tenantId + current.etag, body);
+    return reply.headers(current).type(JSON_TYPE).send(body) as never;
   }
 
   const schemaFor = <Params extends z.ZodType>(what: string, params: Params) => ({
