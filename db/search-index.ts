@@ -37,7 +37,7 @@ function insertSegment(
       tenantId,
       weight,
       listings.reduce((last, { id }) => Math.max(last, id), 0),
-      [...new Set(listings.map(({ sourceId }) => sourceId))],
+      segment.roster.sourceIds(),
       bytesOf(segment.roster.cells),
       bytesOf(segment.fences),
       segment.postings,

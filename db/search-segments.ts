@@ -1,5 +1,5 @@
-import { type KeyPlan, type KeyRange, rangesOf } from "../services/domain/query/keys.ts";
-import { bitmapOf, type Candidates } from "../services/domain/search/candidates.ts";
+import { type KeyPlan, nameOfRange, rangesOf } from "../services/domain/query/keys.ts";
+import { bitmapOfPlan, bitmapOfRange, type Candidates } from "../services/domain/search/candidates.ts";
 import { PostingsReader, sliceFor } from "../services/domain/search/postings.ts";
 import type { Segment } from "../services/domain/search/segment.ts";
 import type { Database, Queryable } from "./database.ts";
@@ -20,17 +20,14 @@ async function readCandidates(tx: Queryable, segments: [string, Header][], plan:
      FROM unnest($1::uuid[], $2::integer[], $3::integer[]) WITH ORDINALITY AS s (id, start, length, place) ORDER BY place`,
     [slices.map(({ id }) => id), slices.map(({ offset }) => offset), slices.map(({ length }) => length)],
   );
-  const places = new Map(ranges.map((range, place) => [range, place]));
   return segments.map(([, { roster }], index) => {
-    const read = (range: KeyRange) => {
-      const place = index * ranges.length + (places.get(range) ?? 0);
-      return new PostingsReader(
-        Buffer.from(rows[place]?.bytes ?? "", "base64"),
-        roster.length,
-        slices[place]?.previousKey,
-      );
-    };
-    return { roster, bitmap: bitmapOf(plan, roster.length, read) };
+    const bitmaps = ranges.map((range, column): [string, Int32Array] => {
+      const place = index * ranges.length + column;
+      const bytes = Buffer.from(rows[place]?.bytes ?? "", "base64");
+      const reader = new PostingsReader(bytes, roster.length, slices[place]?.previousKey);
+      return [nameOfRange(range), bitmapOfRange(range, roster.length, reader)];
+    });
+    return { roster, bitmap: bitmapOfPlan(plan, roster.length, new Map(bitmaps)) };
   });
 }
 

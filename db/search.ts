@@ -1,9 +1,9 @@
 import type { Entry } from "../schemas/item.ts";
 import { Document } from "../services/domain/query/document.ts";
 import { planKeys } from "../services/domain/query/keys.ts";
-import { matches } from "../services/domain/query/match.ts";
 import type { Query } from "../services/domain/query/query.ts";
-import { type Filter, nextPositions, type Order, type Position } from "../services/domain/search/candidates.ts";
+import { type Filter, inOrder, type Order, type Position } from "../services/domain/search/candidates.ts";
+import { confirmer } from "../services/domain/search/confirm.ts";
 import { publishedOf } from "../services/domain/search/roster.ts";
 import type { Database } from "./database.ts";
 import { findItems, listItems, type StoredItem } from "./search-items.ts";
@@ -28,8 +28,8 @@ export interface SearchPage {
 }
 
 /** A page ends early once it has checked this many candidates, so that no query can hold the server for long. */
-export const MOST_CHECKED = 20_000;
-const MOST_AT_ONCE = 1000;
+const MOST_CHECKED = 20_000;
+const MOST_AT_ONCE = 250;
 
 const positionOf = (id: number, { item }: Entry, order: Order): Position => ({
   id,
@@ -65,26 +65,24 @@ export class ItemSearch {
       return pageOf((await listItems(this.#db, { ...search, limit: limit + 1 })).map(withDocument), search);
     }
     const candidates = await this.#segments.candidates(tenantId, query ? planKeys(query) : { type: "and", parts: [] });
+    const confirm = query ? confirmer(query) : (entry: Entry) => new Document(entry);
     const found: Found[] = [];
-    let { after } = search;
-    for (let checked = 0; checked < MOST_CHECKED; ) {
-      // Enough to fill the page at the rate of matches so far, and a little over.
-      const needed = Math.ceil(((limit + 1 - found.length) * (checked + 1) * 1.2) / (found.length + 1));
-      const count = Math.min(MOST_AT_ONCE, Math.max(needed, 16));
-      const positions = nextPositions(candidates, search, order, after, count);
+    const upcoming = inOrder(candidates, search, order, search.after);
+    for (let checked = 0; ; ) {
+      // At first just enough to fill the page. Each miss suggests more to come.
+      const positions = upcoming(Math.min(MOST_AT_ONCE, limit + 1 - found.length + (checked - found.length)));
+      if (positions.length === 0) return { found, next: null };
       const ids = positions.map(({ id }) => id);
       const items = new Map((await findItems(this.#db, tenantId, ids, search)).map((item) => [item.id, item]));
       for (const position of positions) {
         const item = items.get(position.id);
         // An item whose date was edited is listed under its old date too.
         if (!item || positionOf(item.id, item.entry, order).published !== position.published) continue;
-        const hit = withDocument(item);
-        if ((!query || matches(query, hit.document)) && found.push(hit) > limit) return pageOf(found, search);
+        const document = confirm(item.entry);
+        if (document && found.push({ ...item, document }) > limit) return pageOf(found, search);
       }
-      if (positions.length < count) return { found, next: null };
-      checked += count;
-      after = positions.at(-1) ?? after;
+      checked += positions.length;
+      if (checked >= MOST_CHECKED) return { found, next: positions.at(-1) ?? null };
     }
-    return { found, next: after };
   }
 }

@@ -34,14 +34,14 @@ const READERS: Record<Field, (entry: Searchable) => string> = {
 export const textOf = (entry: Searchable, field: Field): string => READERS[field](entry);
 
 /** After this many passes over a field, a table of its words' positions has paid for itself. */
-const SCANS_BEFORE_TABLE = 16;
+const SCANS_BEFORE_TABLE = 32;
 
 /** An item, tokenized a field at a time as it is asked for. */
 export class Document {
   readonly #entry: Searchable;
   readonly #tokens: Partial<Record<Field, Tokens>> = {};
   readonly #tables: Partial<Record<Field, Map<number, number[]>>> = {};
-  #scans = 0;
+  readonly #scans: Partial<Record<Field, number>> = {};
 
   constructor(entry: Searchable) {
     this.#entry = entry;
@@ -55,7 +55,9 @@ export class Document {
   /** The indexes of the field's tokens that have this hash. */
   positions(field: Field, hash: number): number[] {
     const tokens = this.tokens(field);
-    if (++this.#scans > SCANS_BEFORE_TABLE) {
+    const scans = (this.#scans[field] ?? 0) + 1;
+    this.#scans[field] = scans;
+    if (scans > SCANS_BEFORE_TABLE) {
       this.#tables[field] ??= tableOf(tokens);
       return this.#tables[field].get(hash) ?? [];
     }

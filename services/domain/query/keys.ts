@@ -1,6 +1,6 @@
 import { FIELDS, type Field, type Searchable, textOf } from "./document.ts";
 import { openHeadBits } from "./match.ts";
-import { endsInPartialWord, MIN_PREFIX_LETTERS, type Query, type Term } from "./query.ts";
+import { endsInPartialWord, MIN_PREFIX_LETTERS, type Query, type Term, wholeWords } from "./query.ts";
 import { borrowCells, HASH, HEAD, STEM, STRIDE } from "./tokens.ts";
 
 /**
@@ -116,7 +116,7 @@ function planTerm(term: Term): KeyPlan {
   const { tokens, words, field } = term;
   const partial = endsInPartialWord(term);
   const longestFirst = words
-    .slice(0, partial ? -1 : undefined)
+    .slice(0, wholeWords(term))
     .map((word, index) => ({ index, length: word.length }))
     .sort((a, b) => b.length - a.length);
   const parts = longestFirst.flatMap(({ index }) => [
@@ -134,6 +134,10 @@ export function planKeys(query: Query): KeyPlan {
   return query.type === "not" ? { type: "and", parts: [] } : { type: query.type, parts: query.parts.map(planKeys) };
 }
 
+export const nameOfRange = ({ from, to }: KeyRange): string => `${from}-${to}`;
+
+/** Each range once. */
 export function rangesOf(plan: KeyPlan): KeyRange[] {
-  return plan.type === "keys" ? [plan] : plan.parts.flatMap(rangesOf);
+  if (plan.type === "keys") return [plan];
+  return [...new Map(plan.parts.flatMap(rangesOf).map((range) => [nameOfRange(range), range])).values()];
 }

@@ -1,6 +1,6 @@
 import { isHangul, isUnspaced } from "./characters.ts";
 import type { Document, Field } from "./document.ts";
-import { endsInPartialWord, QUERY_LIMITS, type Query, type Term } from "./query.ts";
+import { QUERY_LIMITS, type Query, type Term, wholeWords } from "./query.ts";
 import { HEAD_LETTERS, type Tokens } from "./tokens.ts";
 
 /** Where a term was found, in UTF-16 units of the field's text. */
@@ -49,9 +49,9 @@ function isEdge(tokens: Tokens, index: number, side: "start" | "end"): boolean {
 }
 
 function hasWordsAt(term: Term, tokens: Tokens, first: number): boolean {
-  const whole = term.words.length - (endsInPartialWord(term) ? 1 : 0);
+  const whole = wholeWords(term);
   if (first + term.words.length > tokens.length) return false;
-  for (let index = 1; index < whole; index++) if (tokens.hash(first + index) !== term.tokens.hash(index)) return false;
+  for (let index = 0; index < whole; index++) if (tokens.hash(first + index) !== term.tokens.hash(index)) return false;
   return term.words.every((word, index) => {
     const found = tokens.word(first + index);
     if (index < whole ? found !== word : !found.startsWith(word)) return false;
@@ -74,8 +74,21 @@ function hitAt(term: Term, field: Field, tokens: Tokens, first: number): Hit | n
 /** How many low bits of a head are left open by a prefix of this many letters. */
 export const openHeadBits = (letters: number): number => 5 * Math.max(0, HEAD_LETTERS - letters);
 
+const FEW_PLACES = 64;
+
+/** Where the term could start, going by its first word, or if that is everywhere, by a rarer one. */
+function placesOf(term: Term, document: Document, field: Field): number[] {
+  let rarest = { places: document.positions(field, term.tokens.hash(0)), index: 0 };
+  for (let index = 1; index < wholeWords(term) && rarest.places.length > FEW_PLACES; index++) {
+    const places = document.positions(field, term.tokens.hash(index));
+    if (places.length < rarest.places.length) rarest = { places, index };
+  }
+  const { places, index } = rarest;
+  return index === 0 ? places : places.filter((place) => place >= index).map((place) => place - index);
+}
+
 function candidatesOf(term: Term, document: Document, field: Field): number[] {
-  if (term.words.length > 1 || !endsInPartialWord(term)) return document.positions(field, term.tokens.hash(0));
+  if (wholeWords(term) > 0) return placesOf(term, document, field);
   const tokens = document.tokens(field);
   const open = openHeadBits(term.words[0]?.length ?? 0);
   const head = term.tokens.head(0) >> open;

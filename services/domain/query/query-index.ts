@@ -1,7 +1,7 @@
 import { type Document, FIELDS, type Field } from "./document.ts";
 import { pairHash } from "./keys.ts";
 import { openHeadBits } from "./match.ts";
-import { endsInPartialWord, needsAWord, type Query, type Term, termsOf } from "./query.ts";
+import { endsInPartialWord, needsAWord, type Query, type Term, termsOf, wholeWords } from "./query.ts";
 import { HEAD_LETTERS } from "./tokens.ts";
 
 /** Something that an item must hold for a query to match: the hash of a word or of two neighbours, or a prefix. */
@@ -16,7 +16,7 @@ interface Choice {
 /** Any one of these would do for the term. */
 function anchorsOf(term: Term): { anchor: Anchor; letters: number }[] {
   const { tokens, words } = term;
-  const whole = words.slice(0, endsInPartialWord(term) ? -1 : undefined);
+  const whole = words.slice(0, wholeWords(term));
   const prefixes = words.slice(whole.length).map((word) => ({ anchor: word, letters: word.length }));
   if (whole.length === 1) return [{ anchor: tokens.hash(0), letters: whole.join("").length }, ...prefixes];
   const pairs = whole.slice(1).map((word, index) => ({

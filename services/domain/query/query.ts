@@ -76,6 +76,8 @@ export function termOf(typed: string, field: Term["field"], position: number): T
 /** Whether the last word stands for all that start with it. In a script without spaces it is one whole character. */
 export const endsInPartialWord = (term: Term): boolean => term.prefix && term.tokens.head(term.tokens.length - 1) !== 0;
 
+export const wholeWords = (term: Term): number => term.words.length - (endsInPartialWord(term) ? 1 : 0);
+
 export function combine(type: "and" | "or", parts: Query[]): Query {
   return parts.length === 1 && parts[0] ? parts[0] : { type, parts };
 }

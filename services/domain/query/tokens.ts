@@ -66,6 +66,9 @@ const NET = [..."net"].reduce((hash, letter) => mix(hash, letter.charCodeAt(0)),
 const PLAIN_LETTERS = new Uint16Array(0x10000);
 for (let unit = 0; unit < 128; unit++) if (classOf(unit) === LETTER) PLAIN_LETTERS[unit] = foldOf(unit).charCodeAt(0);
 
+/** The hash of each character met so far that is a token by itself, when no mark follows it. */
+const SOLO_HASHES = new Int32Array(0x10000);
+
 const isLetterAt = (text: string, at: number) => at >= 0 && classOf(text.codePointAt(at) ?? 0) === LETTER;
 
 /** Where the name that a single letter starts ends: C++, C# and A+ are other words than C and A. */
@@ -79,6 +82,15 @@ function endOfSigns(text: string, at: number): number {
 const followsOwnDot = (text: string, start: number) =>
   text[start - 1] === "." && text[start - 2] !== "." && !isLetterAt(text, start - 2);
 
+function record(cells: Int32Array, at: number, hash: number, head: number, stem: number, start: number, end: number) {
+  cells[at + HASH] = hash;
+  cells[at + HEAD] = head;
+  cells[at + STEM] = stem;
+  cells[at + START] = start;
+  cells[at + END] = end;
+  return at + STRIDE;
+}
+
 /** Writes the tokens of `text`, whose units are followed by a zero, into `cells`. Returns how many cells it used. */
 function scan(text: string, units: Uint16Array, cells: Int32Array): number {
   const plain = PLAIN_LETTERS;
@@ -87,6 +99,11 @@ function scan(text: string, units: Uint16Array, cells: Int32Array): number {
   let at = 0;
   while (at < length) {
     const first = units[at] ?? 0;
+    const solo = first < 128 ? 0 : (SOLO_HASHES[first] ?? 0);
+    if (solo !== 0 && SOLO_HASHES[units[at + 1] ?? 0] !== 0) {
+      used = record(cells, used, solo, 0, 0, at, ++at);
+      continue;
+    }
     const kind = plain[first] ? LETTER : first < 128 ? SEPARATOR : classOf(text.codePointAt(at) ?? 0);
     if (kind === SEPARATOR || kind === MARK) {
       at++;
@@ -125,12 +142,9 @@ function scan(text: string, units: Uint16Array, cells: Int32Array): number {
     } else if (hash === NET && followsOwnDot(text, start)) {
       hash = mix(hash, units[--start] ?? 0);
     }
-    cells[used + HASH] = hash;
-    cells[used + HEAD] = kind === SOLO ? 0 : head << (5 * Math.max(0, HEAD_LETTERS - letters));
-    cells[used + STEM] = stem;
-    cells[used + START] = start;
-    cells[used + END] = at;
-    used += STRIDE;
+    if (kind === SOLO && at === start + 1) SOLO_HASHES[first] = hash;
+    head = kind === SOLO ? 0 : head << (5 * Math.max(0, HEAD_LETTERS - letters));
+    used = record(cells, used, hash, head, stem, start, at);
   }
   return used;
 }

@@ -113,6 +113,22 @@ export class PostingsReader {
     return end;
   }
 
+  /** Sets the bits of the key's ordinals in `bitmap`, if there is one, and moves to the next key. */
+  mark(bitmap: Int32Array | null): void {
+    const header = this.#varint();
+    if (header === 0) {
+      for (let index = 0; bitmap && index < this.#bitmapBytes; index++) {
+        bitmap[index >>> 2] = (bitmap[index >>> 2] ?? 0) | ((this.#bytes[this.#at + index] ?? 0) << (8 * index));
+      }
+      this.#at += this.#bitmapBytes;
+    }
+    for (let left = header & 1 ? 1 : header >>> 1, ordinal = 0; left > 0; left--) {
+      ordinal += header & 1 ? header >>> 1 : this.#varint();
+      if (bitmap) bitmap[ordinal >>> 5] = (bitmap[ordinal >>> 5] ?? 0) | (1 << ordinal);
+    }
+    this.#advance();
+  }
+
   #advance(): void {
     this.key = this.#at < this.#bytes.length ? this.key + this.#varint() : NO_MORE_KEYS;
   }

@@ -20,6 +20,7 @@ const STRIDE = 3;
 export class Roster {
   readonly cells: Float64Array;
   readonly length: number;
+  #sourceIds: number[] | undefined;
 
   constructor(cells: Float64Array) {
     this.cells = cells;
@@ -50,6 +51,15 @@ export class Roster {
 
   kind(ordinal: number): Kind {
     return KINDS[(this.cells[ordinal * STRIDE + 2] ?? 0) % KINDS.length] ?? "article";
+  }
+
+  sourceIds(): number[] {
+    if (!this.#sourceIds) {
+      const distinct = new Set<number>();
+      for (let ordinal = 0; ordinal < this.length; ordinal++) distinct.add(this.sourceId(ordinal));
+      this.#sourceIds = [...distinct];
+    }
+    return this.#sourceIds;
   }
 
   listings(): Listing[] {

@@ -1,6 +1,10 @@
+import { openDatabase } from "../../../db/database.ts";
 import { indexItems } from "../../../db/search-index.ts";
-import { startPipeline } from "../../support/pipeline.ts";
+import { claimPort } from "../../../infra/local/ports.ts";
+import { spawnCli } from "../../support/cli.ts";
+import { apiAt, until } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
+import { createSandbox } from "../../support/sandbox.ts";
 import { sampleEntries, vocabularyOf } from "../matching/entries.ts";
 
 export const about = "What indexing an item costs, and how long a page of 50 takes through the API on a million items";
@@ -86,17 +90,24 @@ async function timeQueries(api, name, parametersOf, count = QUERIES) {
 export async function run({ feeds, scale = 1 }: { feeds?: string; scale?: number }) {
   const entries = sampleEntries(feeds);
   const items = Math.ceil((1_000_000 * scale) / BATCH) * BATCH;
-  const { db, api, stop } = await startPipeline({ services: ["api"], env: { FRESHET_API_RATE: "100000" } });
+  const port = await claimPort();
+  const sandbox = await createSandbox({ env: { FRESHET_API_RATE: "100000", FRESHET_PORT: String(port) } });
+  const db = openDatabase(sandbox.env.DATABASE_URL);
+  const server = spawnCli(["serve", "api"], sandbox.env);
+  const api = apiAt(`http://127.0.0.1:${port}`, sandbox.key);
   try {
     const queries = queriesFor(entries, await fill(db, entries, items), items);
     const [{ bytes }] = await db.query(
       "SELECT sum(length(postings) + length(roster) + length(fences))::bigint AS bytes FROM search_segments",
     );
+    await until(() => api("GET", "/healthz").catch(() => null));
     const rows: object[] = [await timeQueries(api, "first search of a process", queries["common word"], 1)];
     for (const [name, parametersOf] of Object.entries(queries)) rows.push(await timeQueries(api, name, parametersOf));
     for (const batch of [1000, 100, 1]) rows.push(await timeIndexing(db, entries, batch, batch === 1 ? 2000 : 26_000));
     return [...rows, { case: `index of ${items} items`, "bytes/item": Math.round(bytes / items) }];
   } finally {
-    await stop();
+    await server.kill();
+    await db.close();
+    await sandbox.remove();
   }
 }

@@ -78,6 +78,11 @@ describe("a keyword", () => {
     expect(matches(keywords(["otter"]), documentOf({ summary: "An otter", text: "A long story" }))).toBe(true);
   });
 
+  it("is found by its rarest word when its first is everywhere", () => {
+    const document = documentOf({ text: `b ${"a ".repeat(500)}b a` });
+    expect(["a a b a", "a b b"].map((phrase) => matches(keywords([phrase]), document))).toEqual([true, false]);
+  });
+
   it("is not fooled by a word with the same hash", () => {
     expect(tokenize("costarring").hash(0)).toBe(tokenize("liquid").hash(0));
     expect(matches(keywords(["liquid"]), documentOf({ title: "costarring" }))).toBe(false);
