@@ -108,7 +108,7 @@ function sift(
 }
 
 /** The first `count` distinct candidates that come after `after`. Give the newest segments first: it prunes sooner. */
-function nextPositions(
+export function nextPositions(
   segments: Candidates[],
   filter: Filter,
   order: Order,
