@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { connect, isIP } from "node:net";
+import { connect, isIP, type Socket } from "node:net";
 import { unescape as decodePercents } from "node:querystring";
 import nodemailer, { type SendMailOptions } from "nodemailer";
 import { explainFailure } from "../http/http-error.ts";
@@ -31,26 +31,30 @@ export interface SmtpOptions {
   timeoutMs: number;
 }
 
+async function converse(socket: Socket, server: ReturnType<typeof parseServer>, mail: SendMailOptions): Promise<void> {
+  await once(socket, "connect");
+  const servername = isIP(server.host) ? undefined : server.host;
+  await nodemailer
+    .createTransport({ ...server, servername, connection: socket })
+    .sendMail({ ...mail, headers: { "Auto-Submitted": "auto-generated" } });
+}
+
 /** Sends one mail on a connection of its own. Rejects with nodemailer's error, or with one for the connection. */
 export async function sendMail(address: string, mail: SendMailOptions, options: SmtpOptions): Promise<void> {
   const server = parseServer(address);
-  const deadline = AbortSignal.timeout(options.timeoutMs);
+  const deadline = performance.now() + options.timeoutMs;
   // The socket is opened here, so that the address that was checked is the one dialled and one deadline covers all.
-  const socket = connect({
-    host: await options.resolve(server.host),
-    port: server.port,
-    signal: deadline,
-    noDelay: true,
+  const socket = connect({ host: await options.resolve(server.host), port: server.port, noDelay: true });
+  let timer: NodeJS.Timeout | undefined;
+  const broken = new Promise<never>((_, reject) => {
+    socket.on("error", (error) => reject(explainFailure(error, server.host, false)));
+    const late = () => reject(new Error(`${server.host} did not answer within ${options.timeoutMs / 1000} s`));
+    timer = setTimeout(late, deadline - performance.now());
   });
   try {
-    await once(socket, "connect").catch((error) => Promise.reject(explainFailure(error, server.host, false)));
-    const servername = isIP(server.host) ? undefined : server.host;
-    await nodemailer
-      .createTransport({ ...server, servername, connection: socket })
-      .sendMail({ ...mail, headers: { "Auto-Submitted": "auto-generated" } });
-  } catch (error) {
-    throw deadline.aborted ? new Error(`${server.host} did not answer within ${options.timeoutMs / 1000} s`) : error;
+    await Promise.race([broken, converse(socket, server, mail)]);
   } finally {
+    clearTimeout(timer);
     socket.destroy();
   }
 }

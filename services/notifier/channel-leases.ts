@@ -51,6 +51,10 @@ export function leaseChannels(
   );
 }
 
+export async function lockChannel(tx: Queryable, id: number): Promise<void> {
+  await tx.query("SELECT FROM channels WHERE id = $1 FOR NO KEY UPDATE", [id]);
+}
+
 export async function releaseChannel(db: Queryable, { id, lease }: LeasedChannel): Promise<void> {
   await db.query("UPDATE channels SET lease = NULL, leased_until = '-infinity' WHERE id = $1 AND lease = $2", [
     id,

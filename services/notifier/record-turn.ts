@@ -1,8 +1,8 @@
-import type { Queryable } from "../../db/database.ts";
+import type { Database, Queryable } from "../../db/database.ts";
 import { raiseNotices } from "../../db/notices.ts";
 import { type DeadLetter, recordDeadLetters } from "../../db/record-dead-letters.ts";
 import type { SealedConfig } from "../outbound.ts";
-import { type LeasedChannel, moveChannel, releaseChannel, saveChannelVerdict } from "./channel-leases.ts";
+import { type LeasedChannel, lockChannel, moveChannel, releaseChannel, saveChannelVerdict } from "./channel-leases.ts";
 import { saveSettlements } from "./queue.ts";
 import type { ChannelVerdict, Settlement } from "./verdicts.ts";
 
@@ -38,17 +38,26 @@ function disabledNotice({ id, version, tenant_id, name }: LeasedChannel, error: 
   };
 }
 
-/** Saves all that came of a turn, and ends the lease. */
-export async function recordTurn(tx: Queryable, channel: LeasedChannel, { settlements, verdict, move }: Turn) {
-  // The channel's row is locked before its deliveries, which is the order in which removing a channel locks them.
-  const isCurrent = await saveChannelVerdict(tx, channel, verdict);
-  if (!isCurrent) await releaseChannel(tx, channel);
-  const saved = await saveSettlements(tx, settlements);
+async function saveTurn(db: Queryable, channel: LeasedChannel, { settlements, verdict, move }: Turn): Promise<void> {
+  // The lease ends only after the results are in, or the next turn would send the same messages.
+  const saved = await saveSettlements(db, settlements);
+  const isCurrent = await saveChannelVerdict(db, channel, verdict);
+  if (!isCurrent) await releaseChannel(db, channel);
   const dead = settlements.filter((settlement) => isDeadLetter(settlement) && saved.has(settlement.delivery.id));
   await recordDeadLetters(
-    tx,
+    db,
     dead.map((settlement) => deadLetterOf(channel, settlement)),
   );
-  if (isCurrent && move) await moveChannel(tx, channel.id, move.sealed, move.destination);
-  if (isCurrent && verdict.disable) await raiseNotices(tx, [disabledNotice(channel, verdict.error)]);
+  if (isCurrent && move) await moveChannel(db, channel.id, move.sealed, move.destination);
+  if (isCurrent && verdict.disable) await raiseNotices(db, [disabledNotice(channel, verdict.error)]);
+}
+
+/** Saves all that came of a turn, and ends the lease. The usual turn needs no transaction, which halves its round trips. */
+export function recordTurn(db: Database, channel: LeasedChannel, turn: Turn): Promise<void> {
+  if (!turn.move && !turn.verdict.disable && !turn.settlements.some(isDeadLetter)) return saveTurn(db, channel, turn);
+  return db.transaction(async (tx) => {
+    // The channel before its deliveries, which is the order in which editing or removing it locks them.
+    await lockChannel(tx, channel.id);
+    await saveTurn(tx, channel, turn);
+  });
 }

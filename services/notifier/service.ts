@@ -38,7 +38,7 @@ export const startNotifier: StartService = (context) => {
   async function serve(channel: LeasedChannel, closesAt: number, stopping: AbortSignal): Promise<number> {
     // The database is used only before the first message, so trying the turn again repeats nothing.
     const turn = await patiently(log, stopping, () => takeTurn(tools, channel, { closesAt, stopping }));
-    await patiently(log, stopping, () => db.transaction((tx) => recordTurn(tx, channel, turn)));
+    await patiently(log, stopping, () => recordTurn(db, channel, turn));
     report(channel, turn);
     return turn.verdict.pauseMs;
   }

@@ -37,7 +37,7 @@ function paceOf(channel: LeasedChannel, config: ChannelConfig): Pace | undefined
 /** A paced or failing channel gets one message a turn. Otherwise the limit bounds what a crash can repeat. */
 function messagesPerTurn(channel: LeasedChannel, pace: Pace | undefined): number {
   const { concurrency } = driverFor(channel.type);
-  return pace || channel.failures > 0 || concurrency === 1 ? 1 : 4 * concurrency;
+  return pace || channel.failures > 0 || concurrency === 1 ? 1 : 8 * concurrency;
 }
 
 async function fillEnvelopes(db: Queryable, channel: LeasedChannel, limit: number) {

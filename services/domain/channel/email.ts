@@ -68,7 +68,9 @@ const ADVICE: Record<string, string> = {
 function classify(failure: SmtpFailure, trusted: boolean): Outcome {
   const advice = ADVICE[failure.code ?? ""];
   const error = `The mail was not accepted: ${failure.message.trim()}${advice ? `. ${advice}` : ""}`;
-  return { result: resultOf(failure, trusted), status: failure.responseCode ?? null, error };
+  // nodemailer takes any run of digits for a reply code.
+  const status = failure.responseCode && failure.responseCode < 1000 ? failure.responseCode : null;
+  return { result: resultOf(failure, trusted), status, error };
 }
 
 export const email: Driver<EmailConfig> = {

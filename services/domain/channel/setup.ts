@@ -30,6 +30,9 @@ export async function completeConfig(fields: DestinationFields, outbound: Outbou
     case "email":
       mailRoute(fields, outbound.addresses);
       return fields;
+    case "ntfy":
+      // Posted to the topic's own address, the JSON would be shown as the message.
+      return { ...fields, url: fields.url?.replace(new RegExp(`(//.+/)${fields.topic}/?$`), "$1") };
     default:
       return fields;
   }

@@ -42,19 +42,42 @@ it("shares the work between copies, sending nothing twice and keeping to one pac
 
 it("after a crash repeats only what was under way, and under the same id", async () => {
   const { tenant, receiver, ids } = await withReceiver();
-  await tenant.alert(titles(200));
-  receiver.intercept = () => (receiver.requests.length > 150 ? new Promise(() => {}) : undefined);
+  // The first turn, of 256, is recorded. The second is cut off with 10 messages answered and 32 in flight.
+  await tenant.alert(titles(320));
+  receiver.intercept = () => (receiver.requests.length > 256 + 10 ? new Promise(() => {}) : undefined);
   const doomed = spawnCli(["serve", "notifier"], pipeline.sandbox.env);
   onTestFinished(async () => void (await doomed.kill()));
-  await until(() => receiver.requests.length === 150 + 32);
+  await until(() => receiver.requests.length === 256 + 10 + 32);
   await doomed.kill();
 
   receiver.intercept = () => undefined;
   await pipeline.db.query("UPDATE channels SET leased_until = now() WHERE tenant_id = $1", [tenant.id]);
   const heir = await startCopy();
-  await tenant.deliveries("sent", 200).finally(heir.stop);
-  expect(new Set(ids()).size).toBe(200);
-  expect(ids()).toHaveLength(200 + (182 - 128));
+  await tenant.deliveries("sent", 320).finally(heir.stop);
+  expect(new Set(ids()).size).toBe(320);
+  expect(ids()).toHaveLength(320 + 10 + 32);
+});
+
+it("keeps a turn's results through a failure of the database, and sends nothing again", async () => {
+  const { tenant, receiver, ids } = await withReceiver();
+  const copy = await startCopy();
+  onTestFinished(copy.stop);
+  // A sequence counts the refusals, since it is not rolled back with them.
+  await pipeline.db.query(`
+    CREATE SEQUENCE refusals;
+    CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN
+      IF nextval('refusals') <= 5 THEN RAISE 'Going down' USING ERRCODE = 'admin_shutdown'; END IF;
+      RETURN NULL;
+    END $$;
+    CREATE TRIGGER refuse BEFORE INSERT ON delivery_attempts EXECUTE FUNCTION refuse()`);
+  receiver.intercept = async () => {
+    await pipeline.db.query("UPDATE channels SET leased_until = now() WHERE tenant_id = $1", [tenant.id]);
+    return undefined;
+  };
+  await tenant.alert(titles(5));
+  await tenant.deliveries("sent", 5);
+  expect(ids()).toHaveLength(5);
 });
 
 it("when it is stopped, finishes and records what is under way", async () => {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { SMTPServer } from "smtp-server";
 import { describe, expect, it } from "vitest";
 import { createHttpClient } from "../../../../infra/http/client.ts";
 import { createMessageTransport } from "../../../../infra/messaging/transport.ts";
@@ -104,6 +105,31 @@ describe("email", () => {
     await sendTest("email", { url: undefined });
     expect(world.mocks.email.mails[0].from?.address).toBe("feeds@example.org");
     await http.close();
+  });
+
+  it.each(["smtps", "smtp"])("does not log in over %s to a server whose certificate is not trusted", async (scheme) => {
+    let logins = 0;
+    const server = new SMTPServer({
+      secure: scheme === "smtps",
+      closeTimeout: 100,
+      disableReverseLookup: true,
+      onAuth: () => logins++,
+    });
+    server.on("error", () => {});
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const outcome = await sendTest("email", {
+      url: `${scheme}://jo:password@127.0.0.1:${(server.server.address() as any).port}`,
+    });
+    expect([outcome.result, outcome.error, logins]).toEqual(["unreachable", expect.stringMatching(/certificate/), 0]);
+    await new Promise<void>((resolve) => server.close(resolve));
+  });
+
+  it("outlives a server that resets the connection at once", async () => {
+    const rude = createServer((socket) => socket.resetAndDestroy());
+    await once(rude.listen(0, "127.0.0.1"), "listening");
+    const outcome = await sendTest("email", { url: `smtp://127.0.0.1:${(rude.address() as any).port}` });
+    expect(outcome).toMatchObject({ result: "unreachable", error: expect.stringContaining("closed the connection") });
+    await once(rude.close(), "close");
   });
 
   it("gives up on a server that never speaks", async () => {
