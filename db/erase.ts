@@ -14,6 +14,7 @@ export const SOURCE_TABLES = [
   "source_secrets",
   "source_aliases",
   "push_subscriptions",
+  "source_import_items",
   "write_stamps",
   "replay_sources",
   "replay_snapshots",
@@ -24,19 +25,29 @@ export const SOURCE_TABLES = [
 // Longer than a poll or a parse that was under way can take to write its outcome.
 const SWEEP_AFTER_SECONDS = 120;
 
-/** Deletes all that is stored of a source whose row says `erased`, queues its tombstones, and counts its items. */
-export async function deleteContent(tx: Queryable, sourceId: number): Promise<number> {
+/** Deletes all that is stored of a source whose row says `erased`. */
+export async function deleteContent(tx: Queryable, sourceId: number): Promise<void> {
   await eraseFromIndex(tx, sourceId);
-  const [deleted] = await tx.query<{ count: number }>(
-    `WITH heads AS (SELECT id, external_id FROM item_heads WHERE source_id = $1 AND revision > 0),
-       revisions AS (DELETE FROM revisions WHERE item_id = ANY(ARRAY(SELECT id FROM heads))),
-       keys AS (INSERT INTO erased_keys (key) SELECT $1 || ':' || external_id FROM heads),
-       imports AS (DELETE FROM source_import_items WHERE source_id = $1)
-     SELECT count(*) FROM heads`,
+  await tx.query("DELETE FROM revisions WHERE item_id = ANY(ARRAY(SELECT id FROM item_heads WHERE source_id = $1))", [
+    sourceId,
+  ]);
+  for (const table of SOURCE_TABLES) await tx.query(`DELETE FROM ${table} WHERE source_id = $1`, [sourceId]);
+}
+
+async function queueTombstones(tx: Queryable, sourceId: number): Promise<number> {
+  const [queued] = await tx.query<{ count: number }>(
+    `WITH queued AS (
+       INSERT INTO erased_keys (key)
+       SELECT source_id || ':' || external_id FROM item_heads WHERE source_id = $1 AND revision > 0 RETURNING 1
+     )
+     SELECT count(*) FROM queued`,
     [sourceId],
   );
-  for (const table of SOURCE_TABLES) await tx.query(`DELETE FROM ${table} WHERE source_id = $1`, [sourceId]);
-  return deleted?.count ?? 0;
+  return queued?.count ?? 0;
+}
+
+export async function queueErasedKeys(tx: Queryable, keys: string[]): Promise<void> {
+  await tx.query("INSERT INTO erased_keys (key) SELECT unnest($1::text[])", [keys]);
 }
 
 /**
@@ -57,7 +68,9 @@ export async function eraseSource(tx: Queryable, tenantId: string, id: number): 
     "INSERT INTO erasures (source_id, sweep_at) VALUES ($1, now() + make_interval(secs => $2)) ON CONFLICT DO NOTHING",
     [id, SWEEP_AFTER_SECONDS],
   );
-  return deleteContent(tx, id);
+  const items = await queueTombstones(tx, id);
+  await deleteContent(tx, id);
+  return items;
 }
 
 /** An import's repeated and unconfirmed lines name the address without the id, so this must run while it is known. */

@@ -49,3 +49,13 @@ export function fieldChanges(was: Fields | null, is: Fields | null): FieldChange
     return { field, before: excerpt(before, start), after: excerpt(after, start) };
   });
 }
+
+/** The names of the fields in which two accounts of one event differ. */
+export function differingFields(a: Change, b: Change): string[] {
+  const flat = ({ item, details, snapshot, ...event }: Change) => ({
+    ...event,
+    snapshot: snapshot && [snapshot.partition, snapshot.offset],
+    ...fieldsOf({ item, details }),
+  });
+  return fieldChanges(flat(a), flat(b)).map(({ field }) => field);
+}

@@ -173,6 +173,7 @@ test("it says when part of the range has aged out, and so does an item's snapsho
   await feed(source, rss([a]));
   const admin = createClient(context.settings, context.log).kafka.admin();
   await admin.connect();
+  await admin.fetchTopicOffsets(bus.topicName("snapshots"));
   const partitions = (await bus.admin.ranges("snapshots")).map(({ partition, to }) => ({ partition, offset: `${to}` }));
   await admin.deleteTopicRecords({ topic: bus.topicName("snapshots"), partitions }).finally(admin.disconnect);
   await feed(source, rss([b]));

@@ -1,0 +1,105 @@
+import progress from "cli-progress";
+import type { Command } from "commander";
+import type { Difference } from "../../../../db/rebuild-check.ts";
+import { openBus } from "../../../../infra/kafka/bus.ts";
+import { createLog } from "../../../../infra/runtime/log.ts";
+import { requireSetting, type Settings } from "../../../../infra/runtime/settings/index.ts";
+import { interruption } from "../../interruption.ts";
+import type { CommonOptions } from "../../options.ts";
+import { printJson } from "../../output.ts";
+import { plain } from "../../plain.ts";
+import { check } from "../../rebuild/check.ts";
+import type { Progress } from "../../rebuild/log-reader.ts";
+import { assertServicesStopped, assertTopicsExist, createIfDropped } from "../../rebuild/preconditions.ts";
+import { rebuild } from "../../rebuild/rebuild.ts";
+import { type Keeper, withServers } from "../../rebuild/servers.ts";
+import { writeOut } from "../../stdout.ts";
+import { openContext } from "../../wiring/context.ts";
+import { prepareDatabase } from "../../wiring/prepare-database.ts";
+import { counted } from "./replay-report.ts";
+
+interface Run {
+  settings: Settings;
+  keeper: Keeper;
+  json: boolean | undefined;
+  stopping: AbortSignal;
+  show: Progress;
+  /** Takes the bar off the terminal. */
+  hide(): void;
+}
+
+const unreadableNote = (count: number) => (count > 0 ? ` ${counted(count, "record")} could not be decoded.` : "");
+
+async function runRebuild({ settings, keeper, json, stopping, show, hide }: Run): Promise<void> {
+  if (keeper === "up") throw new Error("Stop `freshet up` first. A rebuild starts the folder's servers itself.");
+  const bus = await openBus(settings, createLog(settings.FRESHET_LOG_LEVEL));
+  try {
+    await assertTopicsExist(bus);
+    if (keeper === "outside") await assertServicesStopped(bus, stopping);
+  } finally {
+    await bus.close();
+  }
+  const created = await createIfDropped(requireSetting(settings, "DATABASE_URL"));
+  if (created) console.error(plain(`Created the database ${created}.`));
+  await prepareDatabase(settings);
+
+  const context = await openContext(settings);
+  const rebuilt = await rebuild(context, show).finally(context.close);
+  hide();
+  if (json) return printJson(rebuilt);
+  const { sources, items, restored_sources, restored_revisions, applied_changes, unreadable_records } = rebuilt;
+  console.log(
+    `Restored ${counted(restored_sources, "source")} and ${counted(restored_revisions + applied_changes, "revision")}. ` +
+      `The database now holds ${counted(sources, "source")} and ${counted(items, "item")}.${unreadableNote(unreadable_records)}\n` +
+      "API keys, rules, channels, feeds' credentials, alerts and deliveries are not in the topics: only a backup holds them.",
+  );
+}
+
+function differenceLine({ source_id, external_id, problem }: Difference): string {
+  return `${plain(external_id === null ? `source ${source_id}` : `item ${source_id}:${external_id}`)}: ${problem}\n`;
+}
+
+async function runCheck({ settings, json, show, hide }: Run): Promise<void> {
+  const context = await openContext(settings);
+  // Every item may differ, so even the JSON is written as it is found.
+  let lead = '{"found": [\n';
+  async function report(differences: Difference[]): Promise<void> {
+    hide();
+    if (differences.length === 0) return;
+    if (!json) return writeOut(differences.map(differenceLine).join(""));
+    await writeOut(lead + differences.map((difference) => JSON.stringify(difference)).join(",\n"));
+    lead = ",\n";
+  }
+  const checked = await assertTopicsExist(context.bus)
+    .then(() => check(context, show, report))
+    .finally(context.close);
+  const { sources, items, differences, unreadable_records } = checked;
+  const verdict = differences === 0 ? "The database agrees with the topics" : counted(differences, "difference");
+  const compared = `${counted(sources, "source")} and ${counted(items, "item")} compared`;
+  if (json) console.log(`${differences === 0 ? '{"found": [' : "\n"}], ${JSON.stringify(checked).slice(1)}`);
+  else console.log(`${verdict}: ${compared}.${unreadableNote(unreadable_records)}`);
+  if (differences > 0) process.exitCode = 1;
+}
+
+export function define(command: Command): void {
+  command
+    .option("--check", "only compare, and name each difference; exits with 1 if there is one")
+    .option("--data <dir>", "the data folder of an `up`, which for a rebuild must be stopped")
+    .option("--json", "print JSON")
+    .action(async (options: CommonOptions & { check?: boolean }) => {
+      const stopping = interruption();
+      const bar = new progress.SingleBar(
+        { format: "{step} {bar} {percentage}%", clearOnComplete: true },
+        progress.Presets.shades_classic,
+      );
+      const show: Progress = (step, fraction) => {
+        if (stopping.aborted) throw new Error("Interrupted. Nothing was changed.");
+        if (bar.isActive) bar.update(fraction, { step });
+        else bar.start(1, fraction, { step });
+      };
+      const run = { json: options.json, stopping, show, hide: () => bar.stop() };
+      await withServers(options, (settings, keeper) =>
+        (options.check ? runCheck : runRebuild)({ ...run, settings, keeper }),
+      ).finally(run.hide);
+    });
+}
