@@ -30,21 +30,18 @@ export async function findStandings(db: Queryable, ids: number[]): Promise<Map<n
 }
 
 /**
- * A new stamp for each source. It is also above the stamps of the items in `replacing`, which may be the broker's, so
- * that a write replaces them even if the broker's clock is ahead.
+ * A new stamp for each of the keys' sources. It is also above the stamps that those items have, which may be the
+ * broker's, so that the write comes after them even if the broker's clock is ahead.
  */
-export async function issueStamps(db: Queryable, sourceIds: number[], replacing: Key[]): Promise<Map<number, number>> {
+export async function issueStamps(db: Queryable, keys: Key[]): Promise<Map<number, number>> {
   const rows = await db.query<{ source_id: number; stamp: number }>(
-    `WITH stored AS (
-       SELECT k.source_id, max(h.stamp) AS stamp FROM unnest($2::bigint[], $3::text[]) AS k (source_id, external_id), ${HEAD}
-       GROUP BY k.source_id
-     )
-     INSERT INTO write_stamps AS w (source_id, stamp)
-     SELECT source_id, next_stamp(coalesce(stored.stamp, 0)) FROM unnest($1::bigint[]) source_id LEFT JOIN stored USING (source_id)
-     ORDER BY source_id
+    `INSERT INTO write_stamps AS w (source_id, stamp)
+     SELECT k.source_id, next_stamp(coalesce(max(h.stamp), 0))
+     FROM unnest($1::bigint[], $2::text[]) AS k (source_id, external_id) LEFT JOIN ${HEAD} ON true
+     GROUP BY k.source_id ORDER BY k.source_id
      ON CONFLICT (source_id) DO UPDATE SET stamp = greatest(excluded.stamp, w.stamp + 1)
      RETURNING source_id, stamp`,
-    [sourceIds, ...keyColumns(replacing)],
+    keyColumns(keys),
   );
   return new Map(rows.map((row) => [row.source_id, row.stamp]));
 }

@@ -21,6 +21,7 @@ function asProblem(error: FastifyError): Problem | undefined {
     const { code, row, field } = error;
     return new Problem(ROW_STATUS[code] ?? 400, error.message, { code, row, field });
   }
+  if (error.statusCode === 415) return refusal(415, "PGRST107", "Send the rows as Content-Type: application/json.");
   if (error instanceof Unavailable) return new Problem(503, `${error.message}. The request is safe to repeat.`);
   return error.statusCode && error.statusCode < 500 ? new Problem(error.statusCode, error.message) : undefined;
 }

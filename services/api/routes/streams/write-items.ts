@@ -16,9 +16,8 @@ export interface Write {
   changes: NumberedChange[];
 }
 
-async function checkSources({ db }: Context, tenantId: string, entries: Entry[]): Promise<number[]> {
-  const ids = [...new Set(entries.map(({ item }) => item.source_id))];
-  const sources = await findStandings(db, ids);
+async function checkSources({ db }: Context, tenantId: string, entries: Entry[]): Promise<void> {
+  const sources = await findStandings(db, [...new Set(entries.map(({ item }) => item.source_id))]);
   for (const [index, { item }] of entries.entries()) {
     const source = sources.get(item.source_id);
     if (source?.tenant_id !== tenantId || !source.is_present) {
@@ -28,7 +27,6 @@ async function checkSources({ db }: Context, tenantId: string, entries: Entry[])
       throw new RowError("42501", index, "source_id", `source ${source.id} is a feed, and not of type external`);
     }
   }
-  return ids;
 }
 
 /** Of two rows for one item, the result is what it would be had they come in two requests. */
@@ -57,10 +55,10 @@ export async function writeItems(
   resolution: Resolution,
 ): Promise<Write> {
   const { db, bus, nudges } = context;
-  const sourceIds = await checkSources(context, tenantId, entries);
+  await checkSources(context, tenantId, entries);
   const distinct = withoutRepeats(entries, resolution);
   const items = distinct.map(({ item }) => item);
-  const stamps = await issueStamps(db, sourceIds, resolution === "merge" ? items : []);
+  const stamps = await issueStamps(db, items);
   const records = distinct.map(
     (entry): ItemRecord => ({
       sourceId: entry.item.source_id,
