@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
 
 /** Parameters that say how a reader got to a page, and never which page it is. */
-const TRACKING_FAMILIES = /^(utm|mtm|pk|itm|hsa|at|ns|oly)_|^(wt[._]|_hs)/;
+const TRACKING_FAMILIES =
+  /^(utm_|mtm_|itm_|hsa_|oly_|wt[._]|_hs|(at|ns|pk)_(campaign|m?channel|medium|source|content|kwd|keyword|link|custom|format|ptr|bbc|fee))/;
 const TRACKING = new Set(
   `fbclid gclid gclsrc gad_source dclid gbraid wbraid msclkid yclid twclid ttclid igshid igsh srsltid li_fat_id
    mc_cid mc_eid mkt_tok vero_id vero_conv _ga _gl s_cid xtor ncid ocid cmpid icid smid smtyp sr_share

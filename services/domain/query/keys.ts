@@ -20,7 +20,7 @@ export const pairHash = (first: number, second: number): number => scramble((scr
  * candidates. Two characters without a head are often a word, so they get a key as exact as a word's.
  */
 function pairKey(first: number, second: number, eitherHead: number): number {
-  return eitherHead === 0 ? wordKey(pairHash(first, second)) : PAIRS | (pairHash(first, second) >>> 16);
+  return eitherHead === 0 ? wordKey(pairHash(first, second)) : PAIRS | (pairHash(first, second) >>> 17);
 }
 
 const SALTS: Record<Field | "stem", number> = { text: 0, title: 1, author: 2, category: 3, site: 4, stem: 5 };
@@ -31,13 +31,15 @@ const RECENT_WORDS = 512;
 
 /** Gathers the keys of items in turn, as (key, ordinal of the item) pairs. A pair may repeat. */
 export class KeyCollector {
-  #pairs: Int32Array;
+  #pairs = new Int32Array(0);
   #used = 0;
   /** The key, ordinal, head and stem of words lately added, so that most of an item's repeated words cost nothing more. */
   readonly #recent = new Int32Array(4 * RECENT_WORDS).fill(-1);
 
-  constructor(items: number) {
-    this.#pairs = new Int32Array(1024 * items);
+  /** Starts again, in the same memory. */
+  clear(): void {
+    this.#used = 0;
+    this.#recent.fill(-1);
   }
 
   get pairs(): Int32Array {

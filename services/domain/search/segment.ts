@@ -13,6 +13,10 @@ export interface Segment {
 const RADIX_BITS = 11;
 const RADIX_MASK = (1 << RADIX_BITS) - 1;
 
+// Kept between batches: allocating megabytes for each would set off a full garbage collection every few batches.
+const keys = new KeyCollector();
+let spare = new Int32Array(0);
+
 function increment(counts: Int32Array, digit: number): void {
   counts[digit] = (counts[digit] ?? 0) + 1;
 }
@@ -45,29 +49,79 @@ function sortPairs(pairs: Int32Array): Int32Array {
     increment(middle, (key >> RADIX_BITS) & RADIX_MASK);
     increment(high, key >> (2 * RADIX_BITS));
   }
-  const sorted = new Int32Array(pairs.length);
+  if (spare.length < pairs.length) spare = new Int32Array(2 * pairs.length);
+  const sorted = spare.subarray(0, pairs.length);
   distribute(pairs, sorted, low, 0);
   distribute(sorted, pairs, middle, RADIX_BITS);
   distribute(pairs, sorted, high, 2 * RADIX_BITS);
   return sorted;
 }
 
+function writeSorted(pairs: Int32Array, writer: PostingsWriter, ordinals: Int32Array): void {
+  let key = pairs[0] ?? 0;
+  let previous = -1;
+  let count = 0;
+  for (let at = 0; at < pairs.length; at += 2) {
+    const ordinal = pairs[at + 1] ?? 0;
+    if (pairs[at] !== key) {
+      writer.add(key, ordinals, count);
+      key = pairs[at] ?? 0;
+      count = 0;
+    } else if (ordinal === previous) continue;
+    ordinals[count++] = ordinal;
+    previous = ordinal;
+  }
+  if (count > 0) writer.add(key, ordinals, count);
+}
+
 export function buildSegment(entries: (Searchable & { listing: Listing })[]): Segment {
-  const keys = new KeyCollector(entries.length);
+  keys.clear();
   for (const [ordinal, entry] of entries.entries()) keys.add(entry, ordinal);
   const pairs = sortPairs(keys.pairs);
-  const writer = new PostingsWriter(entries.length, pairs.length * 2);
-  const ordinals = new Int32Array(entries.length);
-  for (let at = 0; at < pairs.length; ) {
-    const key = pairs[at] ?? 0;
-    let count = 0;
-    for (; at < pairs.length && pairs[at] === key; at += 2) {
-      const ordinal = pairs[at + 1] ?? 0;
-      if (count === 0 || ordinals[count - 1] !== ordinal) ordinals[count++] = ordinal;
-    }
-    writer.add(key, ordinals, count);
-  }
+  const writer = new PostingsWriter(entries.length, pairs.length);
+  writeSorted(pairs, writer, new Int32Array(entries.length));
   return { roster: Roster.of(entries.map(({ listing }) => listing)), ...writer.finish() };
+}
+
+interface MergeInput {
+  reader: PostingsReader;
+  /** Each ordinal's new one, or -1 to drop it. */
+  renumbered: Int32Array;
+}
+
+/** Adds the input's kept ordinals under its current key to the `count` already there, and returns the new count. */
+function takeKept({ reader, renumbered }: MergeInput, ordinals: Int32Array, count: number): number {
+  let kept = count;
+  for (let at = count, end = reader.take(ordinals, count); at < end; at++) {
+    const ordinal = renumbered[ordinals[at] ?? 0] ?? -1;
+    if (ordinal >= 0) ordinals[kept++] = ordinal;
+  }
+  return kept;
+}
+
+/** Writes one key from every input that is at it, and returns the next. `heads` are the inputs' current keys. */
+function mergeKey(
+  key: number,
+  inputs: MergeInput[],
+  heads: Int32Array,
+  ordinals: Int32Array,
+  writer: PostingsWriter,
+): number {
+  let count = 0;
+  let next = NO_MORE_KEYS;
+  for (let index = 0; index < heads.length; index++) {
+    let head = heads[index] ?? NO_MORE_KEYS;
+    const input = head === key ? inputs[index] : undefined;
+    if (input) {
+      count = takeKept(input, ordinals, count);
+      head = input.reader.key;
+      heads[index] = head;
+    }
+    // The lesser of the two, without a branch: the processor could not predict one, and this is the innermost loop.
+    next += (head - next) & ((head - next) >> 31);
+  }
+  if (count > 0) writer.add(key, ordinals, count);
+  return next;
 }
 
 /** One segment with the items of all these that `keep` accepts, and no trace of the others. */
@@ -83,22 +137,6 @@ export function mergeSegments(segments: Segment[], keep: (listing: Listing) => b
   );
   const ordinals = new Int32Array(segments.reduce((sum, { roster }) => sum + roster.length, 0));
   const heads = Int32Array.from(inputs, ({ reader }) => reader.key);
-  for (let key = Math.min(NO_MORE_KEYS, ...heads); key !== NO_MORE_KEYS; ) {
-    let count = 0;
-    let next = NO_MORE_KEYS;
-    for (let index = 0; index < heads.length; index++) {
-      const input = heads[index] === key ? inputs[index] : undefined;
-      if (input) {
-        for (let at = count, end = input.reader.take(ordinals, count); at < end; at++) {
-          const ordinal = input.renumbered[ordinals[at] ?? 0] ?? -1;
-          if (ordinal >= 0) ordinals[count++] = ordinal;
-        }
-        heads[index] = input.reader.key;
-      }
-      next = Math.min(next, heads[index] ?? NO_MORE_KEYS);
-    }
-    if (count > 0) writer.add(key, ordinals, count);
-    key = next;
-  }
+  for (let key = 0; key !== NO_MORE_KEYS; ) key = mergeKey(key, inputs, heads, ordinals, writer);
   return { roster: Roster.of(kept), ...writer.finish() };
 }

@@ -15,6 +15,7 @@ it("keeps apart links that can be different pages", () => {
     "/P",
     "/p?id=1",
     "/p?id=2",
+    "/p?pk_id=2",
     "/p?reference=1",
     ":8080/p",
     "/p?q=%BA%D3",
