@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { expect } from "vitest";
+
 import { queueAlertDeliveries } from "../../../db/deliveries.ts";
 import { until } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
@@ -20,7 +20,7 @@ export async function newTenant(pipeline) {
     list,
     async addChannel(fields) {
       const { status, body } = await api("POST", "/channels", fields);
-      expect(status, body.detail).toBe(201);
+      if (status !== 201) throw new Error(body.detail);
       return body;
     },
     /** Stores an item with each title, which is also its external id, and gives the ids of their alerts. */

@@ -35,9 +35,11 @@ export async function sendTest(context: Context, config: ChannelConfig): Promise
 }
 
 async function requireWorking(context: Context, config: ChannelConfig): Promise<void> {
-  const { error } = await sendTest(context, config);
-  if (error !== null)
-    throw new Problem(422, `The test message failed, so nothing was saved. ${error}.`, { code: "test_failed" });
+  const { error, status } = await sendTest(context, config);
+  if (error === null) return;
+  const mayWantKey = config.type === "webhook" && (status === 400 || status === 401 || status === 403);
+  const advice = mayWantKey ? " If it checks signatures, give the key that it expects as the secret." : "";
+  throw new Problem(422, `The test message failed, so nothing was saved. ${error}.${advice}`, { code: "test_failed" });
 }
 
 function requireDigests(type: ChannelType, minutes: number | null | undefined): void {

@@ -65,6 +65,7 @@ export function define(command: Command): void {
   const subcommand = (name: string, description: string) =>
     withCommonOptions(command.command(name).description(description));
 
+  command.showHelpAfterError("`freshet channels --help` lists the subcommands.");
   defineAdd(command);
   withCommonOptions(command.command("list", { isDefault: true }).description("List channels and their health")).action(
     list,
