@@ -33,6 +33,11 @@ export interface SourceUnderReview {
 
 const PUBLISHED = "coalesce(published_at, '-infinity')";
 
+/** Far cheaper to plan than the review itself, which matters while there is nothing to do. */
+export async function isAnyReviewDue(db: Queryable): Promise<boolean> {
+  return (await db.query("SELECT FROM source_polls WHERE review_at <= now() ORDER BY review_at LIMIT 1")).length > 0;
+}
+
 /** Locks sources that are due for review. A source with no dates is timed by when items arrived after its backlog. */
 export function lockSourcesToReview(tx: Queryable, limit: number): Promise<SourceUnderReview[]> {
   return tx.query<SourceUnderReview>(

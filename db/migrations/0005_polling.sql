@@ -107,7 +107,7 @@ CREATE FUNCTION host_of(url text) RETURNS text LANGUAGE sql IMMUTABLE RETURN spl
 CREATE FUNCTION start_polling() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
   INSERT INTO source_polls (source_id, site, due_at)
-  SELECT id, coalesce(host_of(url), ''), CASE WHEN state = 'active' THEN now() END FROM added WHERE type = 'feed'
+  SELECT id, host_of(url), CASE WHEN state = 'active' THEN now() END FROM added WHERE type = 'feed' AND url IS NOT NULL
   ON CONFLICT DO NOTHING;
   RETURN NULL;
 END $$;

@@ -1,6 +1,12 @@
 import { type NewNotice, raiseNotices } from "../../db/notices.ts";
 import { replaceTopics, type TopicChange } from "../../db/push-subscriptions.ts";
-import { lockSourcesToReview, type Review, type SourceUnderReview, saveReviews } from "../../db/source-reviews.ts";
+import {
+  isAnyReviewDue,
+  lockSourcesToReview,
+  type Review,
+  type SourceUnderReview,
+  saveReviews,
+} from "../../db/source-reviews.ts";
 import { followMove, type Move } from "../../db/sources.ts";
 import { type Loop, startLoop } from "../../infra/runtime/loop.ts";
 import type { Context } from "../context.ts";
@@ -84,6 +90,7 @@ export function startReviewing(context: Context): Loop {
   return startLoop(context, {
     idleMs: 1000,
     async step() {
+      if (!(await isAnyReviewDue(db))) return false;
       const findings = await db.transaction(async (tx) => {
         const now = Date.now();
         const all = (await lockSourcesToReview(tx, BATCH)).map((source) => examine(source, now));

@@ -1,23 +1,17 @@
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { onTestFinished } from "vitest";
+import { startServer } from "./web.ts";
 
 export type Script = (request: IncomingMessage, response: ServerResponse) => unknown;
 
 /** A loopback server that answers as `script` says, remembers its requests, and closes when the test ends. */
 export async function scriptedServer(script: Script, host = "127.0.0.1") {
   const requests: IncomingMessage[] = [];
-  const server = createServer((request, response) => {
+  const { server, port, url, stop } = await startServer((request, response) => {
     requests.push(request);
     script(request, response);
-  });
-  await once(server.listen(0, host), "listening");
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
-  });
-  const { port } = server.address() as AddressInfo;
+  }, host);
+  onTestFinished(stop);
   const requestsTo = (path: string) => requests.filter((request) => request.url === path);
-  return { server, port, origin: `http://${host}:${port}`, requests, requestsTo };
+  return { server, port, origin: url, requests, requestsTo };
 }

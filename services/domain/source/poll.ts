@@ -109,7 +109,9 @@ function settleFailure(
     facts.interval_seconds ?? clamp(facts.adapted_seconds ?? STARTING_INTERVAL_SECONDS, minSeconds, maxSeconds);
   const asked = retryAfterSeconds(result.headers, at.now);
   const retryAfter = boundedRetryAfter(asked);
-  const backoff = backoffSeconds(interval, failures, facts.answered_at !== null);
+  // A server that says when to come back is taken at its word, once.
+  const isInvited = asked !== null && failures === 1;
+  const backoff = isInvited ? 1 : backoffSeconds(interval, failures, facts.answered_at !== null);
   return {
     memory: { ...memoryOf(facts), failures, error: result.error, retired, moved_to: null, moved_count: 0 },
     delaySeconds: retired ? null : withJitter(backoff, retryAfter, at.random),

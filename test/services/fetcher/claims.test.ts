@@ -66,6 +66,14 @@ describe("politeness", () => {
     expect(requestsTo("/a.xml")).toHaveLength(1);
   });
 
+  test("a short Retry-After is taken at its word, and the source heals by itself", async () => {
+    const { origin, requests } = await scriptedServer((_, response) =>
+      requests.length === 1 ? response.writeHead(429, { "retry-after": "1" }).end() : response.end(feedOf("A")),
+    );
+    await fetcher();
+    expect(await sources.polled(await enlist(`${origin}/feed.xml`), 2)).toMatchObject({ health: "ok" });
+  });
+
   test("a site that hangs gets four requests at once, and its long queue delays no other", async () => {
     const slow = await scriptedServer(() => undefined);
     const quick = await scriptedServer((_, response) => response.end(feedOf("Q")));

@@ -142,7 +142,7 @@ export const actionRoutes: Routes = (app, context) => {
       const source = await show(context, caller.tenantId, params.id);
       if (!(await refreshSource(db, source.id))) throw new Problem(409, whyNotPolled(source));
       nudges.emit("fetcher");
-      return reply.code(202).send({ ...source, next_check_at: new Date() });
+      return reply.code(202).send(await show(context, caller.tenantId, source.id));
     },
   );
 
