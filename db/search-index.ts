@@ -86,6 +86,7 @@ export async function indexItems(tx: Queryable, changes: IndexedChange[]): Promi
       due.map(({ id }) => id),
       "skip",
     );
+    if (taken.length === 0) continue;
     // Merging saves bytes. Keeping the weight all the same stops the result from falling due again.
     const weight = taken.reduce((sum, segment) => sum + segment.weight, 0);
     await insertSegment(tx, tenantId, mergeSegments(taken), weight);

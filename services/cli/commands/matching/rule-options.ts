@@ -23,9 +23,13 @@ export function wordingOf(keywords: string[], { query, exclude, source, tag, kin
   return { query, include_keywords, exclude_keywords: exclude, source_ids: source, tags: tag, kinds: kind };
 }
 
+export async function ruleNamed(api: ApiClient, name = ""): Promise<Wire<Rule> | undefined> {
+  return name.trim() ? (await api.list<Wire<Rule>>("/rules", { name: name.trim() }))[0] : undefined;
+}
+
 /** A number is an id, unless a rule has it for a name. */
 export async function ruleIdOf(api: ApiClient, reference: string): Promise<number> {
-  const [named] = reference.trim() ? await api.list<Wire<Rule>>("/rules", { name: reference.trim() }) : [];
+  const named = await ruleNamed(api, reference);
   if (named) return named.id;
   if (/^\d{1,15}$/.test(reference)) return Number(reference);
   throw new Error(`There is no rule named "${reference}". "freshet rules list" shows them.`);

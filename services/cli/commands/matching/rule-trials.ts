@@ -5,7 +5,7 @@ import { type CommonOptions, wholeNumber, withCommonOptions } from "../../option
 import { printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
 import { pointingAt, printItems, rowCount } from "./items.ts";
-import { type RuleOptions, ruleIdOf, withWording, wordingOf } from "./rule-options.ts";
+import { type RuleOptions, ruleIdOf, ruleNamed, withWording, wordingOf } from "./rule-options.ts";
 
 const SHOWN_RULES = 20;
 
@@ -13,8 +13,10 @@ const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 
 
 async function test(keywords: string[], options: RuleOptions & { rule?: string; limit: number }): Promise<void> {
   const api = connectApi(options);
-  const rule_id = options.rule === undefined ? undefined : await ruleIdOf(api, options.rule);
-  const body = { ...wordingOf(keywords, options), rule_id, limit: options.limit };
+  const named = keywords.length === 1 && options.rule === undefined ? await ruleNamed(api, keywords[0]) : undefined;
+  if (named) console.error(`Testing the saved rule ${plain(named.name)}.`);
+  const rule_id = options.rule === undefined ? named?.id : await ruleIdOf(api, options.rule);
+  const body = { ...wordingOf(named ? [] : keywords, options), rule_id, limit: options.limit };
   const trial = await api.post<Wire<Trial>>("/rules/test", body).catch(pointingAt(options.query?.trim()));
   if (options.json) return printJson(trial);
   printItems(trial.data);
@@ -41,7 +43,9 @@ async function explain(itemId: number, options: CommonOptions & { rule?: string 
 }
 
 export function defineTrials(command: Command): void {
-  withWording(command.command("test").description("Run a rule over the stored items, sending nothing"))
+  withWording(
+    command.command("test").description("Run keywords, a query or a saved rule over the stored items, sending nothing"),
+  )
     .option("--rule <rule>", "a saved rule's name or id; the other options override its own")
     .option("--limit <count>", "how many items to show", rowCount, 10)
     .action(test);

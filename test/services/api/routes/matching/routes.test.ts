@@ -243,7 +243,7 @@ it("does all this from the command line, keeping a feed's text from commanding t
 
   const [found, trial, explanation, alerts, held] = await Promise.all([
     printed("search", "dam", "--kind", "article"),
-    printed("rules", "test", "--rule", "Dams"),
+    printed("rules", "test", "Dams"),
     printed("rules", "explain", String(id)),
     printed("alerts"),
     printed("alerts", "--held", "--json"),
