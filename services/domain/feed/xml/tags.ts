@@ -49,6 +49,8 @@ export class TagFinder {
   readonly view: ByteString;
   /** Terminators that the rest of the text lacks; searching again for each opener would take quadratic time. */
   private missing = "";
+  /** Likewise, once tags have proved not to pair up, the first end tag of a name is taken. */
+  private balanced = true;
 
   constructor(view: ByteString) {
     this.view = view;
@@ -75,10 +77,11 @@ export class TagFinder {
     for (let at = this.next(tag.end); at >= 0; at = this.next(at + 1)) {
       if (view.charCodeAt(at + 1) === SLASH) {
         if (!hasName(view, at + 2, tag.name)) continue;
-        if (depth-- === 0) return at;
+        if (depth-- === 0 || !this.balanced) return at;
         if (first < 0) first = at;
       } else if (hasName(view, at + 1, tag.name) && startTagAt(view, at)?.selfClosing === false) depth++;
     }
+    this.balanced &&= first < 0;
     // A title that mentions "<title>" unescaped has one end tag for two start tags.
     return tag.attributes === "" ? first : -1;
   }
