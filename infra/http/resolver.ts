@@ -17,8 +17,7 @@ function namesInHostsFile(): Set<string> {
  * Node runs only two of the system's look-ups at a time, so two domains with dead name servers would hold up every
  * other request. Public names therefore go straight to DNS; the system gets local names and those that DNS denies.
  */
-export function createResolver(): ResolveHost {
-  const dns = new Resolver({ timeout: 2_000, tries: 2 });
+export function createResolver(dns = new Resolver({ timeout: 2_000, tries: 2 })): ResolveHost {
   const pinned = namesInHostsFile();
   return async (hostname) => {
     if (LOCAL_NAME.test(hostname) || pinned.has(hostname)) return lookup(hostname, { all: true });

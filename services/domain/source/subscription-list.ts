@@ -1,4 +1,5 @@
 import { decodeHTMLStrict } from "entities";
+import { MAX_TAG_LENGTH } from "./labels.ts";
 
 /** A feed that a file lists. */
 export interface Outline {
@@ -14,6 +15,16 @@ export class ListError extends Error {
 
 export const MAX_OUTLINES = 250_000;
 const MAX_DEPTH = 50;
+const LONGEST_VALUE = 4096;
+const TOO_MANY = `A file can list at most ${MAX_OUTLINES} feeds`;
+
+/** Refuses early, since a file of tiny parts would take far more memory than its own size. */
+function partsOf(text: string, separator: RegExp): string[] {
+  const most = 4 * MAX_OUTLINES;
+  const parts = text.split(separator, most);
+  if (parts.length === most) throw new ListError(TOO_MANY);
+  return parts;
+}
 
 // Exporters leave quotes, ampersands and whole links unescaped in descriptions, which XML parsers refuse or misread.
 // So a tag reaches to the next outline tag, and a value to a quote that another attribute or the tag's end follows.
@@ -30,11 +41,11 @@ function attributesOf(tag: string): Map<string, string> {
 function readOpml(xml: string): Outline[] {
   const outlines: Outline[] = [];
   const folders: (string | null)[] = [];
-  for (const tag of xml.replace(COMMENT, "").split(BEFORE_TAG)) {
+  for (const tag of partsOf(xml.replace(COMMENT, ""), BEFORE_TAG)) {
     if (/^<\/outline/i.test(tag)) folders.pop();
     if (!/^<outline/i.test(tag)) continue;
     const attributes = attributesOf(tag);
-    const read = (name: string) => decodeHTMLStrict(attributes.get(name) ?? "").trim() || null;
+    const read = (name: string) => decodeHTMLStrict(attributes.get(name)?.slice(0, LONGEST_VALUE) ?? "").trim() || null;
     const type = read("type")?.toLowerCase();
     const title = read("text") ?? read("title");
     const address = read("xmlurl") ?? (type === "rss" || type === "link" ? (read("url") ?? read("htmlurl")) : null);
@@ -44,7 +55,7 @@ function readOpml(xml: string): Outline[] {
       outlines.push({ address, title, tags: tags.filter((name) => name !== null) });
     }
     if (tag[tag.lastIndexOf(">") - 1] === "/") continue;
-    if (folders.push(address ? null : title) > MAX_DEPTH && !address) {
+    if (folders.push(address ? null : (title?.slice(0, MAX_TAG_LENGTH) ?? null)) > MAX_DEPTH && !address) {
       throw new ListError(`The file has folders more than ${MAX_DEPTH} deep`);
     }
     // Feeds that are never closed must not pile up.
@@ -63,8 +74,7 @@ function addressIn(line: string): string {
 }
 
 function readLines(text: string): Outline[] {
-  return text
-    .split(/[\r\n]+/)
+  return partsOf(text, /[\r\n]+/)
     .map((line) => line.trim())
     .filter((line) => /[^,;]/.test(line) && !line.startsWith("#"))
     .map((line) => ({ address: addressIn(line), title: null, tags: [] }));
@@ -81,6 +91,6 @@ export function readSubscriptionList(text: string): Outline[] {
   }
   const outlines = isOpml ? readOpml(text) : readLines(text);
   if (outlines.length === 0) throw new ListError("The file lists no feed");
-  if (outlines.length > MAX_OUTLINES) throw new ListError(`A file can list at most ${MAX_OUTLINES} feeds`);
+  if (outlines.length > MAX_OUTLINES) throw new ListError(TOO_MANY);
   return outlines;
 }

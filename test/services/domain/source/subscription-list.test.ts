@@ -50,6 +50,10 @@ test.each([
   expect(() => readSubscriptionList(file)).toThrow(cause);
 });
 
+test("a file with too many entries is refused", () => {
+  expect(() => readSubscriptionList("a\n".repeat(2_000_000))).toThrow(/at most 250000/);
+});
+
 test("a plan marks repeats and junk, and merges the tags of a repeated feed", () => {
   const items = opml(`
     <outline text="A"><outline xmlUrl="http://example.com/f"/></outline>
