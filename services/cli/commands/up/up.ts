@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { evictMembers } from "../../../../infra/kafka/evict-members.ts";
 import { type DataFolder, openDataFolder } from "../../../../infra/local/data-folder.ts";
 import { prepareStack } from "../../../../infra/local/stack.ts";
 import { writeRunning } from "../../../../infra/local/state.ts";
@@ -81,7 +82,7 @@ async function serve(options: UpOptions, folder: DataFolder, given: Variables, r
   };
   const settings = readSettings(variables);
   const ownsDatabase = !given.DATABASE_URL;
-  if (ownsDatabase) await prepareDatabase(settings);
+  await Promise.all([ownsDatabase && prepareDatabase(settings), !given.KAFKA_BROKERS && evictMembers(settings, log)]);
   const apiKey = await patiently(log, stopping, () => operatorKey(folder, settings, log));
 
   const demo = options.demo ? await openDemo(folder) : undefined;
