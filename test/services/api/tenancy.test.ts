@@ -1,0 +1,117 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { recordDeadLetters } from "../../../db/record-dead-letters.ts";
+import { startPipeline, until } from "../../support/pipeline.ts";
+import { rss, startFeedServer, startReceiver } from "../../support/web.ts";
+
+// Everything that the first tenant owns bears this word and has the id 1.
+const MARK = "kingfisher";
+const PUBLIC = ["GET /healthz", "GET /metrics", "GET /readyz"];
+
+let pipeline;
+let feeds;
+let receiver;
+let routes;
+
+beforeAll(async () => {
+  [pipeline, feeds, receiver] = await Promise.all([startPipeline(), startFeedServer(), startReceiver()]);
+  const { api, db } = pipeline;
+  await api("POST", "/api/v1/channels", { type: "webhook", name: MARK, url: receiver.url });
+  await api("POST", "/api/v1/rules", { name: MARK, include_keywords: [MARK] });
+  await api("POST", "/api/v1/sources", { url: feeds.set(`/${MARK}`, rss([], { title: MARK })), tags: [MARK] });
+  await until(async () => (await db.query("SELECT FROM source_readings")).length > 0);
+  feeds.set(`/${MARK}`, rss([{ id: MARK, title: `A ${MARK} at the weir` }], { title: MARK }));
+  await api("POST", "/api/v1/sources/1/refresh");
+  await until(async () => (await db.query("SELECT FROM deliveries WHERE status = 'sent'")).length > 0);
+  await recordDeadLetters(db, [{ stage: "sink", sourceId: 1, error: MARK, payload: Buffer.from(MARK) }]);
+
+  const document = (await api("GET", "/openapi.json", undefined, { key: null })).body;
+  routes = Object.entries<any>(document.paths).flatMap(([path, methods]) =>
+    Object.entries<any>(methods).map(([method, operation]) => ({
+      name: `${method.toUpperCase()} ${path}`,
+      method: method.toUpperCase(),
+      path,
+      access: operation.security[0]?.apiKey[0] ?? "public",
+      operation,
+    })),
+  );
+});
+afterAll(() => Promise.all([pipeline.stop(), feeds.stop(), receiver.stop()]));
+
+// Bodies that pass validation and point at the first tenant's things. Any other route gets an empty object.
+const BODIES = {};
+
+async function call({ name, method, path, operation }, key) {
+  const filled = path.replace("{tag}", MARK).replace(/\{\w+\}/g, "1");
+  const body = operation.requestBody ? JSON.stringify(BODIES[name] ?? {}) : undefined;
+  const leaving = new AbortController();
+  const response = await fetch(pipeline.httpUrl + filled, {
+    method,
+    body,
+    signal: leaving.signal,
+    headers: {
+      "last-event-id": "0",
+      ...(key && { authorization: `Bearer ${key}` }),
+      ...(body && { "content-type": "application/json" }),
+    },
+  });
+  // An event stream never ends, so it is read for as long as stored events take to arrive.
+  if (response.headers.get("content-type")?.includes("event-stream")) setTimeout(() => leaving.abort(), 700);
+  let text = "";
+  try {
+    for await (const chunk of response.body ?? []) text += Buffer.from(chunk);
+  } catch (error) {
+    if (!leaving.signal.aborted) throw error;
+  }
+  return { status: response.status, text };
+}
+
+async function statuses(chosen, key) {
+  const found = new Map();
+  for (const route of chosen) found.set(route.name, (await call(route, key)).status);
+  expect(found.size).toBeGreaterThan(0);
+  return found;
+}
+
+const otherThan = (status, found) => [...found].filter(([, actual]) => actual !== status);
+
+test("without a key, only the probes answer", async () => {
+  expect(
+    otherThan(401, await statuses(routes, null))
+      .map(([name]) => name)
+      .sort(),
+  ).toEqual(PUBLIC);
+});
+
+test("a key does nothing above its role", async () => {
+  const needing = (...roles) => routes.filter(({ access }) => roles.includes(access));
+  expect(
+    otherThan(403, await statuses(needing("write", "operator"), await pipeline.keyFor("default", "read"))),
+  ).toEqual([]);
+  expect(otherThan(403, await statuses(needing("operator"), await pipeline.keyFor("default", "write")))).toEqual([]);
+});
+
+test("another tenant's key sees and changes nothing of the first's", async () => {
+  const tables = ["sources", "source_polls", "rules", "channels", "alerts", "deliveries", "item_heads", "dead_letters"];
+  const firstRows = () =>
+    Promise.all(tables.map((table) => pipeline.db.query(`SELECT t::text FROM ${table} t ORDER BY t LIMIT 1`)));
+  const before = await firstRows();
+  const key = await pipeline.keyFor("other");
+  const own = routes.filter(({ access }) => access === "read" || access === "write");
+
+  const faults: string[] = [];
+  for (const route of own) {
+    const { status, text } = await call(route, key);
+    const namesTheirs = route.path.includes("{id}");
+    const leaks = text.includes(MARK) && !route.path.includes("{tag}");
+    if (leaks || status >= 500 || (namesTheirs && status !== 404)) faults.push(`${route.name}: ${status} ${text}`);
+  }
+  expect(faults).toEqual([]);
+  expect(await firstRows()).toEqual(before);
+  expect(receiver.received.filter(({ text }) => text.includes("weir"))).toHaveLength(1);
+
+  // The same walk with the owner's key shows that there was something to find.
+  const seenByOwner = await Promise.all(
+    own.filter(({ method }) => method === "GET").map((route) => call(route, pipeline.key)),
+  );
+  expect(seenByOwner.filter(({ text }) => text.includes(MARK)).length).toBeGreaterThanOrEqual(10);
+});
