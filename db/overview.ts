@@ -1,6 +1,6 @@
 import { HEALTHS, type Health } from "../services/domain/source/health.ts";
 import { onlyRow, type Queryable } from "./database.ts";
-import { HEALTH } from "./source-health.ts";
+import { HEALTH } from "./source-details.ts";
 
 const SOURCES = `sources s
   LEFT JOIN source_polls p ON p.source_id = s.id

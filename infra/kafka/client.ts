@@ -4,6 +4,7 @@ import type { IncomingRecord, Topic } from "../../schemas/topics.ts";
 import type { Logger } from "../runtime/log.ts";
 import { requireSetting, type Settings } from "../runtime/settings/index.ts";
 import "./kafkajs-internals.ts";
+import "./single-connect.ts";
 import { saslOptions } from "./sasl.ts";
 import { secureContextFor } from "./tls.ts";
 

@@ -28,13 +28,13 @@ const HEARTBEAT_MS = 1500;
 // Stopping waits for the fetch under way, and an idle consumer makes one fetch in this time.
 const FETCH_WAIT_MS = 2000;
 
-function explain(error: unknown, topic: string, group: string): Error {
+function explain(error: unknown, topic: string, group: string, stage: string): Error {
   const cause = rootCause(error);
   if (!(cause instanceof OffsetOutsideLog)) return sortKafkaError(error);
   return new Misconfigured(
     `The offset of group ${group} in partition ${cause.partition} of ${topic} is outside the log: records were ` +
       "deleted before they were read, or the topic was made anew. To accept the loss and go on from the oldest " +
-      "record that is left, reset the group's offsets to the earliest.",
+      `record that is left, run \`freshet topics reset ${stage}\`.`,
   );
 }
 
@@ -84,7 +84,7 @@ export function startConsumer(client: Client, supervisor: Supervisor, options: C
       if (!ended.signal.aborted) await once(ended.signal, "abort");
       if (!stopping.aborted) throw ended.signal.reason;
     } catch (error) {
-      throw explain(error, topic, groupId);
+      throw explain(error, topic, groupId, options.group);
     } finally {
       joined = false;
       stopping.removeEventListener("abort", end);

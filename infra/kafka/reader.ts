@@ -1,6 +1,7 @@
 import kafkajs, { type Cluster } from "kafkajs";
 import { type IncomingRecord, MAX_RECORD_BYTES, type Topic } from "../../schemas/topics.ts";
 import { type Client, toIncoming } from "./client.ts";
+import { openCluster } from "./cluster.ts";
 import { lazyConnection } from "./connection.ts";
 import { FetchedBatch } from "./kafkajs-internals.ts";
 
@@ -19,23 +20,6 @@ export interface Reader {
 
 const READ_COMMITTED = 1;
 const FETCH_BYTES = MAX_RECORD_BYTES / 4;
-
-/** kafkajs reads only through groups, but it hands its cluster connection to a partition assigner. */
-function openCluster({ kafka }: Client): Cluster {
-  let opened: Cluster | undefined;
-  kafka.consumer({
-    groupId: "never-joined",
-    allowAutoTopicCreation: false,
-    partitionAssigners: [
-      (config) => {
-        opened = config.cluster;
-        return kafkajs.PartitionAssigners.roundRobin(config);
-      },
-    ],
-  });
-  if (!opened) throw new Error("kafkajs did not call the partition assigner");
-  return opened;
-}
 
 async function fetchFrom(cluster: Cluster, topic: string, { partition, from, to }: OffsetRange) {
   await cluster.addTargetTopic(topic);

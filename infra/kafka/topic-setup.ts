@@ -1,6 +1,7 @@
 import kafkajs, { type Admin } from "kafkajs";
 import { TOPIC_NAMES, type Topic } from "../../schemas/topics.ts";
 import { Misconfigured } from "../runtime/errors.ts";
+import { pause } from "../runtime/patience.ts";
 import type { Settings } from "../runtime/settings/index.ts";
 import type { Client } from "./client.ts";
 import type { Connection } from "./connection.ts";
@@ -11,10 +12,14 @@ import { durabilityConfig, topicConfig } from "./topic-configs.ts";
 export interface TopicSetup {
   /** Creates the topics that are missing and checks the others. Throws `Misconfigured` if one is unsafe to use. */
   createMissingTopics(): Promise<Topic[]>;
+  /** Every config in force on the topic; null if this user may not read them. */
+  configs(topic: Topic): Promise<TopicState["configs"]>;
   checkTopics(): Promise<TopicFinding[]>;
   /** Gives every topic the configs that the settings call for, and keeps its others. */
   updateTopics(): Promise<void>;
 }
+
+const LEADER_WAIT_MS = 3000;
 
 const { ConfigResourceTypes, ConfigSource } = kafkajs;
 
@@ -67,6 +72,13 @@ export function createTopicSetup(
           "`freshet topics` prints the topics and ACLs to ask the cluster's owner for.",
       );
     });
+    for (const topic of missing) await untilLed(admin, topic);
+  }
+
+  /** A new topic is in the metadata a moment before its leaders take requests. If they are slow, callers wait as usual. */
+  async function untilLed(admin: Admin, topic: Topic): Promise<void> {
+    const answers = () => admin.fetchTopicOffsets(topicName(topic)).then(Boolean, () => false);
+    for (const deadline = Date.now() + LEADER_WAIT_MS; Date.now() < deadline && !(await answers()); ) await pause(50);
   }
 
   const describe = ({ topic, message }: TopicFinding) => `Topic ${topicName(topic)}: ${message}.`;
@@ -81,6 +93,7 @@ export function createTopicSetup(
         if (missing.length > 0) await create(admin, missing);
         return missing;
       }),
+    configs: (topic) => use(async (admin) => (await stateOf(admin, topic)).configs),
     checkTopics: () =>
       use(async (admin) => {
         const { missing, findings } = await survey(admin);

@@ -3,6 +3,7 @@ import { allOf } from "../../infra/runtime/service.ts";
 import type { StartService } from "../context.ts";
 import { deadLetter, startStage } from "../stage.ts";
 import { admit } from "./admit.ts";
+import { startHousekeeping } from "./housekeeping.ts";
 import { createRecentChanges } from "./recent-changes.ts";
 import { startRelay } from "./relay.ts";
 
@@ -19,5 +20,5 @@ export const startSink: StartService = (context) => {
       await deadLetter(context, "items", rejected);
     },
   });
-  return allOf(stage, startRelay(context, recent));
+  return allOf(stage, startRelay(context, recent), startHousekeeping(context));
 };

@@ -1,3 +1,4 @@
+import { assertSchemaIdsMatch } from "../../../infra/kafka/registry-check.ts";
 import { patiently } from "../../../infra/runtime/patience.ts";
 import { allOf, type Service } from "../../../infra/runtime/service.ts";
 import type { Settings } from "../../../infra/runtime/settings/index.ts";
@@ -57,6 +58,7 @@ export async function startServices(
   try {
     await patiently(context.log, patience, async () => {
       await context.bus.admin.createMissingTopics();
+      await assertSchemaIdsMatch(context.bus);
       await assertNotBehindLog(context);
     });
     for (const name of names) {

@@ -1,0 +1,202 @@
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { openDatabase } from "../../../db/database.ts";
+import { columnsOf, readSelection } from "../../../db/export.ts";
+import { storeItems } from "../../../db/store-items.ts";
+import { packageFile } from "../../../infra/runtime/package-root.ts";
+import { exportIncrement } from "../../../services/cli/export/increment.ts";
+import { writeDraft } from "../../../services/cli/export/write.ts";
+import { runCli, spawnCli } from "../../support/cli.ts";
+import { duckdb } from "../../support/duckdb.ts";
+import { insertSource, itemRecord, store } from "../../support/records.ts";
+import { createSandbox, testServers } from "../../support/sandbox.ts";
+import { temporaryFolders } from "../../support/temporary-folder.ts";
+
+const newFolder = temporaryFolders();
+const [CURRENT_ITEMS, ...WORKED_QUERIES] = readFileSync(packageFile("docs/analytics.md"), "utf8").match(
+  /(?<=```sql\n)[^`]+/g,
+)!;
+const READERS = { parquet: "read_parquet", ndjson: "read_json", csv: "read_csv" };
+const TEXT = 'Line one, "quoted"; \\ 洪水 🌊\nline two';
+const never = new AbortController().signal;
+
+let sandbox;
+let db;
+let source;
+
+const exportCli = (...args) => runCli(["export", ...args], sandbox.env);
+const increment = (folder, selection = {}) =>
+  exportIncrement(db, { dataset: "changes", fullText: true, ...selection }, "parquet", folder, never);
+const dataFiles = (folder) => readdirSync(folder).filter((name) => !name.startsWith("."));
+
+beforeAll(async () => {
+  sandbox = await createSandbox();
+  db = openDatabase(sandbox.env.DATABASE_URL);
+  source = await insertSource(db);
+  const enclosures = [{ url: "https://example.com/a.mp3", media_type: "audio/mpeg", bytes: 12 }];
+  const details = { text: TEXT, categories: ["tides", "洪水"], enclosures };
+  await store(db, [
+    itemRecord(source, "a", { title: "First" }),
+    itemRecord(source, "a", { title: "=1+1", author: "@sum", published_at: "1969-07-20T20:17:40Z", details }),
+    itemRecord(source, "b", { published_at: `${new Date().toISOString().slice(0, 19)}Z` }),
+    itemRecord(source, "gone"),
+    itemRecord(source, "gone", null),
+    itemRecord(await insertSource(db, { tenant: "harbour" }), "c"),
+  ]);
+  await db.query(`INSERT INTO alerts (tenant_id, item_id, revision, source_id, matches)
+                  VALUES ('default', 1, 2, 1, '[{"rule_id": 1, "name": "Sums", "words": ["1"]}]');
+                  INSERT INTO fetch_log VALUES (1, 1, now(), 1, 200, 35, 1200, 'changed', NULL)`);
+});
+afterAll(async () => {
+  await db.close();
+  await sandbox.remove();
+});
+
+test.each(["parquet", "ndjson", "csv"])("DuckDB reads back each export in %s", async (format: any) => {
+  const folder = newFolder();
+  const read = (name) => duckdb(`FROM ${READERS[format]}('${join(folder, `${name}.${format}`)}')`);
+  expect(await exportCli("items", "-o", join(folder, `items.${format}`))).toMatchObject({ code: 0, stderr: "" });
+  expect(readdirSync(folder)).toEqual([`items.${format}`]);
+
+  const [stored] = await db.query("SELECT fetched_at FROM items WHERE id = 1");
+  const items = await read("items");
+  const guard = format === "csv" ? "'" : "";
+  expect(items.map((item) => item.external_id)).toEqual(["a", "b", "c"]);
+  expect(items[0]).toMatchObject({
+    id: 1n,
+    title: `${guard}=1+1`,
+    author: `${guard}@sum`,
+    url: null,
+    published_at: new Date("1969-07-20T20:17:40Z"),
+    fetched_at: stored.fetched_at,
+    categories: format === "csv" ? '["tides", "洪水"]' : ["tides", "洪水"],
+    full_text: TEXT,
+  });
+  expect(items[2]).toMatchObject({ tenant: "harbour", published_at: null, categories: format === "csv" ? "[]" : [] });
+
+  const expected = {
+    changes: ["created", "created", "created", "created", "revised", "withdrawn"].map((change) => ({ change })),
+    alerts: [{ title: `${guard}=1+1`, created_at: expect.any(Date), held_reason: null }],
+    fetches: [{ outcome: "changed", fetched_at: expect.any(Date) }],
+  };
+  for (const dataset of Object.keys(expected) as any[]) {
+    const selection = { dataset, fullText: true };
+    await writeDraft(db, selection, format, join(folder, `${dataset}.${format}`), never);
+    const rows = await read(dataset);
+    expect(rows).toMatchObject(expected[dataset]);
+    expect(Object.keys(rows[0])).toEqual(Object.keys(columnsOf(selection)));
+  }
+});
+
+test("filters narrow an export, an empty one is still a file, and mistakes are named", async () => {
+  const file = join(newFolder(), "none.parquet");
+  const [narrowed, empty, tenant, time, extension] = await Promise.all([
+    exportCli("items", "--tenant", "Default", "--source", "1", "--since", "1h", "--no-full-text"),
+    exportCli("items", "--until", "2001-01-01", "-o", file),
+    exportCli("items", "--tenant", "nobody"),
+    exportCli("items", "--since", "soonish"),
+    exportCli("items", "-o", "items.xlsx"),
+  ]);
+  const rows = narrowed.stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(rows.map((row) => [row.external_id, "full_text" in row])).toEqual([
+    ["a", false],
+    ["b", false],
+  ]);
+  expect(empty.stdout).toContain("Wrote 0 rows");
+  expect(await duckdb(`SELECT id FROM '${file}'`)).toEqual([]);
+  expect(tenant).toMatchObject({ code: 1, stderr: expect.stringContaining("no tenant nobody") });
+  expect(time).toMatchObject({ code: 1, stderr: expect.stringContaining("Expected a time") });
+  expect(extension).toMatchObject({ code: 1, stderr: expect.stringContaining(".parquet, .csv or .ndjson") });
+});
+
+test("the analyst's role runs the documented queries, and can read and write nothing else", async () => {
+  const role = `${sandbox.name}_analyst`;
+  const { database_url } = JSON.parse((await runCli(["analyst", role, "--json"], sandbox.env)).stdout);
+  const analyst = openDatabase(database_url, 1);
+  onTestFinished(async () => {
+    await analyst.close();
+    await db.query(`DROP OWNED BY ${role}; DROP ROLE ${role}`);
+  });
+  for (const query of WORKED_QUERIES) expect(await analyst.query(query), query).toHaveLength(1);
+  expect(await analyst.query("SELECT FROM items, deliveries")).toEqual([]);
+  for (const sql of ["TABLE public.api_keys", "TABLE public.channels", "DELETE FROM public.revisions"]) {
+    await expect(analyst.query(`BEGIN READ WRITE; ${sql}`)).rejects.toThrow("permission denied");
+  }
+  const owner = new URL(testServers().databaseUrl).username;
+  expect((await runCli(["analyst", owner], sandbox.env)).stderr).toContain("was not made by this command");
+});
+
+test("daily files add up to the current items, and a change that commits late is not skipped", async () => {
+  const folder = join(newFolder(), "changes");
+  expect((await exportCli("changes", "--dir", folder)).stdout).toMatch(
+    /6 rows to .*changes-\d{4}-\d\d-\d\d-0+6\.parquet/,
+  );
+  await db.transaction(async (tx) => {
+    await storeItems(tx, [itemRecord(source, "b", null), itemRecord(source, "gone", { title: "Back" })]);
+    expect(await increment(folder)).toEqual({ rows: 0, file: null });
+  });
+  expect(await increment(folder)).toMatchObject({ rows: 2 });
+
+  const columns = "id::int AS id, external_id, title, revision, published_at, fetched_at, full_text";
+  const view = CURRENT_ITEMS.replace("'changes/", `'${folder}/`);
+  const current = await duckdb(`${view} SELECT ${columns} FROM current_items ORDER BY id`);
+  expect(current.map((item) => item.external_id)).toEqual(["a", "gone", "c"]);
+  expect(current).toEqual(await db.query(`SELECT ${columns} FROM analytics.items ORDER BY id`));
+});
+
+test("a daily job survives a crash and moved files, and refuses what would skip changes", async () => {
+  const folder = newFolder();
+  const { file } = (await increment(folder)) as any;
+  // As if it had died after saving the cursor and before putting the file in place.
+  renameSync(file, join(folder, ".freshet", `${basename(file)}.draft`));
+  expect(await increment(folder)).toMatchObject({ rows: 0 });
+  expect(dataFiles(folder)).toEqual([basename(file)]);
+
+  const withoutCursor = newFolder();
+  cpSync(file, join(withoutCursor, basename(file)));
+  await expect(increment(withoutCursor)).rejects.toThrow("not their cursor");
+
+  rmSync(file);
+  await store(db, [itemRecord(source, "d")]);
+  expect(await increment(folder)).toMatchObject({ rows: 1 });
+  await expect(increment(folder, { tenant: "harbour" })).rejects.toThrow("other options");
+  await db.query(
+    "UPDATE revisions SET committed_at = committed_at + '1 s' WHERE seq = (SELECT max(seq) FROM revisions)",
+  );
+  await expect(increment(folder)).rejects.toThrow("this database does not have");
+});
+
+test("a long export is one consistent view, spans row groups, and ends quietly on a closed pipe", async () => {
+  const bulk = await insertSource(db);
+  await db.query(
+    `WITH heads AS (
+       INSERT INTO item_heads (source_id, stamp, replay, revision, withdrawn, tenant_id, external_id, kind)
+       SELECT $1, 1, 0, 1, false, 'default', n, 'article' FROM generate_series(1, 25000) n RETURNING id)
+     INSERT INTO revisions (seq, item_id, stamp, committed_at, revision, replay, change, origin, title)
+     SELECT 1000000 + id, id, 1, now(), 1, 0, 'created', 'live', 'Title ' || id FROM heads`,
+    [bulk],
+  );
+  const selection = { dataset: "items", fullText: false, sourceIds: [bulk] } as any;
+  const file = join(newFolder(), "bulk.parquet");
+  await writeDraft(db, selection, "parquet", file, never);
+  expect(await duckdb(`SELECT count(DISTINCT id) AS n FROM '${file}' WHERE title = 'Title ' || id`)).toEqual([
+    { n: 25000n },
+  ]);
+
+  const piped = spawnCli(["export", "items"], sandbox.env);
+  piped.child.stdout.once("data", () => piped.child.stdout.destroy());
+  expect(await piped.exited).toMatchObject({ code: 0, stderr: "" });
+
+  let rows = 0;
+  await readSelection(db, selection, async (batches) => {
+    for await (const batch of batches) {
+      if (rows === 0) await db.query("UPDATE item_heads SET withdrawn = true WHERE source_id = $1", [bulk]);
+      rows += batch.length;
+    }
+  });
+  expect(rows).toBe(25000);
+});
