@@ -1,4 +1,5 @@
-import type { Queryable } from "./database.ts";
+import { itemKey } from "../schemas/item-record.ts";
+import { onlyRow, type Queryable } from "./database.ts";
 import { eraseFromIndex } from "./search-index.ts";
 
 /** The tables that are emptied of a source by their source_id. Deliveries and their attempts go with alerts and notices. */
@@ -50,6 +51,13 @@ export async function queueErasedKeys(tx: Queryable, keys: string[]): Promise<vo
   await tx.query("INSERT INTO erased_keys (key) SELECT unnest($1::text[])", [keys]);
 }
 
+export async function scheduleSweeps(tx: Queryable, sourceId: number): Promise<void> {
+  await tx.query(
+    "INSERT INTO erasures (source_id, sweep_at) VALUES ($1, now() + make_interval(secs => $2)) ON CONFLICT DO NOTHING",
+    [sourceId, SWEEP_AFTER_SECONDS],
+  );
+}
+
 /**
  * Erases a source and counts its items; undefined if the tenant has no such source. The row stays, emptied, and is
  * published like any edit: that is what keeps a rebuild, even from an older backup, from bringing the content back.
@@ -64,10 +72,7 @@ export async function eraseSource(tx: Queryable, tenantId: string, id: number): 
        kind = NULL, interval_seconds = NULL, mapping = NULL WHERE id = $1`,
     [id],
   );
-  await tx.query(
-    "INSERT INTO erasures (source_id, sweep_at) VALUES ($1, now() + make_interval(secs => $2)) ON CONFLICT DO NOTHING",
-    [id, SWEEP_AFTER_SECONDS],
-  );
+  await scheduleSweeps(tx, id);
   const items = await queueTombstones(tx, id);
   await deleteContent(tx, id);
   return items;
@@ -83,13 +88,34 @@ export async function forgetImports(tx: Queryable, sourceId: number): Promise<vo
   );
 }
 
-export async function unfinishedErasures(db: Queryable): Promise<{ source_id: number; is_due: boolean }[]> {
-  return db.query("SELECT source_id, sweep_at <= now() AS is_due FROM erasures");
+/**
+ * Sweeps one erasure that is due, and says whether there was one. Kafka closes a segment only when something is appended,
+ * and compacts only closed ones, so in a quiet partition the content would stay for ever. Each sweep therefore queues one
+ * more record for the source's partition of both compacted topics, daily until `forMs` have passed.
+ */
+export async function sweepErasure(tx: Queryable, forMs: number): Promise<boolean> {
+  const [due] = await tx.query<{ source_id: number; is_last: boolean }>(
+    `UPDATE erasures SET sweep_at = now() + interval '24 hours'
+     WHERE source_id = (SELECT source_id FROM erasures WHERE sweep_at <= now() LIMIT 1 FOR UPDATE SKIP LOCKED)
+     RETURNING source_id, erased_at + $1 * interval '1 millisecond' <= now() AS is_last`,
+    [forMs],
+  );
+  if (!due) return false;
+  const { source_id: sourceId, is_last } = due;
+  if (is_last) await tx.query("DELETE FROM erasures WHERE source_id = $1", [sourceId]);
+  await deleteContent(tx, sourceId);
+  await tx.query("INSERT INTO source_outbox (source_id) VALUES ($1)", [sourceId]);
+  // No item has an empty id, so this tombstone deletes nothing.
+  await queueErasedKeys(tx, [itemKey(sourceId, "")]);
+  return true;
 }
 
-export async function sweepErasure(tx: Queryable, sourceId: number): Promise<void> {
-  await tx.query("DELETE FROM erasures WHERE source_id = $1", [sourceId]);
-  await deleteContent(tx, sourceId);
+export async function erasureWork(db: Queryable): Promise<{ sweeps: boolean; tombstones: boolean }> {
+  return onlyRow(
+    await db.query(
+      "SELECT EXISTS (SELECT FROM erasures WHERE sweep_at <= now()) AS sweeps, EXISTS (TABLE erased_keys) AS tombstones",
+    ),
+  );
 }
 
 /** Waits until no relay is sending, so that what the caller sends lands behind every change that it deleted. */

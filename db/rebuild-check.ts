@@ -13,6 +13,23 @@ export async function readCounters(db: Queryable): Promise<Counters> {
   return onlyRow(await db.query<Counters>("SELECT last_seq, published_seq FROM change_counter, relay"));
 }
 
+/** The highest numbers that the database has given out. */
+export async function highestNumbers(db: Queryable): Promise<{ seq: number; alert_id: number }> {
+  return onlyRow(
+    await db.query(
+      `SELECT last_seq AS seq, coalesce(pg_sequence_last_value(pg_get_serial_sequence('alerts', 'id')), 0) AS alert_id
+       FROM change_counter`,
+    ),
+  );
+}
+
+export async function sourceVersions(db: Queryable, ids: number[]): Promise<Map<number, number>> {
+  const rows = await db.query<{ id: number; version: number }>("SELECT id, version FROM sources WHERE id = ANY($1)", [
+    ids,
+  ]);
+  return new Map(rows.map(({ id, version }) => [id, version]));
+}
+
 /** From here on the connection sees one moment of the database. Closing it drops the table. */
 export async function beginCheck(connection: Queryable): Promise<void> {
   await connection.query(

@@ -14,7 +14,7 @@ export async function lockForRebuild(tx: Queryable): Promise<number> {
 /** Makes sure that a table gives out no id up to `seen`, nor one that it holds. */
 export async function moveSequence(
   tx: Queryable,
-  table: "sources" | "item_heads" | "alerts" | "replays",
+  table: "sources" | "item_heads" | "alerts" | "rules" | "replays",
   seen: number,
 ): Promise<void> {
   await tx.query(
@@ -27,13 +27,13 @@ export async function moveSequence(
 }
 
 /**
- * Every change up to `seq` is in the log. The alerts that a restored database lacks have been sent, so its rules must
- * not match those changes again.
+ * Every change up to `seq` is in the log, and the matcher has dealt with those up to `matchedSeq`. It did so by the rules
+ * of the time, so a backup's rules must not match them again.
  */
-export async function catchUpCounters(tx: Queryable, seq: number): Promise<void> {
+export async function catchUpCounters(tx: Queryable, seq: number, matchedSeq: number): Promise<void> {
   await tx.query("UPDATE change_counter SET last_seq = greatest(last_seq, $1)", [seq]);
   await tx.query("UPDATE relay SET published_seq = greatest(published_seq, $1)", [seq]);
-  await tx.query("UPDATE rules SET after_seq = $1 WHERE after_seq < $1", [seq]);
+  await tx.query("UPDATE rules SET after_seq = $1 WHERE after_seq < $1", [matchedSeq]);
 }
 
 /** Makes the search index afresh, and yields how many items each step added. */

@@ -1,8 +1,10 @@
-import { holdRelay, sweepErasure, takeErasedKeys, unfinishedErasures } from "../db/erase.ts";
+import { erasureWork, holdRelay, sweepErasure, takeErasedKeys } from "../db/erase.ts";
 import { takeSources } from "../db/outbox.ts";
+import { topicConfig } from "../infra/kafka/topic-configs.ts";
 import { startLoop } from "../infra/runtime/loop.ts";
 import type { Service } from "../infra/runtime/service.ts";
 import type { Context } from "./context.ts";
+import { lastCopyMs } from "./domain/history/last-copy.ts";
 
 const BATCH = 5000;
 const POLL_MS = 15_000;
@@ -28,17 +30,17 @@ export async function publishErasures({ db, bus }: Pick<Context, "db" | "bus">):
   }
 }
 
-/** Finishes erasures that a crash or an outage cut short, and deletes what work under way wrote just after one. */
+/** Finishes erasures that a crash or an outage cut short, and sweeps those that are due. */
 export function startErasureSweeper(context: Context): Service {
-  const { db } = context;
+  const { db, settings } = context;
+  const sweptForMs = lastCopyMs(topicConfig("changes", settings)) ?? 0;
   return startLoop(context, {
     idleMs: POLL_MS,
     async step() {
-      const erasures = await unfinishedErasures(db);
-      if (erasures.length > 0) await publishErasures(context);
-      for (const { source_id, is_due } of erasures) {
-        if (is_due) await db.transaction((tx) => sweepErasure(tx, source_id));
-      }
+      const { sweeps, tombstones } = await erasureWork(db);
+      const hasSwept = sweeps && (await db.transaction((tx) => sweepErasure(tx, sweptForMs)));
+      if (hasSwept || tombstones) await publishErasures(context);
+      return hasSwept;
     },
   });
 }

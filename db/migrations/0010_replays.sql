@@ -107,9 +107,10 @@ CREATE TABLE replay_plans (
   PRIMARY KEY (replay_id, position)
 );
 
--- Erasures that are not over: writes that were under way are swept up a little later.
+-- Erasures that are not over: each is swept soon afterwards, and then daily until compaction has had its time.
 CREATE TABLE erasures (
   source_id bigint PRIMARY KEY,
+  erased_at timestamptz NOT NULL DEFAULT now(),
   sweep_at timestamptz NOT NULL
 );
 

@@ -1,4 +1,4 @@
-// The second half of a rebuild. The items topic holds what was stored and never published, what was never stored, and
+// The items topic holds what was stored and never published, what was never stored, and
 // the stamps of records that changed nothing.
 import type { Queryable } from "../../../db/database.ts";
 import type { SeenStamps } from "../../../db/rebuild-derived.ts";
@@ -75,13 +75,11 @@ function silenced(record: ItemRecord): ItemRecord {
 }
 
 export async function applyItems(tx: Queryable, log: LogReader): Promise<AppliedItems> {
-  const { admin, codec } = log.bus;
+  const { codec } = log.bus;
   const applied: AppliedItems = { changes: 0, sourceId: 0, replay: 0, stamps: new Map() };
-  const sinkOffsets = await admin.committedOffsets("items", "sink");
+  const isNews = await log.unreadTest("items");
   for await (const records of log.batches("items")) {
     const ahead = await mayApply(tx, log, records, applied);
-    // A record that the sink has yet to read is not history. It stays the news that it would have been.
-    const isNews = ({ partition, offset }: IncomingRecord) => offset >= (sinkOffsets.get(partition) ?? Infinity);
     const past = await admit(
       tx,
       codec,

@@ -1,6 +1,7 @@
-// The first half of a rebuild: the two compacted topics.
+// The topics that record what the database held: sources, changes and alerts.
 import { isUniqueViolation, type Queryable } from "../../../db/database.ts";
-import { deleteContent, forgetImports, queueErasedKeys } from "../../../db/erase.ts";
+import { deleteContent, forgetImports, queueErasedKeys, scheduleSweeps } from "../../../db/erase.ts";
+import { restoreAlerts } from "../../../db/rebuild-alerts.ts";
 import {
   releaseAddresses,
   restoreHeads,
@@ -9,7 +10,7 @@ import {
   storedChanges,
   storedSources,
 } from "../../../db/rebuild-load.ts";
-import type { Change, Source } from "../../../schemas/records.ts";
+import type { Alert, Change, Source } from "../../../schemas/records.ts";
 import { differingFields } from "../../domain/history/field-changes.ts";
 import { outranks } from "../../domain/history/source-versions.ts";
 import type { LogReader } from "./log-reader.ts";
@@ -41,7 +42,10 @@ export async function loadSources(tx: Queryable, log: LogReader) {
   for (let first = 0; first < newer.length; first += SOURCES_AT_ONCE) {
     await restoreSources(tx, newer.slice(first, first + SOURCES_AT_ONCE));
   }
-  for (const { id } of erased) await deleteContent(tx, id);
+  for (const { id } of erased) {
+    await deleteContent(tx, id);
+    await scheduleSweeps(tx, id);
+  }
   return { sources: await storedSources(tx), restored: newer.length };
 }
 
@@ -67,13 +71,15 @@ async function restoreChanges(tx: Queryable, events: Change[]): Promise<number> 
 }
 
 export async function loadChanges(tx: Queryable, log: LogReader, sources: Map<number, Source>) {
-  const loaded = { restored: 0, seq: 0, itemId: 0, sourceId: 0, replay: 0 };
+  const loaded = { restored: 0, seq: 0, itemId: 0, sourceId: 0, replay: 0, firstUnmatchedSeq: Infinity };
+  const isUnmatched = await log.unreadTest("changes");
   // An erasure may have been cut short, or a stalled send may have landed behind its tombstone.
   const untombstoned = new Set<string>();
   let writing = Promise.resolve(0);
   for await (const records of log.batches("changes")) {
     const changes: Change[] = [];
-    for (const { key, value } of records) {
+    for (const record of records) {
+      const { key, value } = record;
       const change = await log.decode("change", value);
       if (value === null) untombstoned.delete(key ?? "");
       if (!change) continue;
@@ -81,6 +87,7 @@ export async function loadChanges(tx: Queryable, log: LogReader, sources: Map<nu
       loaded.itemId = Math.max(loaded.itemId, change.item_id);
       loaded.sourceId = Math.max(loaded.sourceId, change.source_id);
       if (change.origin === "replay") loaded.replay = Math.max(loaded.replay, change.replay);
+      if (isUnmatched(record)) loaded.firstUnmatchedSeq = Math.min(loaded.firstUnmatchedSeq, change.seq);
       const state = sources.get(change.source_id)?.state;
       if (state === "erased") untombstoned.add(key ?? "");
       else if (state) changes.push(change);
@@ -94,5 +101,21 @@ export async function loadChanges(tx: Queryable, log: LogReader, sources: Map<nu
   }
   loaded.restored += await writing;
   await queueErasedKeys(tx, [...untombstoned]);
+  return loaded;
+}
+
+export async function loadAlerts(tx: Queryable, log: LogReader) {
+  const loaded = { restored: 0, id: 0, ruleId: 0 };
+  for await (const records of log.batches("alerts")) {
+    const alerts: Alert[] = [];
+    for (const { value } of records) {
+      const alert = await log.decode("alert", value);
+      if (!alert) continue;
+      loaded.id = Math.max(loaded.id, alert.id);
+      for (const { rule_id } of alert.matches) loaded.ruleId = Math.max(loaded.ruleId, rule_id);
+      alerts.push(alert);
+    }
+    loaded.restored += await restoreAlerts(tx, alerts);
+  }
   return loaded;
 }

@@ -13,7 +13,7 @@ import { cancelReplays } from "../../../db/replays.ts";
 import type { Context } from "../../context.ts";
 import { publishErasures } from "../../erasure.ts";
 import { applyItems } from "./apply-items.ts";
-import { loadChanges, loadSources } from "./load-log.ts";
+import { loadAlerts, loadChanges, loadSources } from "./load-log.ts";
 import { LogReader, type Progress } from "./log-reader.ts";
 
 export interface Rebuilt {
@@ -23,17 +23,10 @@ export interface Rebuilt {
   /** What it lacked, or had wrong. */
   restored_sources: number;
   restored_revisions: number;
+  restored_alerts: number;
   /** Changes that only the items topic had. */
   applied_changes: number;
   unreadable_records: number;
-}
-
-async function highestAlertId(log: LogReader): Promise<number> {
-  let highest = 0;
-  for await (const records of log.batches("alerts")) {
-    for (const { value } of records) highest = Math.max(highest, (await log.decode("alert", value))?.id ?? 0);
-  }
-  return highest;
 }
 
 /** A source that was polled and never published must not lend its id, and so its snapshots, to a new one. */
@@ -55,7 +48,7 @@ async function restore(tx: Queryable, log: LogReader): Promise<Rebuilt> {
   const storedSeq = await lockForRebuild(tx);
   const { sources, restored } = await loadSources(tx, log);
   const loaded = await loadChanges(tx, log, sources);
-  if (loaded.seq > storedSeq) await catchUpCounters(tx, loaded.seq);
+  if (loaded.seq > storedSeq) await catchUpCounters(tx, loaded.seq, Math.min(loaded.seq, loaded.firstUnmatchedSeq - 1));
   await moveSequence(tx, "item_heads", loaded.itemId);
 
   const total = await countLiveItems(tx);
@@ -68,7 +61,9 @@ async function restore(tx: Queryable, log: LogReader): Promise<Rebuilt> {
   const applied = await applyItems(tx, log);
   await moveSequence(tx, "sources", Math.max(loaded.sourceId, applied.sourceId, await highestWaitingSourceId(log)));
   await moveSequence(tx, "replays", Math.max(loaded.replay, applied.replay));
-  await moveSequence(tx, "alerts", await highestAlertId(log));
+  const alerts = await loadAlerts(tx, log);
+  await moveSequence(tx, "alerts", alerts.id);
+  await moveSequence(tx, "rules", alerts.ruleId);
   log.progress("Finishing", 0);
   await recomputeProgress(tx, [...applied.stamps.values()]);
   await forgetWhatWasPolled(tx);
@@ -80,6 +75,7 @@ async function restore(tx: Queryable, log: LogReader): Promise<Rebuilt> {
     items: await countLiveItems(tx),
     restored_sources: restored,
     restored_revisions: loaded.restored,
+    restored_alerts: alerts.restored,
     applied_changes: applied.changes,
     unreadable_records: log.unreadable,
   };

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { eraseSource } from "../../../../db/erase.ts";
-import { topicConfig } from "../../../../infra/kafka/topic-configs.ts";
 import { Unavailable } from "../../../../infra/runtime/errors.ts";
 import { TOPIC_NAMES } from "../../../../schemas/topics.ts";
 import type { Context } from "../../../context.ts";
@@ -20,7 +19,7 @@ const erasureShape = z
         gone_by: z
           .date()
           .nullable()
-          .describe("When Kafka is due to drop the last copy; null if its configs set no limit."),
+          .describe("When Kafka is due to drop the last copy; null if its configs set no limit, or cannot be read."),
       }),
     ),
   })
@@ -28,10 +27,10 @@ const erasureShape = z
 
 export type Erasure = z.infer<typeof erasureShape>;
 
-function lastCopies({ bus, settings }: Context): Promise<Erasure["topics"]> {
+function lastCopies({ bus }: Context): Promise<Erasure["topics"]> {
   return Promise.all(
     TOPIC_NAMES.map(async (topic) => {
-      const ms = lastCopyMs(topicConfig(topic, settings));
+      const ms = lastCopyMs(await bus.admin.configs(topic));
       return { topic: bus.topicName(topic), gone_by: ms === null ? null : new Date(Date.now() + ms) };
     }),
   );

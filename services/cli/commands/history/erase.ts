@@ -26,7 +26,7 @@ export function defineErasing(sources: Command): void {
       console.log(`Erased source ${id} and its ${counted(erasure.items, "item")} from the database.\n`);
       printTable(erasure.topics, {
         topic: ({ topic }) => topic,
-        "last copy leaves by": ({ gone_by }) => gone_by ?? "no limit is set on this topic",
+        "last copy leaves by": ({ gone_by }) => gone_by ?? "no limit that freshet can see",
       });
       console.log("\nBackups, exports and messages that were already sent keep their copies.");
     });

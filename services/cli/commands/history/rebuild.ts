@@ -1,5 +1,5 @@
 import progress from "cli-progress";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Difference } from "../../../../db/rebuild-check.ts";
 import { openBus } from "../../../../infra/kafka/bus.ts";
 import { createLog } from "../../../../infra/runtime/log.ts";
@@ -8,6 +8,7 @@ import { interruption } from "../../interruption.ts";
 import type { CommonOptions } from "../../options.ts";
 import { printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
+import { restoreBackup } from "../../rebuild/backup.ts";
 import { check } from "../../rebuild/check.ts";
 import type { Progress } from "../../rebuild/log-reader.ts";
 import { assertServicesStopped, assertTopicsExist, createIfDropped } from "../../rebuild/preconditions.ts";
@@ -22,6 +23,7 @@ interface Run {
   settings: Settings;
   keeper: Keeper;
   json: boolean | undefined;
+  backup: string | undefined;
   stopping: AbortSignal;
   show: Progress;
   /** Takes the bar off the terminal. */
@@ -30,7 +32,7 @@ interface Run {
 
 const unreadableNote = (count: number) => (count > 0 ? ` ${counted(count, "record")} could not be decoded.` : "");
 
-async function runRebuild({ settings, keeper, json, stopping, show, hide }: Run): Promise<void> {
+async function runRebuild({ settings, keeper, json, backup, stopping, show, hide }: Run): Promise<void> {
   if (keeper === "up") throw new Error("Stop `freshet up` first. A rebuild starts the folder's servers itself.");
   const bus = await openBus(settings, createLog(settings.FRESHET_LOG_LEVEL));
   try {
@@ -39,19 +41,22 @@ async function runRebuild({ settings, keeper, json, stopping, show, hide }: Run)
   } finally {
     await bus.close();
   }
-  const created = await createIfDropped(requireSetting(settings, "DATABASE_URL"));
+  const databaseUrl = requireSetting(settings, "DATABASE_URL");
+  const created = await createIfDropped(databaseUrl);
   if (created) console.error(plain(`Created the database ${created}.`));
+  if (backup) await restoreBackup(backup, databaseUrl, !process.env.DATABASE_URL);
   await prepareDatabase(settings);
 
   const context = await openContext(settings);
   const rebuilt = await rebuild(context, show).finally(context.close);
   hide();
   if (json) return printJson(rebuilt);
-  const { sources, items, restored_sources, restored_revisions, applied_changes, unreadable_records } = rebuilt;
+  const { sources, items, restored_sources, restored_revisions, restored_alerts, applied_changes } = rebuilt;
   console.log(
-    `Restored ${counted(restored_sources, "source")} and ${counted(restored_revisions + applied_changes, "revision")}. ` +
-      `The database now holds ${counted(sources, "source")} and ${counted(items, "item")}.${unreadableNote(unreadable_records)}\n` +
-      "API keys, rules, channels, feeds' credentials, alerts and deliveries are not in the topics: only a backup holds them.",
+    `Restored ${counted(restored_sources, "source")}, ${counted(restored_revisions + applied_changes, "revision")} ` +
+      `and ${counted(restored_alerts, "alert")}. ` +
+      `The database now holds ${counted(sources, "source")} and ${counted(items, "item")}.${unreadableNote(rebuilt.unreadable_records)}\n` +
+      "API keys, rules, channels, feeds' credentials and deliveries are not in the topics: they are as the backup had them, if there was one.",
   );
 }
 
@@ -84,20 +89,26 @@ async function runCheck({ settings, json, show, hide }: Run): Promise<void> {
 export function define(command: Command): void {
   command
     .option("--check", "only compare, and name each difference; exits with 1 if there is one")
+    .addOption(
+      new Option(
+        "--backup <file>",
+        "first load this file of `pg_dump --format=custom` into an empty database",
+      ).conflicts("check"),
+    )
     .option("--data <dir>", "the data folder of an `up`, which for a rebuild must be stopped")
     .option("--json", "print JSON")
-    .action(async (options: CommonOptions & { check?: boolean }) => {
+    .action(async (options: CommonOptions & { check?: boolean; backup?: string }) => {
       const stopping = interruption();
       const bar = new progress.SingleBar(
         { format: "{step} {bar} {percentage}%", clearOnComplete: true },
         progress.Presets.shades_classic,
       );
       const show: Progress = (step, fraction) => {
-        if (stopping.aborted) throw new Error("Interrupted. Nothing was changed.");
+        if (stopping.aborted) throw new Error("Interrupted. Nothing was taken from the topics.");
         if (bar.isActive) bar.update(fraction, { step });
         else bar.start(1, fraction, { step });
       };
-      const run = { json: options.json, stopping, show, hide: () => bar.stop() };
+      const run = { json: options.json, backup: options.backup, stopping, show, hide: () => bar.stop() };
       await withServers(options, (settings, keeper) =>
         (options.check ? runCheck : runRebuild)({ ...run, settings, keeper }),
       ).finally(run.hide);

@@ -1,0 +1,29 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { onlyRow, openDatabase } from "../../../db/database.ts";
+import { run } from "../../../infra/local/run.ts";
+import { findPostgres } from "../../../infra/local/tools.ts";
+
+/** Loads a file that `pg_dump --format=custom` wrote into an empty database: all of it, or nothing. */
+export async function restoreBackup(file: string, databaseUrl: string, isOwnServer: boolean): Promise<void> {
+  if (!existsSync(file)) throw new Error(`There is no file ${file}.`);
+  const db = openDatabase(databaseUrl);
+  const { major, is_used } = onlyRow(
+    await db
+      .query<{ major: number; is_used: boolean }>(
+        `SELECT current_setting('server_version_num')::integer / 10000 AS major,
+                to_regclass('schema_migrations') IS NOT NULL AS is_used`,
+      )
+      .finally(db.close),
+  );
+  if (is_used) {
+    const remedy = isOwnServer ? "Move `postgres` out of the data folder" : "Point DATABASE_URL at a new one";
+    throw new Error(`A backup needs an empty database, and this one has freshet's tables. ${remedy}, and try again.`);
+  }
+  const program = isOwnServer ? join(await findPostgres(undefined, String(major)), "pg_restore") : "pg_restore";
+  // Every user of the machine can read a process's arguments.
+  const url = new URL(databaseUrl);
+  const env = { ...process.env, ...(url.password && { PGPASSWORD: decodeURIComponent(url.password) }) };
+  url.password = "";
+  await run(program, ["--single-transaction", "--no-owner", "--no-acl", `--dbname=${url}`, resolve(file)], { env });
+}
