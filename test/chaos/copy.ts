@@ -1,0 +1,36 @@
+import { appendFileSync } from "node:fs";
+import { claimPort } from "../../infra/local/ports.ts";
+import { spawnCli } from "../support/cli.ts";
+
+/** One `freshet serve` process that can be ended and started again. One that ends by itself is reported, and restarted. */
+export async function startCopy(services: string[], env, logFile: string, onCrash: (said: string) => void) {
+  const port = await claimPort();
+  let running: ReturnType<typeof spawnCli> | undefined;
+
+  function start() {
+    if (running) return;
+    const started = spawnCli(["serve", ...services], { ...env, FRESHET_PORT: String(port) });
+    running = started;
+    started.child.stderr.on("data", (text) => appendFileSync(logFile, text));
+    void started.exited.then(({ code, stderr }) => {
+      if (running !== started) return;
+      running = undefined;
+      onCrash(`${services} exited with ${code}: ${stderr.slice(-600)}`);
+      start();
+    });
+  }
+
+  start();
+  return {
+    services,
+    url: `http://127.0.0.1:${port}`,
+    pid: () => running?.child.pid,
+    start,
+    signal: (signal: NodeJS.Signals) => running?.child.kill(signal),
+    async end(signal: NodeJS.Signals) {
+      const ending = running;
+      running = undefined;
+      await ending?.kill(signal);
+    },
+  };
+}

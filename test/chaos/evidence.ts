@@ -1,0 +1,81 @@
+// Reads what happened from the tables and the topics.
+import { brotliDecompressSync } from "node:zlib";
+import { TOPICS } from "../../schemas/topics.ts";
+import { isDrained, readTopic } from "../support/pipeline.ts";
+import { POISON_KEY } from "./faults.ts";
+import { titlesIn } from "./workload.ts";
+
+const STAGE_TOPICS = ["snapshots", "items", "changes", "alerts"];
+
+/** What freshet has yet to do of this round's work, in words. Empty once it has caught up. */
+export async function arrears({ db, recorder }, workload): Promise<string[]> {
+  const rows = workload.rows(workload.round());
+  const stored = await db.query(
+    `SELECT source_id || ':' || external_id AS key, title FROM items
+     WHERE (source_id, external_id) IN (SELECT split_part(key, ':', 1)::bigint, split_part(key, ':', 2) FROM unnest($1::text[]) key)`,
+    [rows.map(({ key }) => key)],
+  );
+  const titles = new Map(stored.map(({ key, title }) => [key, title]));
+  const taken = new Set(recorder.received.filter((entry) => entry.taken).map(({ message }) => message));
+  return [
+    ...rows.filter(({ key, title }) => (titles.get(key) ?? null) !== title).map(({ key }) => `item ${key}`),
+    ...workload.messages(workload.round()).filter((message) => !taken.has(message)),
+  ];
+}
+
+/** The queues that still hold something. */
+export async function busyQueues({ db, bus }): Promise<string[]> {
+  const [tables] = await db.query(
+    `SELECT EXISTS (SELECT FROM change_counter, relay WHERE last_seq > published_seq) AS relay,
+            EXISTS (SELECT FROM change_repairs) AS repairs, EXISTS (SELECT FROM alert_outbox) AS alert_outbox,
+            EXISTS (SELECT FROM deliveries WHERE due_at IS NOT NULL) AS deliveries,
+            EXISTS (SELECT FROM replays WHERE finished_at IS NULL) AS replays`,
+  );
+  const busy = Object.keys(tables).filter((name) => tables[name]);
+  for (const topic of STAGE_TOPICS) if (!(await isDrained(bus, topic, TOPICS[topic].reader))) busy.push(topic);
+  return busy;
+}
+
+export async function gatherEvidence({ db, bus }) {
+  const poisons: string[] = [];
+  async function decoded(topic) {
+    const values: any[] = [];
+    for (const { key, value, partition, offset } of await readTopic(bus, topic)) {
+      if (key.endsWith(POISON_KEY)) poisons.push(`${topic} ${partition} ${offset}`);
+      else if (topic !== "items") values.push(await bus.codec.decode(TOPICS[topic].schema, value));
+    }
+    return values;
+  }
+  await decoded("items");
+  return {
+    poisons,
+    snapshots: (await decoded("snapshots")).map(({ source_id, observed_at, compression, body }) => ({
+      sourceId: source_id,
+      stamp: observed_at,
+      titles: titlesIn(String(compression === "br" ? brotliDecompressSync(body) : body)),
+    })),
+    events: (await decoded("changes")).map(({ seq, source_id, external_id, revision, item }) => ({
+      seq,
+      key: `${source_id}:${external_id}`,
+      revision,
+      title: item?.title ?? null,
+    })),
+    alertRecords: (await decoded("alerts")).map(({ id }) => id),
+    rows: await db.query(
+      `SELECT h.source_id || ':' || h.external_id AS key, h.source_id, h.tenant_id, h.revision, h.stamp, i.title
+       FROM item_heads h LEFT JOIN items i USING (id)`,
+    ),
+    revisions: await db.query(
+      `SELECT h.source_id || ':' || h.external_id AS key, h.source_id, h.external_id, r.seq, r.revision, r.stamp, r.replay,
+              r.origin, r.title, r.kind
+       FROM revisions r JOIN item_heads h ON h.id = r.item_id ORDER BY r.seq`,
+    ),
+    alerts: await db.query(
+      `SELECT a.id, a.tenant_id AS tenant, a.source_id, r.url AS link, r.origin,
+              jsonb_path_query_array(a.matches, '$[*].name') AS rules
+       FROM alerts a JOIN revisions r USING (item_id, revision) WHERE held_reason IS NULL`,
+    ),
+    deadLetters: await db.query(`SELECT concat_ws(' ', topic, partition, "offset") AS place, error FROM dead_letters`),
+    replays: await db.query("SELECT id, state, error FROM replays"),
+  };
+}

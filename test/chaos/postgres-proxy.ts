@@ -1,0 +1,17 @@
+import { startProxy } from "./proxy.ts";
+
+const WRITES = /COMMIT|INSERT INTO|UPDATE \w+ (\w+\s+)?SET/;
+
+/** While `losesAck` says so, a write reaches the server and the connection breaks in place of the answer. */
+export async function startPostgresProxy(port: number) {
+  const tampering = { losesAck: () => false };
+  const proxy = await startProxy(port, ({ client, server }) => {
+    let doomed = false;
+    client.on("data", (bytes) => {
+      doomed ||= WRITES.test(bytes.toString("latin1")) && tampering.losesAck();
+      server.write(bytes);
+    });
+    server.on("data", (bytes) => (doomed ? client.destroy() : client.write(bytes)));
+  });
+  return Object.assign(tampering, proxy);
+}

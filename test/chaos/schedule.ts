@@ -1,0 +1,21 @@
+import type { Fault } from "./faults.ts";
+import { createRandom } from "./random.ts";
+
+/** The seconds of a round in which the feeds change and the faults happen. */
+export const STORM_SECONDS = 20;
+
+/** Deals the faults into rounds from a shuffled deck, so that every kind comes up once before any comes up twice. */
+export function planRounds(kinds: Fault[], { seed, faults, overlap }) {
+  const random = createRandom(`schedule ${seed}`);
+  const waiting: Fault[] = [];
+  while (waiting.length < faults) waiting.push(...random.shuffled(kinds).slice(0, faults - waiting.length));
+
+  const rounds: { fault: Fault; atSeconds: number; forSeconds: number }[][] = [];
+  for (const fault of waiting) {
+    const hasRoom = (round) => round.length < overlap && round.every((other) => other.fault.target !== fault.target);
+    if (!rounds.some(hasRoom)) rounds.push([]);
+    const forSeconds = random.between(...fault.seconds);
+    rounds.find(hasRoom)!.push({ fault, forSeconds, atSeconds: random.between(0, STORM_SECONDS - forSeconds) });
+  }
+  return rounds;
+}
