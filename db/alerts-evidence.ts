@@ -2,6 +2,7 @@
 // fast-growing table's statistics are stale.
 import type { Entry } from "../schemas/item.ts";
 import type { Origin } from "../schemas/records.ts";
+import { telltaleOf } from "../services/domain/alert/canonical-link.ts";
 import type { LedgerEntry } from "../services/domain/alert/ledger.ts";
 import { MOST_COMPARED } from "../services/domain/alert/neighbourhood.ts";
 import { type Sighting, type SightingFacts, sightingOf } from "../services/domain/alert/sighting.ts";
@@ -11,29 +12,43 @@ import { ENTRY_COLUMNS, type EntryRow, entryOf } from "./revisions.ts";
 const SIGHTING_COLUMNS = `r.item_id AS "itemId", r.revision, r.stamp, r.title, r.summary, r.url,
   r.enclosures -> 0 ->> 'url' AS enclosure, (extract(epoch FROM r.published_at) * 1000)::float8 AS published`;
 
+const LAST_CONTENT =
+  "LATERAL (SELECT * FROM revisions WHERE item_id = h.id AND revision = h.revision - h.withdrawn::integer OFFSET 0) r";
+
 /** How many of a source's latest items a new one is compared with, besides those that have its date. */
 const RECENT_ITEMS = 300;
 
+/** With more new items than this in a source, reading its latest is cheaper than sifting them for each. */
+const MOST_SIFTED = 32;
+
+/** The stored items that share a source with one of these, and may share its link, its date or, if it has none, its text. */
 export async function neighboursOf(db: Queryable, sightings: Sighting[]): Promise<Sighting[]> {
   const rows = await db.query<SightingFacts>(
-    `WITH seen AS (SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::float8[]) AS s (source_id, id, published)),
-     near AS (
-       SELECT h.* FROM (SELECT source_id, max(id) AS id, count(*) AS items FROM seen GROUP BY source_id) s, LATERAL (
-         SELECT source_id, id, revision - withdrawn::integer AS revision FROM item_heads
-         WHERE source_id = s.source_id AND id <= s.id ORDER BY id DESC LIMIT s.items + $4) h
-       UNION
-       SELECT h.* FROM (SELECT source_id, published, min(id) AS id FROM seen GROUP BY source_id, published) s, LATERAL (
-         SELECT source_id, id, revision - withdrawn::integer FROM item_heads
-         WHERE source_id = s.source_id AND coalesce(published_at, '-infinity') = to_timestamp(s.published / 1000) AND id < s.id
-         ORDER BY id DESC LIMIT $4) h
+    `WITH seen AS (
+       SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::float8[], $4::text[], $5::text[])
+         AS s (source_id, id, published, link_pattern, undated_text)
      )
-     SELECT near.source_id AS "sourceId", ${SIGHTING_COLUMNS}
-     FROM near, LATERAL (SELECT * FROM revisions WHERE item_id = near.id AND revision = near.revision OFFSET 0) r`,
+     SELECT s.source_id AS "sourceId", ${SIGHTING_COLUMNS}
+     FROM (SELECT source_id, max(id) AS id, count(*) AS items, array_agg(link_pattern) AS links, array_agg(undated_text) AS texts
+           FROM seen GROUP BY source_id) s,
+       LATERAL (SELECT * FROM item_heads WHERE source_id = s.source_id AND id <= s.id ORDER BY id DESC LIMIT s.items + $6) h,
+       ${LAST_CONTENT}
+     WHERE s.items > $7 OR r.summary = ANY(s.texts) OR lower(r.url COLLATE "C") LIKE ANY(s.links)
+     UNION
+     SELECT s.source_id, ${SIGHTING_COLUMNS}
+     FROM (SELECT source_id, published, min(id) AS id FROM seen WHERE published IS NOT NULL GROUP BY source_id, published) s,
+       LATERAL (SELECT * FROM item_heads
+                WHERE source_id = s.source_id AND coalesce(published_at, '-infinity') = to_timestamp(s.published / 1000) AND id < s.id
+                ORDER BY id DESC LIMIT $6) h,
+       ${LAST_CONTENT}`,
     [
       sightings.map(({ sourceId }) => sourceId),
       sightings.map(({ itemId }) => itemId),
       sightings.map(({ published }) => published),
+      sightings.map(({ link }) => link && `%${telltaleOf(link).replace(/[\\%_]/g, "\\$&")}%`),
+      sightings.map(({ published, summary }) => (published === null ? summary : null)),
       RECENT_ITEMS,
+      MOST_SIFTED,
     ],
   );
   return rows.map(sightingOf);

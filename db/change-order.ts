@@ -21,16 +21,27 @@ export function findLate(watermark: Watermark, seen: SeenChange[]): { late: Seen
   return { late, watermark: { last_offset, highest_seq } };
 }
 
+export async function readWatermark(db: Queryable, partition: number): Promise<Watermark> {
+  const sql = "SELECT last_offset, highest_seq FROM change_watermarks WHERE partition = $1";
+  return (await db.query<Watermark>(sql, [partition]))[0] ?? { last_offset: -1, highest_seq: 0 };
+}
+
+/** Whether this very record has been through before. Offsets start again in a topic that is made anew; numbers never do. */
+export const isBehind = ({ offset, seq }: SeenChange, { last_offset, highest_seq }: Watermark): boolean =>
+  offset <= last_offset && seq <= highest_seq;
+
 /**
  * A stalled send can land after a newer event of the same item, and compaction would then keep the older one. The
- * reader of the changes topic passes each batch through here, which has the relay publish such an item again.
+ * reader of the changes topic passes each batch through here when it is done with it, which has the relay publish such
+ * an item again.
  */
-export async function watchChangeOrder(db: Queryable, partition: number, seen: SeenChange[]): Promise<void> {
-  const [before = { last_offset: -1, highest_seq: 0 }] = await db.query<Watermark>(
-    "SELECT last_offset, highest_seq FROM change_watermarks WHERE partition = $1",
-    [partition],
-  );
-  const { late, watermark } = findLate(before, seen);
+export async function watchChangeOrder(
+  db: Queryable,
+  partition: number,
+  seen: SeenChange[],
+  before?: Watermark,
+): Promise<void> {
+  const { late, watermark } = findLate(before ?? (await readWatermark(db, partition)), seen);
   await db.query(
     `WITH repairs AS (
        INSERT INTO change_repairs (item_id)

@@ -32,6 +32,16 @@ export async function queueAlertDeliveries(tx: Queryable, alerts: AlertToDeliver
   );
 }
 
+/** These items are back, or have a live copy, so what was not sent while they were withdrawn is news after all. */
+export async function requeueSkipped(tx: Queryable, itemIds: number[]): Promise<void> {
+  if (itemIds.length === 0) return;
+  await tx.query(
+    `UPDATE deliveries SET status = 'pending', due_at = now(), digest_id = NULL, last_error = NULL
+     WHERE status = 'skipped' AND alert_id = ANY(ARRAY(SELECT id FROM alerts WHERE item_id = ANY($1)))`,
+    [itemIds],
+  );
+}
+
 /**
  * Starts finished deliveries afresh, drops their dead letters, and gives the ids of those that it started. One that had
  * arrived gets a new message id, or its receiver would take it for a repeat and drop it.

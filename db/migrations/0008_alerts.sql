@@ -63,6 +63,7 @@ CREATE TABLE alerts (
 CREATE INDEX alerts_by_tenant ON alerts (tenant_id, (held_reason IS NOT NULL), id);
 CREATE INDEX alerts_by_link ON alerts (link_key, id) WHERE held_reason IS NULL;
 CREATE INDEX alerts_by_time ON alerts (tenant_id, created_at) WHERE held_reason IS NULL;
+CREATE INDEX alerts_by_original ON alerts (same_as_item_id) WHERE same_as_item_id IS NOT NULL;
 CREATE INDEX alerts_by_source ON alerts (source_id, id);
 CREATE INDEX alerts_by_rule ON alerts USING gin (jsonb_path_query_array(matches, '$[*].rule_id') jsonb_path_ops);
 

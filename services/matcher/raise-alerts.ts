@@ -1,16 +1,14 @@
 import { alertsBearingOn, contentUpTo, lastArrivals, neighboursOf } from "../../db/alerts-evidence.ts";
 import { lockAlerts, saveLedger } from "../../db/alerts-write.ts";
 import type { Database, Queryable } from "../../db/database.ts";
+import { requeueSkipped } from "../../db/deliveries.ts";
 import { type NewNotice, raiseNotices } from "../../db/notices.ts";
 import { linkKeyOf } from "../domain/alert/canonical-link.ts";
 import { Ledger, type LedgerEntry, type MatchedChange } from "../domain/alert/ledger.ts";
-import { append, Neighbourhood } from "../domain/alert/neighbourhood.ts";
+import { append, Neighbourhood, RENAMED_AT_ONCE } from "../domain/alert/neighbourhood.ts";
 import { type Sighting, sightingOfEntry } from "../domain/alert/sighting.ts";
 import { isOld } from "../domain/alert/verdict.ts";
 import type { Matched } from "./match-changes.ts";
-
-/** Fewer items than this under new ids are corrections, not a site that has moved. */
-const RENAMED_FOR_A_NOTICE = 3;
 
 type Sighted = Matched & { sighting: Sighting };
 
@@ -25,13 +23,13 @@ async function withHistory(
   neighbourhood: Neighbourhood,
   maxAgeMs: number,
 ): Promise<MatchedChange[]> {
-  const predecessors = found.map(({ sighting }) =>
-    sighting.revision === 1 ? neighbourhood.predecessorOf(sighting) : undefined,
+  const predecessors = neighbourhood.predecessorsOf(
+    found.map(({ sighting }) => sighting).filter(({ revision }) => revision === 1),
   );
   const previous = await contentUpTo(
     db,
-    found.map(({ sighting: { itemId, revision } }, index) =>
-      revision > 1 ? { itemId, revision: revision - 1 } : predecessors[index],
+    found.map(({ sighting }) =>
+      sighting.revision > 1 ? { itemId: sighting.itemId, revision: sighting.revision - 1 } : predecessors.get(sighting),
     ),
   );
   const aged = found.filter(({ change }) => isOld(change.published_at, change.committed_at, maxAgeMs));
@@ -44,7 +42,7 @@ async function withHistory(
     sighting,
     matched,
     previous: previous[index] ?? null,
-    predecessor: predecessors[index],
+    predecessor: predecessors.get(sighting),
     isOld: isOld(change.published_at, arrivals.get(change.source_id) ?? Number.NEGATIVE_INFINITY, maxAgeMs),
   }));
 }
@@ -91,8 +89,12 @@ async function raiseForTenant(
       if (entry?.heldReason && change.predecessor) append(renamed, entry.sighting.sourceId, entry.sighting);
     }
     await saveLedger(tx, tenantId, ledger.changed);
+    await requeueSkipped(tx, [
+      ...sightings.flatMap(({ itemId, revision }) => (revision > 1 ? itemId : [])),
+      ...added.flatMap(({ heldReason, sameAsItemId }) => (heldReason && sameAsItemId) ?? []),
+    ]);
     const notices = [...titles].flatMap(([sourceId, title]) => {
-      const last = renamed.get(sourceId)?.[RENAMED_FOR_A_NOTICE - 1];
+      const last = renamed.get(sourceId)?.[RENAMED_AT_ONCE - 1];
       return last ? renameNotice(tenantId, sourceId, title, last.stamp) : [];
     });
     await raiseNotices(tx, notices);

@@ -1,11 +1,13 @@
 import { Counter } from "prom-client";
 import { hasUnpublishedAlerts, takeUnpublishedAlerts } from "../../db/alerts-write.ts";
-import { watchChangeOrder } from "../../db/change-order.ts";
+import { isBehind, readWatermark, watchChangeOrder } from "../../db/change-order.ts";
 import { type Loop, startLoop } from "../../infra/runtime/loop.ts";
 import type { Context, StartService } from "../context.ts";
+import type { LedgerEntry } from "../domain/alert/ledger.ts";
 import { startStage } from "../stage.ts";
 import { ChangeMatcher } from "./match-changes.ts";
 import { raiseAlerts } from "./raise-alerts.ts";
+import { readChanges } from "./read-changes.ts";
 
 const DAY_MS = 86_400_000;
 const PUBLISHED_AT_ONCE = 1000;
@@ -40,20 +42,24 @@ export const startMatcher: StartService = (context) => {
     labelNames: ["outcome"],
     registers: [metrics.registry],
   });
+
+  function announce(added: LedgerEntry[]): void {
+    if (added.length === 0) return;
+    for (const { heldReason } of added) outcomes.inc({ outcome: heldReason ?? "raised" });
+    nudges.emit("notifier");
+    publisher.wake();
+  }
+
   const stage = startStage(context, {
     topic: "changes",
     async handle(records) {
-      const changes = [];
-      // A record without a value only tells compaction to drop its key.
-      for (const { value, offset } of records) {
-        if (value) changes.push(Object.assign(await bus.codec.decode("change", value), { offset }));
-      }
-      await watchChangeOrder(db, records[0]?.partition ?? 0, changes);
-      const added = await raiseAlerts(db, await matcher.match(changes), settings.FRESHET_ALERT_MAX_AGE_DAYS * DAY_MS);
-      if (added.length === 0) return;
-      for (const { heldReason } of added) outcomes.inc({ outcome: heldReason ?? "raised" });
-      publisher.wake();
-      nudges.emit("notifier");
+      const partition = records[0]?.partition ?? 0;
+      const changes = await readChanges(records, bus.codec);
+      const watermark = await readWatermark(db, partition);
+      // After the group's offsets expire or are reset, old items would meet rules and tags that have changed since.
+      const unmatched = changes.flatMap((change) => (isBehind(change, watermark) ? [] : (change.live ?? [])));
+      announce(await raiseAlerts(db, await matcher.match(unmatched), settings.FRESHET_ALERT_MAX_AGE_DAYS * DAY_MS));
+      await watchChangeOrder(db, partition, changes, watermark);
     },
   });
   return {

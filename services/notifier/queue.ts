@@ -17,10 +17,10 @@ export interface Delivery {
 
 interface DeliveryRow extends EntryRow, Omit<Delivery, "content"> {
   alert_id: number;
-  item_id: number;
+  item_id: number | null;
   revision: number;
   matches: Match[];
-  is_live: boolean;
+  is_edit: boolean;
   source_title: string | null;
   notice: { id: number; kind: string; message: string; source_id: number | null } | null;
 }
@@ -31,15 +31,30 @@ function contentOf(row: DeliveryRow): Delivery["content"] {
     const { source_id, ...notice } = row.notice;
     return { type: "notice", notice: { ...notice, source: source_id === null ? null : { id: source_id, title } } };
   }
-  if (!row.is_live) return null;
+  if (row.item_id === null) return null;
   const item = { id: row.item_id, revision: row.revision, ...entryOf(row).item };
   return {
     type: "alert",
-    alert: { id: row.alert_id, item, source: { id: row.source_id, title }, matches: row.matches },
+    alert: { id: row.alert_id, item, source: { id: row.source_id, title }, matches: row.matches, is_edit: row.is_edit },
   };
 }
 
-/** The head of a channel's queue, with each item as it is now, so that a correction made meanwhile is what goes out. */
+const IF_LIVE = "NOT h.withdrawn AND (SELECT state FROM sources WHERE id = h.source_id) IN ('active', 'paused')";
+
+/** The alert's item or, if that is gone, a copy of the article that was held back in its favour. */
+const LIVE_ITEM = `SELECT h.* FROM item_heads h WHERE h.id = a.item_id AND ${IF_LIVE}
+  UNION ALL
+  SELECT h.* FROM alerts copy, LATERAL (SELECT * FROM item_heads WHERE id = copy.item_id OFFSET 0) h
+  WHERE copy.same_as_item_id = a.item_id AND copy.held_reason IS NOT NULL AND ${IF_LIVE}
+  LIMIT 1`;
+
+/** The newest, so that a correction made meanwhile is what goes out, unless that edit has a message of its own. */
+const REVISION_TO_SEND = `CASE WHEN h.revision > a.revision AND h.id = a.item_id AND EXISTS (
+    SELECT FROM alerts later, LATERAL (SELECT FROM deliveries WHERE alert_id = later.id AND channel_id = $1 OFFSET 0) sent
+    WHERE later.item_id = a.item_id AND later.revision > a.revision OFFSET 0)
+  THEN a.revision ELSE h.revision END`;
+
+/** The head of a channel's queue. */
 export async function readQueue(
   db: Queryable,
   channelId: number,
@@ -47,17 +62,17 @@ export async function readQueue(
 ): Promise<Delivery[]> {
   const rows = await db.query<DeliveryRow>(
     `SELECT d.id, d.message_id AS "messageId", d.digest_id AS "digestId", d.created_at AS "createdAt", d.attempts,
-       d.failures, d.alert_id, a.item_id, a.matches, h.revision, h.source_id, h.external_id, r.title, r.url, r.author,
+       d.failures, d.alert_id, h.id AS item_id, a.matches, a.is_edit, r.revision, h.source_id, h.external_id, r.title, r.url, r.author,
        r.summary, r.thumbnail_url, r.published_at, r.kind, coalesce(s.title, s.feed_title) AS source_title,
-       NOT h.withdrawn AND s.state IN ('active', 'paused') AS is_live, to_json(n) AS notice
+       to_json(n) AS notice
      FROM (SELECT * FROM deliveries WHERE channel_id = $1 AND due_at <= CASE WHEN $3 THEN now() ELSE 'infinity' END
            ORDER BY due_at, id LIMIT $2) d
      -- OFFSET 0 keeps each of these a look-up by key while a fast-growing table's statistics are stale.
      LEFT JOIN LATERAL (SELECT * FROM alerts WHERE id = d.alert_id OFFSET 0) a ON true
      LEFT JOIN LATERAL (SELECT id, kind, message, source_id FROM notices WHERE id = d.notice_id OFFSET 0) n ON true
-     LEFT JOIN LATERAL (SELECT * FROM item_heads WHERE id = a.item_id OFFSET 0) h ON true
-     LEFT JOIN LATERAL (SELECT * FROM revisions WHERE item_id = h.id AND revision = h.revision OFFSET 0) r ON true
-     LEFT JOIN LATERAL (SELECT * FROM sources WHERE id = coalesce(a.source_id, n.source_id) OFFSET 0) s ON true
+     LEFT JOIN LATERAL (${LIVE_ITEM}) h ON true
+     LEFT JOIN LATERAL (SELECT * FROM revisions WHERE item_id = h.id AND revision = ${REVISION_TO_SEND} OFFSET 0) r ON true
+     LEFT JOIN LATERAL (SELECT * FROM sources WHERE id = coalesce(h.source_id, n.source_id) OFFSET 0) s ON true
      ORDER BY d.due_at, d.id`,
     [channelId, limit, dueOnly],
   );

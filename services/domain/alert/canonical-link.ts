@@ -41,5 +41,11 @@ export function canonicalLink(link: string | null): string | null {
   return url.host.replace(/^www\./, "") + path.slice(0, end) + (query && `?${query}`);
 }
 
+/** The longest run of a canonical link's path or query that its usual spellings all contain, in lower case. */
+export function telltaleOf(canonical: string): string {
+  const runs = canonical.replace(/^[^/?]*/, "").split(/[?&~]|%20/);
+  return runs.reduce((longest, run) => (run.length > longest.length ? run : longest)).toLowerCase();
+}
+
 export const linkKeyOf = (tenantId: string, canonical: string): string =>
   hash("sha256", `${tenantId} ${canonical}`, "base64url").slice(0, 22);

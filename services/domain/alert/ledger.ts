@@ -28,6 +28,10 @@ export interface MatchedChange {
 const listed = ({ rule, words }: RuleMatch): Match => ({ rule_id: rule.id, name: rule.name, words });
 const ruleIdsOf = (entries: LedgerEntry[]) => entries.flatMap(({ matches }) => matches.map(({ rule_id }) => rule_id));
 
+/** Whether another feed's alert has brought this wording since the item's own last entry. */
+const isSameEdit = ({ isEdit, sighting: told }: LedgerEntry, { title, summary }: Sighting, last?: LedgerEntry) =>
+  isEdit && told.stamp > (last?.sighting.stamp ?? 0) && told.title === title && told.summary === summary;
+
 /** One tenant's alerts that bear on a batch of changes, and what the batch adds to them. */
 export class Ledger {
   /** The new and the amended entries, each with the rules whose channels are still to get it. */
@@ -49,7 +53,9 @@ export class Ledger {
     const twins = this.#twinsOf(sighting);
     const isEdit = sighting.revision > 1;
     const twinRuleIds = twins.length > 0 ? ruleIdsOf(twins) : null;
-    const verdict = decide({ entry, matched, previous, isEdit, isOld, twinRuleIds, ownRuleIds: ruleIdsOf(own) });
+    const editRuleIds = ruleIdsOf(twins.filter((twin) => isSameEdit(twin, sighting, own.at(-1))));
+    const ownRuleIds = ruleIdsOf(own);
+    const verdict = decide({ entry, matched, previous, isEdit, isOld, twinRuleIds, editRuleIds, ownRuleIds });
     if (verdict.action === "ignore") return null;
 
     const heldReason = verdict.action === "hold" ? verdict.reason : null;

@@ -16,14 +16,13 @@ export function firstOfEachArticle<Item extends Stored>(items: Item[]): Item[] {
     sightingOfEntry(entry, { itemId: id, revision, stamp }),
   );
   const neighbourhood = new Neighbourhood(sightings);
+  const predecessors = neighbourhood.predecessorsOf(sightings);
   const isFirst = sightings.map((sighting) => {
     const earlier = sightings.filter(
       ({ link, itemId }) => link !== null && link === sighting.link && itemId < sighting.itemId,
     );
     const linkIsShared = isSharedLink([...neighbourhood.atLinkOf(sighting), ...earlier]);
-    return (
-      !neighbourhood.predecessorOf(sighting) && !earlier.some((other) => isSameArticle(sighting, other, linkIsShared))
-    );
+    return !predecessors.has(sighting) && !earlier.some((other) => isSameArticle(sighting, other, linkIsShared));
   });
   return items.filter((_, index) => isFirst[index]);
 }

@@ -16,6 +16,8 @@ export interface Circumstances {
   ownRuleIds: number[];
   /** The rules of the alert that another item raised for this article; null if none did. */
   twinRuleIds: number[] | null;
+  /** The rules that have been told of this very edit, as another feed had it first. */
+  editRuleIds: number[];
   isOld: boolean;
 }
 
@@ -28,17 +30,20 @@ export type Verdict =
 const readsDifferently = (a: Searchable, b: Searchable) =>
   textOf(a, "title") !== textOf(b, "title") || textOf(a, "text") !== textOf(b, "text");
 
-export function decide({ entry, matched, previous, isEdit, ownRuleIds, twinRuleIds, isOld }: Circumstances): Verdict {
+export function decide(circumstances: Circumstances): Verdict {
+  const { entry, matched, previous, isEdit, ownRuleIds, twinRuleIds, editRuleIds, isOld } = circumstances;
   const before = previous && new Document(previous);
   const fresh = matched.filter(
     ({ rule, query }) => !ownRuleIds.includes(rule.id) && !(before && matches(query, before)),
   );
   const untold = fresh.filter(({ rule }) => !twinRuleIds?.includes(rule.id));
-  const following =
-    previous && readsDifferently(previous, entry) ? matched.filter(({ rule }) => rule.alert_on_edits) : [];
+  // A site that moves often rewords its whole archive, and that is no edit to follow.
+  const isReworded = previous && (isEdit || !isOld) && readsDifferently(previous, entry);
+  const following = isReworded ? matched.filter(({ rule }) => rule.alert_on_edits) : [];
+  const waiting = following.filter(({ rule }) => !editRuleIds.includes(rule.id));
 
-  if (following.length > 0) return { action: "raise", causes: [...new Set([...following, ...untold])] };
-  if (isEdit && fresh.length === 0) return { action: "ignore" };
+  if (waiting.length > 0) return { action: "raise", causes: [...new Set([...waiting, ...untold])] };
+  if (isEdit && fresh.length + following.length === 0) return { action: "ignore" };
   if (twinRuleIds && (!isEdit || untold.length === 0)) return { action: "hold", reason: "duplicate" };
   if (fresh.length === 0) return { action: "hold", reason: "renamed" };
   return isOld ? { action: "hold", reason: "old" } : { action: "raise", causes: untold };

@@ -46,17 +46,18 @@ function describeMatches(matches: Match[]): string {
   return `Matched ${matches.length === 1 ? "rule" : "rules"} ${named.join(", ")}${others ? ` and ${others} more` : ""}`;
 }
 
-export function alertCard({ item, source, matches }: Alert): Card {
+export function alertCard({ item, source, matches, is_edit }: Alert): Card {
   const look = LOOKS[item.kind];
   const title = item.title?.trim() ? shorten(item.title, 1000) : null;
   const body = item.summary?.trim() && item.summary !== item.title ? shorten(item.summary, 1000) : null;
   const names = [...new Set([item.author, source.title])].flatMap((name) => (name?.trim() ? [shorten(name, 120)] : []));
   const untitled = joinPresent([look.untitled, names[0] ?? null], item.kind === "stream" ? ": " : " from ");
   const url = linkable(item.url);
+  const updated = is_edit ? "Updated: " : "";
   return {
     icon: look.icon,
-    headline: title ? `${item.kind === "stream" ? "Live now: " : ""}${title}` : untitled,
-    preview: shorten(title ?? body ?? untitled, 160),
+    headline: updated + (title ? `${item.kind === "stream" ? "Live now: " : ""}${title}` : untitled),
+    preview: shorten(updated + (title ?? body ?? untitled), 160),
     byline: names.slice(title ? 0 : 1).join(" · ") || null,
     body,
     link: url ? { url, action: look.action } : null,

@@ -11,6 +11,8 @@ export interface Alert {
   item: Item & { id: number; revision: number };
   source: SourceLabel;
   matches: Match[];
+  /** An edit of the item raised it. */
+  is_edit: boolean;
 }
 
 /** News about freshet's own work, such as a source that keeps failing. It has no item. */

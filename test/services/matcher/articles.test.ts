@@ -8,6 +8,8 @@ import { BLANK_RULE } from "../../../services/api/routes/matching/rule-input.ts"
 import { readFeed } from "../../../services/domain/feed/index.ts";
 import { ChangeMatcher } from "../../../services/matcher/match-changes.ts";
 import { raiseAlerts } from "../../../services/matcher/raise-alerts.ts";
+import { readQueue, saveSettlements } from "../../../services/notifier/queue.ts";
+import { settleUntried } from "../../../services/notifier/verdicts.ts";
 import { insertSource, itemRecord, nextStamp, store } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 import { rss } from "../../support/web.ts";
@@ -152,6 +154,8 @@ describe("different items of one feed", () => {
       [1, 2, 3].map((n) => ({ link: home, title: "Dam level", description: `${n} m` })),
     ],
     ["one title and no link", [1, 2, 3].map((n) => ({ link: "", title: "Dam level", description: `${n} m` }))],
+    ["one text and their own links", [1, 2, 3].map(() => ({ title: "Dam level", description: "Too high" }))],
+    ["one title and date, and no link", [1, 2, 3].map(() => ({ link: "", title: "Dam level", date: ago(1) }))],
     ["one title and their own links", [1, 2, 3].map(() => ({ title: "Dam level" }))],
   ];
 
@@ -218,6 +222,27 @@ describe("what is not new", () => {
     expect(await notices()).toEqual([{ kind: "ids_renamed" }]);
   });
 
+  it("is known by its link when a few undated items of the backlog get new guids", async () => {
+    const { poll, raised, held } = await world();
+    const links = ["https://example.com/a_b/%e6%b0%b4", "https://example.com/?p=7&utm_source=x"];
+    await poll(
+      links.map((link, n) => ({ id: `old${n}`, title: `Dam ${n}`, link })),
+      "backlog",
+    );
+    await poll([{ id: "a", title: "Dam 0", link: "http://www.example.com/a_b/%E6%B0%B4/" }]);
+    await poll([{ id: "b", title: "Dam 1", link: "http://example.com?p=7" }]);
+    expect([await raised(), await held()]).toEqual([[], ["a renamed", "b renamed"]]);
+  });
+
+  it("includes an archive that a move rewords, even for a rule that follows edits", async () => {
+    const { poll, raised, held } = await world({ alert_on_edits: true });
+    const archive = (engine) =>
+      [30, 40, 50].map((n) => ({ id: engine + n, title: `Dam ${n}`, description: engine, date: ago(n) }));
+    await poll(archive("old"), "backlog");
+    await poll(archive("new"));
+    expect([await raised(), (await held()).length]).toEqual([[], 3]);
+  });
+
   it("adds nothing when every change is read again, even with a newer rule", async () => {
     const { poll, addRule } = await world({ alert_on_edits: true });
     await poll([
@@ -259,12 +284,70 @@ describe("an edit", () => {
     expect((await alerts(false)).map(({ title }) => title)).toEqual(["Dam: investigating", "Dam: resolved"]);
   });
 
+  it("alerts once when two feeds carry it, whichever is first", async () => {
+    const { poll, addFeed, alerts } = await world({ alert_on_edits: true });
+    const mirror = await addFeed();
+    const titles = ["Dam: investigating", "Dam: resolved", "Dam: investigating", "Dam: resolved"];
+    for (const [index, title] of titles.entries()) {
+      for (const send of index === 2 ? [mirror.poll, poll] : [poll, mirror.poll]) await edit(send, [title]);
+    }
+    expect((await alerts(false)).map(({ title }) => title)).toEqual(titles);
+  });
+
   it("is not what a withdrawal and return amount to", async () => {
     const { id, poll, raised } = await world();
     await edit(poll, ["Dam"]);
     await store(db, [itemRecord(id, "a", null)]);
     await edit(poll, ["Dam"]);
     expect(await raised()).toEqual(["a"]);
+  });
+});
+
+describe("what a channel is sent", () => {
+  async function withChannel(settings?) {
+    const own = await world(settings);
+    const [{ id }] = await db.query(
+      `INSERT INTO channels (tenant_id, name, type, config_sealed, destination)
+       SELECT tenant_id, 'hook', 'webhook', '', '' FROM sources WHERE id = $1 RETURNING id`,
+      [own.id],
+    );
+    const queue = () => readQueue(db, id, { limit: 10, dueOnly: true });
+    return {
+      ...own,
+      withdraw: (externalId) => store(db, [itemRecord(own.id, externalId, null)]),
+      queued: async () => (await queue()).map(({ content }: any) => content?.alert.item.title),
+      skipAll: async () =>
+        saveSettlements(
+          db,
+          (await queue()).map((delivery) => settleUntried(delivery, "skipped", "Gone")),
+        ),
+    };
+  }
+  const link = "https://example.com/dam";
+
+  it("is each wording in turn, when edits have alerts of their own", async () => {
+    const { poll, queued } = await withChannel({ alert_on_edits: true });
+    for (const title of ["Dam: investigating", "Dam: resolved"]) await poll([{ id: "a", title }]);
+    expect(await queued()).toEqual(["Dam: investigating", "Dam: resolved"]);
+  });
+
+  it("is the copy that was held back, if the first is withdrawn while it waits", async () => {
+    const { poll, addFeed, withdraw, queued } = await withChannel();
+    await poll([{ id: "a", title: "Dam opens", link }]);
+    await (await addFeed()).poll([{ id: "b", title: "The dam opens", link }]);
+    expect(await queued()).toEqual(["Dam opens"]);
+    await withdraw("a");
+    expect(await queued()).toEqual(["The dam opens"]);
+  });
+
+  it.each(["a", "another"])("includes an article that was skipped as withdrawn, once it is back as %s", async (id) => {
+    const { poll, withdraw, queued, skipAll, raised } = await withChannel();
+    await poll([{ id: "a", title: "Dam opens", link }]);
+    await withdraw("a");
+    expect(await queued()).toEqual([undefined]);
+    await skipAll();
+    await poll([{ id, title: "Dam opens", link }]);
+    expect([await queued(), await raised()]).toEqual([["Dam opens"], ["a"]]);
   });
 });
 

@@ -2,8 +2,27 @@ import { expect, it, onTestFinished } from "vitest";
 import { Unavailable } from "../../../infra/runtime/errors.ts";
 import { createMetrics } from "../../../infra/runtime/metrics.ts";
 import { startMatcher } from "../../../services/matcher/service.ts";
-import { startPipeline } from "../../support/pipeline.ts";
+import { isDrained, startPipeline, until } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
+
+it("does not try a changed rule on records that it reads a second time", async () => {
+  const pipeline = await startPipeline({ services: ["api", "sink"] });
+  onTestFinished(pipeline.stop);
+  const { api, db, bus, context } = pipeline;
+  const sourceId = await insertSource(db);
+  const rule = await api("POST", "/api/v1/rules", { name: "Water", include_keywords: ["weir"] });
+  async function readAllAs(group, title, count) {
+    await store(db, [itemRecord(sourceId, title, { title })]);
+    await expect.poll(() => pipeline.values("changes")).toHaveLength(count);
+    const consume = (supervisor, options) => bus.consume(supervisor, { ...options, group });
+    const matcher = await startMatcher({ ...context, bus: { ...bus, consume }, metrics: createMetrics() });
+    await until(() => isDrained(bus, "changes", group)).finally(matcher.stop);
+  }
+  await readAllAs("matcher", "Old dam", 1);
+  await api("PATCH", `/api/v1/rules/${rule.body.id}`, { include_keywords: ["dam"] });
+  await readAllAs("matcher-without-offsets", "New dam", 2);
+  expect((await api("GET", "/api/v1/alerts")).body.data).toMatchObject([{ item: { title: "New dam" } }]);
+});
 
 it("publishes an alert that a matcher committed and died with, past a record that is no change", async () => {
   const pipeline = await startPipeline({ services: ["api", "sink"], env: { FRESHET_LOG_LEVEL: "silent" } });

@@ -21,6 +21,7 @@ export function anAlert(item: Partial<Item> = {}, rest: Partial<Alert> = {}): Al
     },
     source: { id: 3, title: "River News" },
     matches: [{ rule_id: 5, name: "High water", words: ["flood"] }],
+    is_edit: false,
     ...rest,
   };
 }

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { canonicalLink } from "../../../../services/domain/alert/canonical-link.ts";
+import { canonicalLink, telltaleOf } from "../../../../services/domain/alert/canonical-link.ts";
 
 it.each([
   "http://example.com/p/7?a=1&b=2",
@@ -24,6 +24,17 @@ it("keeps apart links that can be different pages", () => {
     "/a/b",
   ];
   expect(new Set(links.map((rest) => canonicalLink(`https://example.com${rest}`))).size).toBe(links.length);
+});
+
+it.each([
+  ["https://www.example.com/news/Dam-opens/?utm_source=a", "/news/dam-opens"],
+  ["https://example.com/?b=2&p=1234", "p=1234"],
+  ["https://example.com/%7Ejo/%e6%b0%b4", "jo/%e6%b0%b4"],
+  ["https://example.com/s?q=high+water", "q=high"],
+  ["https://example.com/", ""],
+])("can look for %s by %j", (link, telltale) => {
+  expect(telltaleOf(canonicalLink(link)!)).toBe(telltale);
+  expect(link.toLowerCase()).toContain(telltale);
 });
 
 it.each([null, "", "not a link", "mailto:jo@example.com"])("has none for %s", (link) => {

@@ -1,0 +1,46 @@
+import avsc from "avsc";
+import type { SeenChange } from "../../db/change-order.ts";
+import { avroType, type Codec } from "../../schemas/codec.ts";
+import type { Change } from "../../schemas/records.ts";
+import type { IncomingRecord } from "../../schemas/topics.ts";
+
+/** `live` is the whole change, unless it is backlog or replay. */
+export type ReadChange = SeenChange & { live: Change | null };
+
+const BODY_START = 5;
+
+const { fields } = avroType("change") as avsc.types.RecordType;
+const opening = avsc.Type.forSchema({
+  type: "record",
+  name: "Opening",
+  fields: fields
+    .slice(0, fields.findIndex(({ name }) => name === "revision") + 1)
+    .map(({ name, type }) => ({ name, type })),
+} as avsc.Schema);
+
+/** The fields before the item, if the value was written with today's schema. */
+function openingOf(value: Buffer, codec: Codec): Pick<Change, "seq" | "origin" | "item_id" | "revision"> | undefined {
+  const isCurrent = value.length > BODY_START && value[0] === 0 && value.readInt32BE(1) === codec.ids.change;
+  return isCurrent ? opening.decode(value, BODY_START).value : undefined;
+}
+
+/** A first fetch is all backlog, which no rule looks at, so its text is never decoded. */
+export async function readChanges(
+  records: Pick<IncomingRecord, "value" | "offset">[],
+  codec: Codec,
+): Promise<ReadChange[]> {
+  const changes: ReadChange[] = [];
+  for (const { value, offset } of records) {
+    // A record without a value only tells compaction to drop its key.
+    if (!value) continue;
+    const { seq, origin, item_id, revision } = openingOf(value, codec) ?? (await codec.decode("change", value));
+    changes.push({
+      offset,
+      seq,
+      item_id,
+      revision,
+      live: origin === "live" ? await codec.decode("change", value) : null,
+    });
+  }
+  return changes;
+}
