@@ -48,6 +48,17 @@ const test: Action<CommonOptions> = async (api, { id }, options) => {
   if (!options.json) console.log("The test message got through.");
 };
 
+/** Mending a channel does not send what failed meanwhile, which may be more than anyone wants. */
+async function pointToDeadLetters(api: ApiClient, channel_id: number): Promise<void> {
+  if ((await api.list("/dead-letters", { channel_id }, 1)).length === 0) return;
+  console.error(`Some messages never reached it. \`freshet dead-letters retry --channel ${channel_id}\` sends them.`);
+}
+
+const resume: Action<CommonOptions> = async (api, { id }, options) => {
+  report(options, "Resumed", await api.patch(`/channels/${id}`, { status: "active" }));
+  await pointToDeadLetters(api, id);
+};
+
 const DESTINATION_FIELDS = ["url", "token", "chat_id", "thread_id", "to", "from", "topic"];
 
 const edit: Action<ChannelOptions & { newSecret?: boolean }> = async (api, { id }, options) => {
@@ -59,6 +70,7 @@ const edit: Action<ChannelOptions & { newSecret?: boolean }> = async (api, { id 
     .catch(explainFailedTest);
   if (options.json) printJson(channel);
   else printSaved("Changed", channel, isTested);
+  await pointToDeadLetters(api, id);
 };
 
 export function define(command: Command): void {
@@ -83,9 +95,7 @@ export function define(command: Command): void {
   onChannel(subcommand("pause", "Hold a channel's messages until it is resumed"), async (api, { id }, options) =>
     report(options, "Paused", await api.patch(`/channels/${id}`, { status: "paused" })),
   );
-  onChannel(subcommand("resume", "Start a paused or disabled channel again"), async (api, { id }, options) =>
-    report(options, "Resumed", await api.patch(`/channels/${id}`, { status: "active" })),
-  );
+  onChannel(subcommand("resume", "Start a paused or disabled channel again"), resume);
   onChannel(subcommand("remove", "Remove a channel, with its queue and its log"), async (api, { id }, options) =>
     report(options, "Removed", await api.delete(`/channels/${id}`)),
   );

@@ -3,6 +3,7 @@ import type { RuleChanges } from "../../../api/routes/matching/rule-input.ts";
 import type { Rule } from "../../../domain/alert/rule.ts";
 import type { ApiClient, Wire } from "../../api-client.ts";
 import { type CommonOptions, repeated, withCommonOptions } from "../../options.ts";
+import { plain } from "../../plain.ts";
 import { type ScopeOptions, withScope } from "./items.ts";
 
 export interface RuleOptions extends CommonOptions, ScopeOptions {
@@ -18,7 +19,20 @@ export function withWording(command: Command): Command {
     .option("--exclude <keyword>", "a word or phrase that rules a match out (repeatable)", repeated(String));
 }
 
+/** Taken as typed, `flood OR storm` would alert on the word "or", and `flood,storm` only on the two in a row. */
+function refuseAmbiguous(keyword: string): void {
+  if (/^["“].*["”]$/su.test(keyword.trim())) return;
+  const literally = `To look for just these words, quote them twice: '"${plain(keyword)}"'.`;
+  if (/(^|\s)(AND|OR|NOT)(\s|$)|^(title|author|category|site):\S/.test(keyword)) {
+    throw new Error(`Operators and fields work only in --query, not in keywords. ${literally}`);
+  }
+  if (/(?<!\d)[,;|，、]\s*\S|[,;|]\s*[^\s\d]/u.test(keyword)) {
+    throw new Error(`Give each keyword by itself, not as a list. ${literally}`);
+  }
+}
+
 export function wordingOf(keywords: string[], { query, exclude, source, tag, kind }: RuleOptions): RuleChanges {
+  for (const keyword of [...keywords, ...(exclude ?? [])]) refuseAmbiguous(keyword);
   const include_keywords = keywords.length > 0 ? keywords : undefined;
   return { query, include_keywords, exclude_keywords: exclude, source_ids: source, tags: tag, kinds: kind };
 }

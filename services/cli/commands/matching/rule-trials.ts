@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { ItemExplanation, Trial } from "../../../api/routes/matching/trials.ts";
-import { connectApi, type Wire } from "../../api-client.ts";
+import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
 import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
@@ -8,8 +8,27 @@ import { pointingAt, printItems, rowCount } from "./items.ts";
 import { type RuleOptions, ruleIdOf, ruleNamed, withWording, wordingOf } from "./rule-options.ts";
 
 const SHOWN_RULES = 20;
+const SHOWN_ON_SAVING = 3;
 
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+function printTrial({ data, alerts, duplicates, complete, matches_per_day }: Wire<Trial>): void {
+  printItems(data);
+  const held = duplicates > 0 ? ` and held back ${counted(duplicates, "duplicate")}` : "";
+  const summary =
+    `It would have raised ${complete ? "" : "at least "}${counted(alerts, "alert")}${held}, ` +
+    `lately about ${matches_per_day} a day. Nothing was sent.`;
+  console.log(alerts === 0 && complete ? "No stored item matches it." : summary);
+}
+
+/** Shows that a rule which was just saved works, long before its first alert can. */
+export async function preview(api: ApiClient, rule_id: number): Promise<void> {
+  console.log();
+  printTrial(await api.post("/rules/test", { rule_id, limit: SHOWN_ON_SAVING }));
+  if ((await api.list("/channels", {}, 1)).length === 0) {
+    console.log('There is no channel for its alerts to go to. "freshet channels add --help" shows how to add one.');
+  }
+}
 
 async function test(keywords: string[], options: RuleOptions & { rule?: string; limit: number }): Promise<void> {
   const api = connectApi(options);
@@ -18,13 +37,7 @@ async function test(keywords: string[], options: RuleOptions & { rule?: string; 
   const rule_id = options.rule === undefined ? named?.id : await ruleIdOf(api, options.rule);
   const body = { ...wordingOf(named ? [] : keywords, options), rule_id, limit: options.limit };
   const trial = await api.post<Wire<Trial>>("/rules/test", body).catch(pointingAt(options.query?.trim()));
-  if (options.json) return printJson(trial);
-  printItems(trial.data);
-  const held = trial.duplicates > 0 ? ` and held back ${counted(trial.duplicates, "duplicate")}` : "";
-  console.log(
-    `It would have raised ${trial.complete ? "" : "at least "}${counted(trial.alerts, "alert")}${held}, ` +
-      `lately about ${trial.matches_per_day} a day. Nothing was sent.`,
-  );
+  (options.json ? printJson : printTrial)(trial);
 }
 
 async function explain(itemId: number, options: CommonOptions & { rule?: string }): Promise<void> {

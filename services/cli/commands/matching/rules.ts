@@ -7,7 +7,7 @@ import { printFields, printJson, printTable } from "../../output.ts";
 import { plain } from "../../plain.ts";
 import { pointingAt } from "./items.ts";
 import { type RuleOptions, ruleIdOf, withWording, wordingOf } from "./rule-options.ts";
-import { defineTrials } from "./rule-trials.ts";
+import { defineTrials, preview } from "./rule-trials.ts";
 
 const CLEARED = {
   exclude: { exclude_keywords: [] },
@@ -38,9 +38,12 @@ function changesOf(keywords: string[], options: SaveOptions): RuleChanges {
   return Object.assign(given, ...clear.map((list) => CLEARED[list]));
 }
 
+const wordsOf = ({ query, include_keywords }: Wire<Rule>) =>
+  query ?? include_keywords.map((keyword) => `“${keyword}”`).join(" or ");
+
 function report(verb: string, rule: Wire<Rule>, { json }: CommonOptions): void {
   if (json) printJson(rule);
-  else console.log(`${verb} rule ${rule.id}, ${plain(rule.name)}.`);
+  else console.log(plain(`${verb} rule ${rule.id}, ${rule.name}, which looks for ${wordsOf(rule)}.`));
 }
 
 async function change(verb: string, reference: string, changes: RuleChanges, options: CommonOptions): Promise<void> {
@@ -77,8 +80,10 @@ export function define(command: Command): void {
   withSettings(add.argument("<name>", "what to call it; also the keyword, if there is no other")).action(
     async (name: string, keywords: string[], options: SaveOptions) => {
       const changes = changesOf(keywords.length > 0 || options.query ? keywords : [name], { ...options, name });
-      const made = connectApi(options).post<Wire<Rule>>("/rules", changes);
-      report("Made", await made.catch(pointingAt(options.query?.trim())), options);
+      const api = connectApi(options);
+      const rule = await api.post<Wire<Rule>>("/rules", changes).catch(pointingAt(options.query?.trim()));
+      report("Made", rule, options);
+      if (!options.json) await preview(api, rule.id);
     },
   );
 

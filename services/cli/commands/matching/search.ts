@@ -2,13 +2,14 @@ import { type Command, Option } from "commander";
 import type { FoundItem } from "../../../api/routes/matching/shapes.ts";
 import { ORDERS } from "../../../domain/search/candidates.ts";
 import { connectApi, type Wire } from "../../api-client.ts";
+import { moment } from "../../moment.ts";
 import { type CommonOptions, withCommonOptions } from "../../options.ts";
 import { printJson } from "../../output.ts";
 import { pointingAt, printItems, rowCount, type ScopeOptions, withScope } from "./items.ts";
 
 interface SearchOptions extends CommonOptions, ScopeOptions {
-  since?: string;
-  until?: string;
+  since?: Date;
+  until?: Date;
   order: string;
   limit: number;
 }
@@ -16,12 +17,13 @@ interface SearchOptions extends CommonOptions, ScopeOptions {
 export function define(command: Command): void {
   withScope(withCommonOptions(command))
     .argument("[query...]", `such as '"storm surge" OR flood* NOT title:drill'; without one, all items`)
-    .option("--since <time>", "published at or after this date or time (2026-08-08, 2026-08-08T12:00:00Z)")
-    .option("--until <time>", "published before this date or time")
+    .option("--since <time>", "published at or after this time or age (2026-08-08, 2026-08-08T12:00:00Z, 2d)", moment)
+    .option("--until <time>", "published before this time or age", moment)
     .addOption(new Option("--order <order>", "newest first, by this").choices(ORDERS).default("published"))
     .option("--limit <count>", "how many items at most", rowCount, 20)
     .action(async (words: string[], options: SearchOptions) => {
-      const { source: source_id, tag, kind, since, until, order, limit } = options;
+      const { source: source_id, tag, kind, order, limit } = options;
+      const [since, until] = [options.since?.toISOString(), options.until?.toISOString()];
       const q = words.join(" ");
       const items = await connectApi(options)
         .list<Wire<FoundItem>>("/items", { q, source_id, tag, kind, since, until, order }, limit)

@@ -233,6 +233,20 @@ describe("items", () => {
   });
 });
 
+it("shows what a new rule would have matched, and that it has no channel", async () => {
+  const { cli, put } = await tenant();
+  await put({ a: { title: "Flood at the mill", published_at: daysAgo(1) } }, { origin: "backlog" });
+  expect((await cli("rules", "add", "flood")).stdout).toMatch(/Flood at the mill.*raised 1 alert.*no channel/s);
+});
+
+it("refuses keywords that read as a query or a list, unless they are quoted", async () => {
+  const { cli, get } = await tenant();
+  expect((await cli("rules", "add", "Weather", "flood", "OR", "storm")).stderr).toContain("only in --query");
+  expect((await cli("rules", "add", "Weather", "flood, storm")).stderr).toContain("each keyword by itself");
+  await cli("rules", "add", "Places", '"Salem, OR"', "1,000", "flood,");
+  expect((await get("/rules")).data).toMatchObject([{ include_keywords: ['"Salem, OR"', "1,000", "flood,"] }]);
+});
+
 it("does all this from the command line, keeping a feed's text from commanding the terminal", async () => {
   const { cli, put } = await tenant();
   const printed = async (...args) => (await cli(...args)).stdout;
