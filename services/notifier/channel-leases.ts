@@ -41,7 +41,9 @@ export function leaseChannels(
        ORDER BY c.resume_at LIMIT $1
        FOR NO KEY UPDATE OF c SKIP LOCKED
      )
-     UPDATE channels c SET lease = gen_random_uuid(), leased_until = now() + $2 * interval '1 ms'
+     UPDATE channels c SET lease = gen_random_uuid(), leased_until = now() + $2 * interval '1 ms',
+       -- Days without a try, as on a sleeping laptop, are not days of failing.
+       failing_since = CASE WHEN c.resume_at > now() - interval '1 day' THEN failing_since END
      FROM due WHERE c.id = due.id
      RETURNING c.id, lease, version, tenant_id, name, type, status, config_sealed, digest_minutes, max_per_minute,
        failures, last_error,

@@ -74,7 +74,8 @@ function health(channel: ChannelState, outcomes: Outcome[]): Omit<ChannelVerdict
   const gone = outcomes.find(({ result }) => result === "gone");
   if (gone) return { sent, failures: channel.failures + 1, error: gone.error, disable: true };
   if (sent) return { sent, failures: 0, error: null, disable: false };
-  const failure = outcomes.findLast(({ result }) => result !== "rejected");
+  // A refusal counts too: a mail server that will not relay refuses every message, one at a time.
+  const failure = outcomes.at(-1);
   if (!failure) return { sent, failures: channel.failures, error: channel.last_error, disable: false };
   const failures = channel.failures + 1;
   const disable = failures >= HOPELESS.turns && channel.failing_ms >= HOPELESS.days * DAY_MS;

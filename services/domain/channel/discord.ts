@@ -11,9 +11,11 @@ export const discordFields = z.strictObject({ type: z.literal("discord"), url: h
 export type DiscordConfig = z.infer<typeof discordFields>;
 
 // Together these stay under the limit of 6,000 for all of a message's embeds.
-const LIMITS = { title: 256, author: 256, description: 4096, footer: 1024 };
+const LIMITS = { title: 256, author: 256, description: 4096, footer: 1024, thread: 100 };
 const HEADERS = { "user-agent": "DiscordBot (freshet, 0.1)" };
+const UNKNOWN_CHANNEL = 10003;
 const INVALID_TOKEN = 50027;
+const FORUM_NEEDS_THREAD = 220001;
 
 /** Discord refuses the whole message over an address whose host has no dot, as intranet feeds have. */
 const wellFormed = (url: string | null | undefined) => (url && new URL(url).hostname.includes(".") ? url : undefined);
@@ -41,7 +43,7 @@ function classify(answer: HttpAnswer, now: Date): Outcome {
   const body = isSuccess(answer) ? undefined : parseAnswer(refusal, answer);
   const error = joinPresent([`Discord answered ${status}`, body?.message ?? null], ": ");
   const outcome = classifyHttp(answer, now, error);
-  if (body && ([401, 403, 404].includes(status) || body.code === INVALID_TOKEN)) {
+  if (body && ([401, 403, 404].includes(status) || body.code === INVALID_TOKEN || body.code === UNKNOWN_CHANNEL)) {
     return { ...outcome, result: "gone", error: `${error}. Copy the webhook's address from Discord again` };
   }
   const untilRefill = headers["x-ratelimit-remaining"] === "0" ? headers["x-ratelimit-reset-after"] : undefined;
@@ -58,6 +60,11 @@ export const discord: Driver<DiscordConfig> = {
     const url = new URL(config.url);
     // Without `wait`, Discord answers 204 even for a message that it did not save.
     url.searchParams.set("wait", "true");
-    return classify(await transport.post(url.href, JSON.stringify(render(cardFor(message))), HEADERS), now);
+    const card = cardFor(message);
+    const post = (more = {}) => transport.post(url.href, JSON.stringify({ ...render(card), ...more }), HEADERS);
+    const answer = await post();
+    // Nothing in the address says that it is a forum's, and other channels refuse a thread's name.
+    const isForum = answer.status === 400 && parseAnswer(refusal, answer)?.code === FORUM_NEEDS_THREAD;
+    return classify(isForum ? await post({ thread_name: shorten(card.preview, LIMITS.thread) }) : answer, now);
   },
 };

@@ -63,10 +63,12 @@ function resultOf({ code, command, responseCode, message }: SmtpFailure, trusted
 const ADVICE: Record<string, string> = {
   EAUTH: "Check the user and password; many providers want an app password",
   ETLS: "Use smtps:// for port 465, or add ?tls=none if the server offers no usable TLS",
+  certificate: "Name its authority in NODE_EXTRA_CA_CERTS, or for a relay on a safe network use smtp:// with ?tls=none",
 };
 
 function classify(failure: SmtpFailure, trusted: boolean): Outcome {
-  const advice = ADVICE[failure.code ?? ""];
+  const advice =
+    ADVICE[failure.code === "ESOCKET" && /certificate/i.test(failure.message) ? "certificate" : (failure.code ?? "")];
   const error = `The mail was not accepted: ${failure.message.trim()}${advice ? `. ${advice}` : ""}`;
   // nodemailer takes any run of digits for a reply code.
   const status = failure.responseCode && failure.responseCode < 1000 ? failure.responseCode : null;

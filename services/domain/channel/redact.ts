@@ -12,12 +12,23 @@ export function siteOf(address: string): string {
   return getDomain(hostname) ?? hostname;
 }
 
+/** A user and password as they cross the wire, in HTTP's Basic scheme and in SMTP's PLAIN and LOGIN. */
+function encodedLogins(url: URL): string[] {
+  if (!url.username && !url.password) return [];
+  const [user, password] = [decodePercents(url.username), decodePercents(url.password)];
+  return [`${user}:${password}`, `\0${user}\0${password}`, password].map((text) =>
+    Buffer.from(text).toString("base64"),
+  );
+}
+
 /** An address, and each piece of it that a server might repeat in an error. */
 export function secretsInUrl(address: string): string[] {
   const url = new URL(address);
   const pieces = [getSubdomain(url.hostname) ?? "", ...url.pathname.split("/"), ...url.searchParams.values()];
   const longPieces = pieces.filter((piece) => piece.length >= SHORTEST_SECRET_PIECE);
-  return [address, url.password, ...longPieces].flatMap((piece) => [piece, decodePercents(piece)]);
+  // A user with no password is a token.
+  const plain = [address, url.password || url.username, ...longPieces];
+  return [...plain.flatMap((piece) => [piece, decodePercents(piece)]), ...encodedLogins(url)];
 }
 
 export function redact(text: string, secrets: (string | undefined)[]): string {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ChannelConfig } from "./channel.ts";
+import { ChannelError } from "./channel-error.ts";
 import { discordFields } from "./discord.ts";
 import type { Outbound } from "./driver.ts";
 import { emailFields, mailRoute } from "./email.ts";
@@ -20,10 +21,22 @@ export const destinationFields = z.discriminatedUnion("type", [
 ]);
 export type DestinationFields = z.infer<typeof destinationFields>;
 
+/** These refuse any body but their own, and their users call them webhooks too. */
+const CHAT_WEBHOOKS = {
+  slack: /^https:\/\/hooks\.slack\.com\/services\//i,
+  discord: /^https:\/\/(\w+\.)?discord(app)?\.com\/api\/(v\d+\/)?webhooks\//i,
+};
+
+function refuseOtherService({ type, url }: { type: string; url: string }): void {
+  const meant = Object.entries(CHAT_WEBHOOKS).find(([, pattern]) => pattern.test(url))?.[0] ?? type;
+  if (meant !== type) throw new ChannelError("invalid", `This address needs a channel of type ${meant}, not ${type}`);
+}
+
 /** Fills in what the user may leave out. Throws a ChannelError if that cannot be done. */
 export async function completeConfig(fields: DestinationFields, outbound: Outbound): Promise<ChannelConfig> {
   switch (fields.type) {
     case "webhook":
+      refuseOtherService(fields);
       return { ...fields, secret: fields.secret ?? newSigningKey() };
     case "telegram":
       return { ...fields, chat_id: String(fields.chat_id ?? (await findTelegramChat(outbound, fields.token))) };
@@ -34,6 +47,7 @@ export async function completeConfig(fields: DestinationFields, outbound: Outbou
       // Posted to the topic's own address, the JSON would be shown as the message.
       return { ...fields, url: fields.url?.replace(new RegExp(`(//.+/)${fields.topic}/?$`), "$1") };
     default:
+      refuseOtherService(fields);
       return fields;
   }
 }

@@ -83,7 +83,8 @@ function render(message: Message) {
   return {
     text: renderCard(card) + entries.join(""),
     parse_mode: "HTML",
-    link_preview_options: card.pictureUrl && card.link ? { url: card.link.url } : { is_disabled: true },
+    // The preview is of the first link. Naming its address would have Telegram refuse the message if it dislikes that.
+    link_preview_options: { is_disabled: !(card.pictureUrl && card.link) },
   };
 }
 
@@ -93,10 +94,11 @@ const refusal = z.object({
   parameters: z.object({ retry_after: z.number().optional(), migrate_to_chat_id: z.int().optional() }).optional(),
 });
 
-const LOST_CHAT = /chat not found|thread not found|chat was deactivated|not enough rights|administrator rights/i;
+const LOST_CHAT =
+  /(chat|thread) not found|deactivated|rights|CHAT_(WRITE_FORBIDDEN|RESTRICTED|ADMIN_REQUIRED)|CHANNEL_PRIVATE|PEER_ID_INVALID|TOPIC_(CLOSED|DELETED)/i;
 
 const ADVICE: Record<number, string> = {
-  400: "Check the chat id, and that the bot has been started in that chat or added to it",
+  400: "Check the chat id, and that the bot has been started in that chat, or added to it with the right to write",
   401: "The bot token is wrong or was revoked: @BotFather shows the current one",
   403: "Unblock the bot, or add it to the chat again",
   404: "The bot token is wrong: @BotFather shows the current one",

@@ -162,6 +162,20 @@ it("disables a destination that is gone, says so elsewhere, and keeps its alerts
   ).toEqual(["After", "Before"]);
 });
 
+it.each([
+  ["1 second", "disabled"],
+  ["4 days", "active"],
+])("finds a channel that began failing 4 days ago, and was last tried %s ago, %s", async (ago, status) => {
+  receiver.intercept = () => ({ status: 503 });
+  await pipeline.db.query(
+    "UPDATE channels SET failures = 99, failing_since = now() - interval '4 days', resume_at = now() - $2::interval WHERE id = $1",
+    [channel.id, ago],
+  );
+  await tenant.alert(["Weir shut"]);
+  await until(async () => (await showChannel()).last_error);
+  expect((await showChannel()).status).toBe(status);
+});
+
 it("does not hold the old address's failure against an address given meanwhile", async () => {
   receiver.intercept = async ({ url }) => {
     if (url.pathname === "/new") return undefined;

@@ -36,6 +36,12 @@ it("does not pause a channel over one message that fails", () => {
     expect(judgeChannel(healthy, [attempt({ result })], undefined).pauseMs).toBe(0);
 });
 
+it("shows a channel as failing while all that it is sent is refused", () => {
+  const refused = attempt({ result: "rejected", error: "Relay denied" });
+  expect(judgeChannel(healthy, [refused], undefined)).toMatchObject({ error: "Relay denied", disable: false });
+  expect(judgeChannel(healthy, [attempt({ result: "sent" }), refused], undefined).error).toBeNull();
+});
+
 it("disables a channel only after it has failed both long and often", () => {
   const disables = (failures, hours) =>
     judgeChannel({ ...healthy, failures, failing_ms: hours * HOUR_MS }, [attempt({ result: "unreachable" })], undefined)

@@ -53,6 +53,8 @@ it.each([
   [{ type: "webhook", url: "https://example.com", secret: "short" }, /^secret: .*whsec_/],
   [{ type: "webhook", url: "https://example.com", digest_minutes: 10 }, /only Telegram and email/],
   [{ type: "webhook", url: "https://example.com", name: "12" }, /^name: .*digits/],
+  [{ type: "webhook", url: "https://hooks.slack.com/services/T0/B0/x" }, /type slack, not webhook/],
+  [{ type: "slack", url: "https://discord.com/api/webhooks/1/x" }, /type discord, not slack/],
   [{ type: "telegram", token: "../other" }, /^token: .*BotFather/],
   [{ type: "ntfy", topic: "two words" }, /^topic: /],
   [{ type: "email", to: "a@example.com, b@example.com" }, /one email address/],

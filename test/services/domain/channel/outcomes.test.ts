@@ -6,6 +6,7 @@ import { createHttpClient } from "../../../../infra/http/client.ts";
 import { createMessageTransport } from "../../../../infra/messaging/transport.ts";
 import { CHANNEL_TYPES } from "../../../../services/domain/channel/channel.ts";
 import { findTelegramChat } from "../../../../services/domain/channel/telegram-chats.ts";
+import { anAlert } from "../../../support/channels/messages.ts";
 import { SMTP_PASSWORD } from "../../../support/channels/smtp.ts";
 import { BOT_TOKEN } from "../../../support/channels/telegram.ts";
 import { useMockServices } from "./outbound.ts";
@@ -31,6 +32,9 @@ it.each([
     telegram("upgraded", { migrate_to_chat_id: -1009876543210 }),
     { movedToChat: "-1009876543210" },
   ],
+  ["telegram", 400, {}, telegram("Bad Request: have no rights to send a message"), { result: "gone" }],
+  ["telegram", 400, {}, telegram("Bad Request: CHAT_WRITE_FORBIDDEN"), { result: "gone" }],
+  ["telegram", 400, {}, telegram("Bad Request: TOPIC_CLOSED"), { result: "gone" }],
   ["telegram", 403, {}, telegram("Forbidden: bot was blocked by the user"), { result: "gone" }],
   ["telegram", 403, {}, "<html>A proxy says no</html>", { result: "failed" }],
   ["telegram", 502, {}, "", { result: "unreachable" }],
@@ -40,6 +44,7 @@ it.each([
   ["slack", 429, { "retry-after": "2" }, "rate_limited", { result: "throttled", waitMs: 2000 }],
   ["slack", 500, {}, "rollup_error", { result: "failed" }],
   ["discord", 400, {}, { message: "Invalid Form Body", code: 50035 }, { result: "rejected" }],
+  ["discord", 400, {}, { message: "Unknown Channel", code: 10003 }, { result: "gone" }],
   ["discord", 401, {}, { message: "Invalid Webhook Token", code: 50027 }, { result: "gone" }],
   ["discord", 404, {}, { message: "Unknown Webhook", code: 10015 }, { result: "gone" }],
   [
@@ -58,6 +63,31 @@ it.each([
   world.mocks[type].intercept = () => ({ status, headers, body });
   expect(await sendTest(type)).toMatchObject({ status, ...expected });
   expect(world.mocks[type].requests).toHaveLength(1);
+});
+
+it("opens a thread for each message in a Discord forum", async () => {
+  const refusal = { status: 400, body: { message: "Must have a thread_name or thread_id", code: 220001 } };
+  world.mocks.discord.intercept = ({ json }) => (json.thread_name?.length <= 100 ? undefined : refusal);
+  const outcome = await world.send("discord", { type: "alert", alert: anAlert({ title: "Weir shut ".repeat(20) }) });
+  expect(outcome.result).toBe("sent");
+  expect(world.mocks.discord.accepted[0].json.thread_name).toMatch(/^Weir shut/);
+});
+
+it("hides a login that a server repeats as it received it", async () => {
+  world.mocks.ntfy.intercept = ({ headers }) => ({ status: 401, body: { code: 40101, error: headers.authorization } });
+  for (const login of ["jo:a-password", "only-a-token"]) {
+    const url = world.mocks.ntfy.url.replace("//", `//${login}@`);
+    expect((await sendTest("ntfy", { url, token: undefined })).error).toContain("Basic [secret].");
+  }
+  world.mocks.email.refuseRecipient = () =>
+    `550 ${btoa(`\0alerts@example.com\0${SMTP_PASSWORD}`)} ${btoa(SMTP_PASSWORD)}`;
+  expect((await sendTest("email")).error).toMatch(/550 \[secret\] \[secret\]$/);
+});
+
+it.each(["telegram", "email", "slack", "discord", "ntfy"] as const)("%s marks an edit as an update", async (type) => {
+  await world.send(type, { type: "alert", alert: anAlert({}, { is_edit: true }) });
+  const shown = type === "email" ? world.mocks.email.mails[0].subject : world.mocks[type].accepted[0].raw;
+  expect(shown).toContain("Updated: Weir shut after flood");
 });
 
 it("reads Retry-After as a date too", async () => {
@@ -120,7 +150,11 @@ describe("email", () => {
     const outcome = await sendTest("email", {
       url: `${scheme}://jo:password@127.0.0.1:${(server.server.address() as any).port}`,
     });
-    expect([outcome.result, outcome.error, logins]).toEqual(["unreachable", expect.stringMatching(/certificate/), 0]);
+    expect([outcome.result, outcome.error, logins]).toEqual([
+      "unreachable",
+      expect.stringMatching(/certificate.*NODE_EXTRA_CA_CERTS/),
+      0,
+    ]);
     await new Promise<void>((resolve) => server.close(resolve));
   });
 
