@@ -1,13 +1,20 @@
-const ADDRESS = String.raw`(?:mailto:)?[^\s@<>()]+@[^\s@<>()]+`;
-const ADDRESS_THEN_NAME = new RegExp(String.raw`^${ADDRESS} ?\((.*)\)$`);
-const NAME_THEN_ADDRESS = new RegExp(` ?[<(]${ADDRESS}[>)]$`);
+const ADDRESS = String.raw`(?:mailto:)?[^\s@<>(),]+@[^\s@<>(),]+`;
+/** An address with its brackets, and with what joins it to a name or to the next address. */
+const ADDRESSES = new RegExp(
+  String.raw`(?:^|,| -)? ?(?:[<(]${ADDRESS}[>)]|(?<![^ ,])(?=[^\s@]+@[\w-]+\.\w)${ADDRESS})`,
+  "g",
+);
+const ADDRESS_THEN_NAME = new RegExp(String.raw`^(?:${ADDRESS} ?)?\((.*)\)$`);
 const NO_NAME = new RegExp(String.raw`^(?:${ADDRESS}|@\S+|/?u/\S+|https?://\S+)$`);
 /** Longer text is a list of people, not an address; the patterns are not worth running on it. */
 const LONGEST_ADDRESS = 500;
 
 /** The person's name in a clean author field. An address or a handle alone is none. */
 export function displayName(author: string | null): string | null {
-  if (!author || author.length > LONGEST_ADDRESS || !/[@/]/.test(author)) return author || null;
-  const name = ADDRESS_THEN_NAME.exec(author)?.[1] ?? author.replace(NAME_THEN_ADDRESS, "").replace(/^"(.*)"$/, "$1");
-  return NO_NAME.test(name.trim()) ? null : name.trim() || null;
+  if (!author || author.length > LONGEST_ADDRESS || !/[@/(]/.test(author)) return author || null;
+  const name = (ADDRESS_THEN_NAME.exec(author)?.[1] ?? author)
+    .replace(ADDRESSES, "")
+    .replace(/^[ ,-]+|^"(.*)"$/, "$1")
+    .trim();
+  return NO_NAME.test(name) ? null : name || null;
 }

@@ -8,5 +8,7 @@ export function enclosure(url: string | null, mediaType: string, size: string): 
 /** By Media RSS's `medium` or the media type, and by the file's name only where the feed says neither. */
 export function isImage({ url, media_type }: Enclosure, medium = ""): boolean {
   const declared = medium || media_type;
-  return declared ? /^image/i.test(declared) : /\.(?:jpe?g|png|gif|webp|avif)(?:$|[?#])/i.test(url);
+  return declared && declared !== "application/octet-stream"
+    ? /^image/i.test(declared)
+    : /\.(?:jpe?g|png|gif|webp|avif)(?:$|[?#])/i.test(url);
 }

@@ -1,4 +1,3 @@
-import { MIMEType } from "node:util";
 import { decodeBuffer, getEncoding } from "encoding-sniffer";
 import { FeedError } from "./feed-error.ts";
 import type { FeedDocument } from "./format.ts";
@@ -23,15 +22,11 @@ export function toUtf8({ bytes, contentType }: Pick<FeedDocument, "bytes" | "con
 /** The sniffer sees a declaration only at the very start, and would let an entry's `<meta charset>` overrule it. */
 function prologOf(buffer: Buffer): Buffer {
   const start = buffer.toString("latin1", 0, DECLARATION_WITHIN);
-  const declaration = start.startsWith("\xef\xbb\xbf") ? 0 : Math.max(0, start.indexOf("<?xml "));
+  const declaration = start.startsWith("\xef\xbb\xbf") ? 0 : Math.max(0, start.search(/<\?xml\s/));
   return buffer.subarray(declaration, Math.max(start.indexOf(">", declaration) + 1, 8));
 }
 
 function charsetOf(contentType: string | null): string | undefined {
-  if (!contentType?.includes("=")) return undefined;
-  try {
-    return new MIMEType(contentType).params.get("charset") ?? undefined;
-  } catch {
-    return undefined;
-  }
+  // Servers send media types that no strict parser takes: twice over, or with nothing but the charset.
+  return /(?:^|[;,\s])charset\s*=\s*["']?([\w.:-]+)/i.exec(contentType ?? "")?.[1];
 }

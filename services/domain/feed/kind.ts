@@ -18,7 +18,9 @@ const WATCH_PAGE = site(
 );
 const PEERTUBE_PAGE = /\/(?:videos\/watch\/[\da-f-]{36}|w\/[1-9A-HJ-NP-Za-km-z]{22})$/;
 const MASTODON_PAGE = /^https?:\/\/[^/]+\/(?:@[\w.]+|users\/[\w.]+\/statuses)\/\d{6,}$/;
-const POST_ID = /^(?:at:\/\/[^/]+\/app\.bsky\.feed\.post\/|t[13]_[\da-z]+$)/;
+const REDDIT_ID = /^t[13]_[\da-z]+$/;
+
+export const isBlueskyId = (id: string | null) => id !== null && /^at:\/\/[^/]+\/app\.bsky\.feed\.post\//.test(id);
 
 export function feedKind(generator: string | null, siteUrl: string | null): KindHint {
   if (VIDEO_SOFTWARE.test(generator ?? "")) return "video";
@@ -33,7 +35,7 @@ export function entryKind(
   hasPlayer: boolean,
 ): Kind {
   if (hint === "video" || hint === "post") return hint;
-  if (id && POST_ID.test(id)) return "post";
+  if (isBlueskyId(id) || REDDIT_ID.test(id ?? "")) return "post";
   if (id?.startsWith("yt:video:")) return "video";
   if (!url) return "article";
   if ((!title && MASTODON_PAGE.test(url)) || (hint === "none" && POST_PAGE.test(url))) return "post";

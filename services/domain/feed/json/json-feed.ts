@@ -1,6 +1,6 @@
 import { ITEM_LIMITS } from "../../../../schemas/item.ts";
 import { displayName } from "../author.ts";
-import { parseDate } from "../dates.ts";
+import { parseFeedDate } from "../dates.ts";
 import { enclosure, isImage } from "../enclosures.ts";
 import type { ByteString, Draft, Inherited, Span, SplitFeed, Utf8Document } from "../format.ts";
 import { entryKind, feedKind } from "../kind.ts";
@@ -63,7 +63,7 @@ function readItem(json: string, feed: Inherited): Draft {
   const enclosures = objectsOf(item.attachments).flatMap(
     (file) => enclosure(address(file.url), stringOf(file.mime_type), stringOf(file.size_in_bytes)) ?? [],
   );
-  const updated = parseDate(stringOf(item.date_modified));
+  const updated = parseFeedDate(stringOf(item.date_modified));
   return {
     id,
     title,
@@ -71,7 +71,7 @@ function readItem(json: string, feed: Inherited): Draft {
     author: authorOf(item) ?? feed.author,
     summary: bodies.find(Boolean) ?? null,
     thumbnail_url: address(item.image) ?? enclosures.find((file) => isImage(file))?.url ?? address(item.banner_image),
-    published_at: parseDate(stringOf(item.date_published)) ?? updated,
+    published_at: parseFeedDate(stringOf(item.date_published)) ?? updated,
     updated_at: updated,
     kind: entryKind({ id, url, title }, feed.kind, false),
     text: bodies.reduce((longest, body) => ((body?.length ?? 0) > (longest?.length ?? 0) ? body : longest)),

@@ -39,21 +39,23 @@ export function splitJson(bytes: Buffer): JsonSplit | null {
         throw new FeedError("too_deep", `The JSON nests more than ${FEED_LIMITS.nesting} deep.`);
       }
       if (depth === 3) itemStart = i;
-      if (depth === 2 && character === "[" && !list && view.startsWith('"items"', lastString)) {
-        list = { start: i + 1, end: view.length };
+      // PHP writes a list that has lost an element as an object whose keys are numbers.
+      const isList = depth === 2 && (character === "[" || /^\{\s*"\d+"/.test(view.slice(i, i + 100)));
+      if (isList && !list && view.startsWith('"items"', lastString)) {
+        list = { start: i, end: view.length };
         inList = true;
       }
     } else if (character === "}" || character === "]") {
       depth--;
       if (inList && depth === 2 && character === "}") checkEntryCount(items.push({ start: itemStart, end: i + 1 }));
-      if (inList && depth === 1 && list) [list.end, inList] = [i, false];
+      if (inList && depth === 1 && list) [list.end, inList] = [i + 1, false];
       if (depth === 1) lastMemberEnd = i + 1;
       if (depth === 0) end = i;
     } else if (character === "," && depth === 1) lastMemberEnd = i;
   }
   const text = (from: number, to: number) => bytes.toString("utf8", from, to);
   const headEnd = end < 0 ? lastMemberEnd : end;
-  const members = list ? text(start, list.start) + (inList ? "]" : text(list.end, headEnd)) : text(start, headEnd);
+  const members = list ? `${text(start, list.start)}[]${text(list.end, headEnd)}` : text(start, headEnd);
   return { head: parseObject(`${members}}`), items, cutOff: end < 0 };
 }
 
@@ -66,13 +68,13 @@ function closingQuote(view: ByteString, opening: number): number {
   return view.length;
 }
 
-/** Parses an object, forgiving the two faults of JSON made from templates: raw line breaks and a last comma. */
+/** Parses an object, forgiving the faults of JSON made from templates: raw line breaks, stray backslashes, a last comma. */
 export function parseObject(text: string): JsonObject {
   try {
     return JSON.parse(text);
   } catch {
     try {
-      return JSON.parse(rewrite(text, escapeControls, (between) => between.replace(/,(?=\s*[\]}])/g, "")));
+      return JSON.parse(rewrite(text, repairString, (between) => between.replace(/,(?=\s*[\]}])/g, "")));
     } catch (error) {
       const reason = (error as Error).message.replace(/[^ -~]/g, "?").replace(/(?: in JSON)? at position.*/, "");
       throw new FeedError("malformed", `The JSON cannot be read: ${reason}`);
@@ -82,11 +84,13 @@ export function parseObject(text: string): JsonObject {
 
 /** The same JSON with every number in quotes, so that none is rounded. */
 export function quoteNumbers(text: string): string {
-  return rewrite(text, String, (between) => between.replace(/-?\d[\d.eE+-]*/g, '"$&"'));
+  return rewrite(text, repairString, (between) => between.replace(/-?\d[\d.eE+-]*/g, '"$&"'));
 }
 
-const escapeControls = (literal: string) =>
-  literal.replace(/[^ -\uffff]/g, (control) => JSON.stringify(control).slice(1, -1));
+const repairString = (literal: string) =>
+  literal.replace(/(\\(?:["\\/bfnrt]|u[\da-fA-F]{4}))|\\'|\\|[^ -\uffff]/g, (found, valid) => {
+    return valid ?? (found === "\\'" ? "'" : JSON.stringify(found).slice(1, -1));
+  });
 
 function rewrite(text: string, strings: (literal: string) => string, rest: (between: string) => string): string {
   let result = "";

@@ -18,9 +18,16 @@ const NAMES = {
 /** Names are looked up by a number built as they are scanned, so that a tag costs no string. */
 export const extendKey = (key: number, byte: number) => (Math.imul(key, 131) + (byte | 0x20)) & 0x3fffffff;
 
+const keyOf = (name: string) => Buffer.from(name).reduce(extendKey, 0);
+
 const roles = new Map<number, number>();
 for (const [role, names] of Object.entries(NAMES)) {
-  for (const name of names.split(/\s+/)) roles.set(Buffer.from(name).reduce(extendKey, 0), Number(role));
+  for (const name of names.split(/\s+/)) roles.set(keyOf(name), Number(role));
 }
 
 export const roleOf = (key: number) => roles.get(key) ?? UNKNOWN;
+
+const UNENDED = new Set(["p", "li", "br", "hr"].map(keyOf));
+
+/** Whether HTML is often written with this start tag alone. */
+export const needsNoEnd = (key: number) => UNENDED.has(key);

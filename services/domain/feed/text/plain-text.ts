@@ -50,11 +50,14 @@ function stripString(text: string, type: TextType, read = strip): string {
 export function plainTextOfBytes(source: Buffer, end: number, type: TextType): string {
   const text = strip(source, end, type);
   // Markup that was escaped once too often comes out of the first pass whole.
-  const escapedTwice = type === "html" && holdsMarkup(text) && !source.subarray(0, end).includes(LT);
+  const escapedTwice = type === "html" && holdsMarkup(text) && hasNoTagsAround(source.subarray(0, end));
   return escapedTwice ? stripString(text, type) : text;
 }
 
 const holdsMarkup = (text: string) => (text.startsWith("<") && SURE_MARKUP.test(text)) || text.includes("<a href=");
+
+/** Escaped markup inside real tags is a code sample. Real tags after it are a footer that the feed's software added. */
+const hasNoTagsAround = (source: Buffer) => !source.includes(LT) || source.toString("latin1", 0, 4) === "&lt;";
 
 /** Removes tags, decodes references and collapses white space in one pass, since every byte of every body comes here. */
 function strip(source: Buffer, end: number, type: TextType): string {

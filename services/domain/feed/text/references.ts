@@ -2,6 +2,8 @@ import { decodeHTMLStrict } from "entities/decode";
 import { remembering } from "../remembering.ts";
 
 const SEMICOLON = 0x3b;
+/** The first byte of U+FFFD, which half a character decodes to. */
+const REPLACEMENT_START = 0xef;
 const LONGEST_REFERENCE = 34;
 
 export interface Reference {
@@ -36,11 +38,24 @@ export function referenceAt(source: Buffer, at: number, end: number): Reference 
   let written = "&";
   for (let i = at + 1; i < end && i < at + LONGEST_REFERENCE; i++) {
     const byte = source[i] as number;
-    if (byte === SEMICOLON) return lookUp(`${written};`);
+    if (byte === SEMICOLON) {
+      const reference = lookUp(`${written};`);
+      return reference?.bytes[0] === REPLACEMENT_START ? (surrogatePairAt(source, at, end) ?? reference) : reference;
+    }
     if (byte !== 0x23 && (byte < 0x30 || byte > 0x7a)) break;
     written += String.fromCharCode(byte);
   }
   return null;
+}
+
+/** Programs whose strings are UTF-16 write an emoji as two references, one for each half. */
+function surrogatePairAt(source: Buffer, at: number, end: number): Reference | null {
+  const pair = /^&#(x[\da-f]{4}|\d{5});&#(x[\da-f]{4}|\d{5});/i.exec(
+    source.toString("latin1", at, Math.min(at + 16, end)),
+  );
+  if (!pair) return null;
+  const text = String.fromCharCode(Number(`0${pair[1]}`), Number(`0${pair[2]}`));
+  return Array.from(text).length === 1 ? define(pair[0], text) : null;
 }
 
 const lookUp = remembering((written) => {

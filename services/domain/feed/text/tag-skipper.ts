@@ -1,11 +1,13 @@
-import { BLOCK, extendKey, HIDDEN, roleOf, UNKNOWN } from "./html-tags.ts";
+import { BLOCK, extendKey, HIDDEN, needsNoEnd, roleOf, UNKNOWN } from "./html-tags.ts";
 
 const [LT, GT, SLASH, EQUALS, COLON, SPACE] = [0x3c, 0x3e, 0x2f, 0x3d, 0x3a, 0x20];
 const isLetter = (byte: number) => ((byte | 0x20) - 0x61) >>> 0 < 26;
 const isNamePart = (byte: number) => isLetter(byte) || (byte - 0x30) >>> 0 < 10 || byte === 0x2d || byte === 0x5f;
+const ENDS_WORD = new Set(Buffer.from(" ,.?-"));
 
 /** What ordinary prose never has: an end tag, an attribute, a comment, or a tag that needs no end. */
-export const SURE_MARKUP = /<(?:\/[a-z][\w:-]*>|[a-z][\w:-]*\s+[\w:-]+=|(?:br|hr)\s*\/?>|[a-z]+ ?\/>|!--)/i;
+export const SURE_MARKUP =
+  /<(?:\/[a-z][\w:-]*>|[a-z][\w:-]*\s(?:\s*[\w:-]+=|[^<>]*=\s?["'])|(?:br|hr)\s*\/?>|[a-z]+ ?\/>|!--)/i;
 
 /** Steps over the markup of one text, in time linear in its length however broken it is. */
 export class TagSkipper {
@@ -17,6 +19,8 @@ export class TagSkipper {
   private sure: boolean | undefined;
   /** Before this position quotes are known not to pair up. */
   private quotesFrom = 0;
+  /** Whether the attributes last skipped had a value in quotes. */
+  private sawQuotes = false;
 
   constructor(source: Buffer, end: number) {
     this.source = source;
@@ -46,16 +50,25 @@ export class TagSkipper {
     const next = i < end ? (source[i] as number) : SPACE;
     if (next !== GT && next !== SLASH && next > SPACE) return -1;
     const role = roleOf(key);
-    // `Vec<T>` in a text without markup is not a tag.
-    if (role === UNKNOWN && !this.isSurelyMarkup) return -1;
+    // In a text without markup, neither `Vec<T>`, "the <video> element" nor `a<b and c>d` is a tag.
+    const isBare = next === GT || next === SLASH || source[i + 1] === SLASH;
+    const isDoubtful = role === UNKNOWN || (next === GT && !closing && this.standsAsWord(at, i + 1, key));
+    if (isDoubtful && !this.isSurelyMarkup) return -1;
     const after = next === GT ? i + 1 : this.skipAttributes(i);
+    if (!isBare && !this.sawQuotes && !this.isSurelyMarkup) return -1;
     this.separates = role >= BLOCK;
     if (role !== HIDDEN || closing || after < 0 || source[after - 2] === SLASH) return after;
     return this.skipPast(new RegExp(`</${source.toString("latin1", nameStart, i)}\\s*>`, "gi"), after);
   }
 
+  private standsAsWord(start: number, end: number, key: number): boolean {
+    const { source } = this;
+    return source[start - 1] === SPACE && end < this.end && ENDS_WORD.has(source[end] as number) && !needsNoEnd(key);
+  }
+
   private skipAttributes(from: number): number {
     const { source, end } = this;
+    this.sawQuotes = false;
     const pairsQuotes = from >= this.quotesFrom;
     let hasValue = false;
     let i = from;
@@ -67,6 +80,7 @@ export class TagSkipper {
       hasValue = true;
       const quote = source[i + 1];
       if (pairsQuotes && (quote === 0x22 || quote === 0x27)) {
+        this.sawQuotes = true;
         i += 2;
         while (i < end && source[i] !== quote) i++;
       }

@@ -50,7 +50,19 @@ function unescapeInto(out: Buffer, raw: ByteString): number {
     if (isCdata) length += out.write(raw.slice(at + CDATA_START.length, end), length, "latin1");
     from = end + 3;
   }
-  return decodeReferences(out, length, raw.slice(from));
+  return unwrap(out, decodeReferences(out, length, raw.slice(from)));
+}
+
+/** Some publishers put a CDATA section around their text and then escape the whole. Returns the length without it. */
+function unwrap(out: Buffer, length: number): number {
+  let start = 0;
+  while (start < length && (out[start] as number) <= 0x20) start++;
+  const inside = start + CDATA_START.length;
+  if (inside > length || out[start + 2] !== 0x5b || out.toString("latin1", start, inside) !== CDATA_START)
+    return length;
+  const close = out.subarray(0, length).lastIndexOf(CDATA_END);
+  const isWrapped = close >= inside && out.toString("latin1", close, length).trimEnd() === CDATA_END;
+  return isWrapped ? out.copy(out, 0, inside, close) : length;
 }
 
 function decodeReferences(out: Buffer, offset: number, raw: ByteString): number {

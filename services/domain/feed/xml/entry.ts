@@ -1,5 +1,5 @@
 import type { Draft, Inherited } from "../format.ts";
-import { entryKind } from "../kind.ts";
+import { entryKind, isBlueskyId } from "../kind.ts";
 import { cleanId } from "../text/clean.ts";
 import { isAbsolute, webUrl } from "../urls.ts";
 import { attribute, baseOf, type Element, firstOf } from "./element.ts";
@@ -43,7 +43,8 @@ export function readEntry(entry: Element, feed: Inherited): Draft {
   const url = linkOf(entry, "alternate", base) ?? permalinkOf(entry, base);
   const title = firstOf(entry, TITLES, labelIn) ?? (media.title ? labelIn(media.title) || null : null);
   const isLive = entry.name === "podcast:liveitem" && attribute(entry, "status").toLowerCase() === "live";
-  const { summary, text } = readBodies(entry, media, videoId !== null);
+  const plainBody = videoId ? "media:description" : isBlueskyId(id) ? "description" : null;
+  const { summary, text } = readBodies(entry, media, plainBody);
   return {
     id,
     title,
@@ -80,8 +81,8 @@ function permalinkOf(entry: Element, base: string | null): string | null {
   });
 }
 
-/** The first body that has text, and the longest. */
-function readBodies(entry: Element, media: Media, isYouTube: boolean): Pick<Draft, "summary" | "text"> {
+/** The first body that has text, and the longest. `plainName` is a body that this platform fills with plain text. */
+function readBodies(entry: Element, media: Media, plainName: string | null): Pick<Draft, "summary" | "text"> {
   const own = entry.children.filter(({ name }) => BODY_RANKS.has(name));
   if (own.length > 1) own.sort((a, b) => (BODY_RANKS.get(a.name) ?? 0) - (BODY_RANKS.get(b.name) ?? 0));
   let summary = "";
@@ -92,7 +93,7 @@ function readBodies(entry: Element, media: Media, isYouTube: boolean): Pick<Draf
     if (body.content.length <= text.length || seen.includes(body.content)) continue;
     // iTunes' fields are shortened copies, unless they are the longest as written.
     if (text && body.namespace === "itunes" && seen.some(({ length }) => length >= body.content.length)) continue;
-    const candidate = textIn(body, isYouTube && body.name === "media:description" ? "plain" : "html");
+    const candidate = textIn(body, body.name === plainName ? "plain" : "html");
     if (seen.length < 3) seen.push(body.content);
     summary ||= candidate;
     if (candidate.length > text.length) text = candidate;

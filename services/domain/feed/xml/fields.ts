@@ -1,6 +1,6 @@
 import { displayName } from "../author.ts";
-import { parseDate } from "../dates.ts";
-import type { TextType } from "../text/plain-text.ts";
+import { parseFeedDate } from "../dates.ts";
+import { plainText, type TextType } from "../text/plain-text.ts";
 import { webUrl } from "../urls.ts";
 import { decodeText, decodeValue } from "./character-data.ts";
 import { attribute, baseOf, type Element, firstOf } from "./element.ts";
@@ -9,8 +9,26 @@ import { vocabulary } from "./outline.ts";
 export const PERSON = vocabulary("name", { "rdf:description": vocabulary("rdf:value") });
 
 export const valueIn = (element: Element) => decodeValue(element.content);
-export const dateIn = (element: Element) => parseDate(valueIn(element));
 export const labelIn = (element: Element) => textIn(element, "unsure");
+
+export function dateIn(element: Element): string | null {
+  const value = valueIn(element);
+  return parseFeedDate(/[<&]/.test(value) ? (attributeInMarkup(value, "datetime") ?? labelIn(element)) : value);
+}
+
+/** No real address has `&amp;` in it, but one that was escaped and then put in CDATA does. */
+const unescapeAgain = (address: string) => address.replaceAll("&amp;", "&");
+
+function addressIn(link: Element): string {
+  const value = valueIn(link);
+  return value.startsWith("<") ? (attributeInMarkup(value, "href") ?? labelIn(link)) : value;
+}
+
+/** Drupal fills a field with the markup that it would put on a page: `<time>` for a date, `<a>` for a link. */
+function attributeInMarkup(markup: string, name: string): string | undefined {
+  const value = new RegExp(`\\s${name}="([^"]*)"`).exec(markup)?.[1];
+  return value && plainText(value, "html");
+}
 
 /** An element's text, read as its `type` attribute says, or else as such elements are usually filled. */
 export function textIn(element: Element, usual: TextType): string {
@@ -36,7 +54,7 @@ export function linkOf(parent: Element, relation: string, base: string | null): 
   for (const link of parent.children) {
     if (link.name !== "link" || (attribute(link, "rel").toLowerCase() || "alternate") !== relation) continue;
     const href = attribute(link, "href");
-    const url = webUrl(href || valueIn(link), baseOf(link, base));
+    const url = webUrl(unescapeAgain(href || addressIn(link)), baseOf(link, base));
     const type = attribute(link, "type");
     const isNative = !href || link.namespace === parent.namespace;
     if (url && isNative && (type === "" || type.includes("html"))) return url;

@@ -64,9 +64,9 @@ export class Scope {
     return new Scope(prefixes, this);
   }
 
-  /** The scope in which names without a prefix belong to the given namespace. */
-  withDefault(usual: string): Scope {
-    return new Scope(new Map([["", usual]]), this);
+  /** Publishers make up or mistype the namespace of the feed itself, so there a name without a prefix is the feed's. */
+  asFeed(): Scope {
+    return this.resolve("item").name === "item" ? this : new Scope(new Map([["", "rss"]]), this);
   }
 
   resolve(written: string): ResolvedName {

@@ -8,6 +8,9 @@ export interface Root {
   scope: Scope;
 }
 
+/** What a program that takes every document for HTML makes of a feed. */
+const FEED_AS_BODY = /^\s*<body>\s*<(?:rss|feed)[\s>]/;
+
 /** The element that makes the document a feed, past any junk that a server printed before it. */
 export function findRoot(start: ByteString): Root | null {
   const tags = new TagFinder(start);
@@ -15,8 +18,8 @@ export function findRoot(start: ByteString): Root | null {
   for (let at = tags.next(0); at >= 0; at = tags.next(at + 1)) {
     const tag = startTagAt(start, at);
     if (!tag) continue;
-    if (tag.name.toLowerCase() === "html") {
-      // A page may quote a feed; only one that follows a whole page is real.
+    if (tag.name.toLowerCase() === "html" && !FEED_AS_BODY.test(start.slice(tag.end))) {
+      // A page may quote a feed; only one that follows a whole page, or is all of one, is real.
       at = tags.endOf(tag);
       if (at < 0) return null;
     }
@@ -28,13 +31,12 @@ export function findRoot(start: ByteString): Root | null {
 }
 
 function asRoot(tag: StartTag, isFirst: boolean, start: ByteString): Root | null {
-  const scope = new Scope().within(tag.attributes);
+  const declared = new Scope().within(tag.attributes);
+  const scope = declared.asFeed();
   const { name, namespace } = scope.resolve(tag.name);
-  // RSS 2.0 has no namespace, and publishers make up their own.
-  if (tag.name.toLowerCase() === "rss" || name === "rss" || (isFirst && name === "channel")) {
-    return { format: "rss", tag, scope: scope.resolve("item").namespace === "?" ? scope.withDefault("rss") : scope };
-  }
+  if (name === "rss" || (isFirst && name === "channel")) return { format: "rss", tag, scope };
   if (name === "rdf:rdf" && /<(?:[\w.-]+:)?(?:channel|item)[\s>]/.test(start)) return { format: "rdf", tag, scope };
   const isEntryDocument = isFirst && name === "entry" && namespace === "atom";
-  return name === "feed" || isEntryDocument ? { format: "atom", tag, scope } : null;
+  const isFeed = name === "feed" && (scope === declared || /<entry[\s>]/.test(start));
+  return isFeed || isEntryDocument ? { format: "atom", tag, scope } : null;
 }

@@ -27,7 +27,7 @@ const ENTRY_TAG = /^<\/?(?:[\w.-]{1,40}:)?(?:item|entry|liveItem|deleted-entry)$
 /** Finds the entries without parsing them, so that a fault in one cannot hide another. */
 export function splitXml(view: ByteView, root: StartTag, scope: Scope): XmlSplit {
   const spans: EntrySpan[] = [];
-  // Entries whose end tag has not come yet; one that proves to hold others takes their place.
+  // Entries whose end tag has not come yet.
   const open: number[] = [];
   let rootEnd = lastEndTag(view, root);
   const sections = new SectionSkipper(view, rootEnd >= 0 && NOTHING_AFTER.test(view.slice(rootEnd, view.length)));
@@ -44,14 +44,12 @@ export function splitXml(view: ByteView, root: StartTag, scope: Scope): XmlSplit
       if (at < rootEnd && rootEnd < from) rootEnd = -1;
     } else if (mark === SLASH) {
       if (!current || from === view.length || !hasName(view.slice(at + 2, from), 0, current.tag.name)) continue;
-      open.pop();
-      while (spans[spans.length - 1] !== current) spans.pop();
-      current.contentEnd = at;
-      current.end = bytes[from] === GT ? from + 1 : from;
+      closeEntry(spans, open.pop() as number, { start: at, end: bytes[from] === GT ? from + 1 : from }, view);
     } else {
       const tag = startTagIn(view, at, from);
       if (!tag || !ENTRY_NAMES.has(scope.within(tag.attributes).resolve(tag.name).name)) continue;
       from = tag.end;
+      if (current && isOnlyMentioned(view, tag)) continue;
       if (!tag.selfClosing) open.push(spans.length);
       checkEntryCount(spans.push({ tag, start: at, contentEnd: from, end: from }));
     }
@@ -68,6 +66,26 @@ export function splitXml(view: ByteView, root: StartTag, scope: Scope): XmlSplit
     if (span) span.contentEnd = span.end = spans[index + 1]?.start ?? end;
   }
   return { spans, end, cutOff };
+}
+
+/** An entry inside a field of another is part of that field. Those that a late end tag merely encloses are not. */
+function closeEntry(spans: EntrySpan[], index: number, endTag: Span, view: ByteView): void {
+  const entry = spans[index] as EntrySpan;
+  const firstInside = spans[index + 1];
+  const followsAnEntry = /<\/(?:item|entry)>\s*$/i;
+  if (firstInside && followsAnEntry.test(view.slice(Math.max(0, endTag.start - 100), endTag.start))) {
+    entry.contentEnd = entry.end = firstInside.start;
+  } else {
+    if (firstInside) spans.length = index + 1;
+    entry.contentEnd = endTag.start;
+    entry.end = endTag.end;
+  }
+}
+
+/** Whether the next tag closes some other element, as in a description that says "use <item> tags" unescaped. */
+function isOnlyMentioned(view: ByteView, tag: StartTag): boolean {
+  const at = nextTag(view, tag.end);
+  return view.bytes[at + 1] === SLASH && !hasName(view.slice(at + 2, at + 3 + tag.name.length), 0, tag.name);
 }
 
 function endOfName(bytes: Buffer, start: number): number {

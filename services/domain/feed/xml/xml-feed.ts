@@ -1,5 +1,5 @@
 import { ByteView } from "../byte-view.ts";
-import { parseDate } from "../dates.ts";
+import { parseFeedDate } from "../dates.ts";
 import type { ByteString, SplitFeed, Tombstone, Utf8Document } from "../format.ts";
 import { FEED_LIMITS } from "../limits.ts";
 import { cleanId } from "../text/clean.ts";
@@ -22,7 +22,7 @@ export function readXmlFeed(original: Utf8Document, originalRoot: Root): SplitFe
   const { view } = document;
   const { buffer, byteOffset } = view.bytes;
   const channel = channelOf(view.slice(0, FEED_LIMITS.leadingBytes), root);
-  const scope = channel ? root.scope.within(channel.attributes) : root.scope;
+  const scope = channel ? root.scope.within(channel.attributes).asFeed() : root.scope;
   const split = splitXml(view, root.tag, scope);
 
   const rootElement = readElement(
@@ -74,7 +74,7 @@ function channelOf(view: ByteString, root: Root): StartTag | null {
   const tags = new TagFinder(view);
   for (let at = tags.next(root.tag.end); at >= 0; at = tags.next(at + 1)) {
     const tag = startTagAt(view, at);
-    if (tag && root.scope.within(tag.attributes).resolve(tag.name).name === "channel") return tag;
+    if (tag && root.scope.within(tag.attributes).asFeed().resolve(tag.name).name === "channel") return tag;
   }
   return null;
 }
@@ -93,5 +93,5 @@ function outsideEntries(view: ByteView, parent: StartTag, { spans, end }: XmlSpl
 
 function tombstoneIn(element: Element): Tombstone {
   const id = cleanId(attribute(element, "ref")).replace(/^yt:video:/, "");
-  return { id, deletedAt: parseDate(attribute(element, "when")) };
+  return { id, deletedAt: parseFeedDate(attribute(element, "when")) };
 }

@@ -22,6 +22,13 @@ test.each([
   ["unquoted and reserved attributes", withMiddle('<description a=b constructor="c" __proto__>Calm</description>')],
   ["reserved names", withMiddle("<constructor/><__proto__>x</__proto__><description>Calm</description>")],
   ["an unclosed item", CLEAN.replace("</item>", "")],
+  [
+    "items that are all closed at the end",
+    CLEAN.replaceAll("</item>", "").replace("</channel>", `${"</item>".repeat(3)}$&`),
+  ],
+  ["a page around it", `<html><body>${CLEAN.slice(CLEAN.indexOf("<rss"))}</body></html>`],
+  ["a namespace of its own", CLEAN.replace("<channel", '<channel xmlns="urn:own"')],
+  ["XHTML's namespace", CLEAN.replace("<rss", '<rss xmlns="http://www.w3.org/1999/xhtml"')],
   ["an unclosed last item", CLEAN.replace("</item>\n</channel>", "</channel>")],
   ["an item nested in another", withMiddle("<see><item><guid>x</guid></item></see><description>Calm</description>")],
   ["an item in a comment", CLEAN.replace("<item>", "<!-- <item><guid>x</guid></item> --><item>")],
@@ -45,6 +52,20 @@ test.each([
     expect(reading.cutOff).toBe(true);
     expect(idsOf(reading)).toEqual(["a", "b", "c"].slice(0, ends.filter((end) => end <= length).length));
   }
+});
+
+test.each([
+  '<rdf:RDF xmlns="http://channel.netscape.com/rdf/simple/0.9/"><channel/><item><guid>a</guid></item></rdf:RDF>',
+  '<feed xmlns="http://www.w3.org/2005/Atom/1.0"><entry><id>a</id></entry></feed>',
+  rss(["<description>Use <item> tags</description><guid>a</guid>"]),
+  '{"version":"https://jsonfeed.org/version/1","items":{"2":{"id":"a"}},"title":"PHP"}',
+])("%s has one entry", (document) => {
+  expect(idsOf(read(document))).toEqual(["a"]);
+});
+
+test("a stray backslash in JSON is text", () => {
+  const document = jsonFeed([{ id: 1, title: "x" }]).replace('"x"', String.raw`"it\'s C:\dos \\n"`);
+  expect(itemsOf(document)).toMatchObject([{ external_id: "1", title: String.raw`it's C:\dos \n` }]);
 });
 
 test("JSON from a template may have raw line breaks, last commas and a warning on top", () => {

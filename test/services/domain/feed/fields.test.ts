@@ -9,6 +9,8 @@ test.each([
   ["<guid>https://example.com/p/7</guid>", "https://example.com/p/7"],
   ['<guid isPermaLink="false">https://example.com/p/7</guid>', null],
   ["<guid>7</guid>", null],
+  ["<link><![CDATA[/p?a=1&amp;b=2]]></link>", "https://example.com/p?a=1&b=2"],
+  ['<link><a href="/p/7" hreflang="en">View</a></link>', "https://example.com/p/7"],
   ['<atom:link href="/other"/><link>/own</link>', "https://example.com/own"],
 ])("%s gives the url %s", (content, url) => {
   expect(rssItem(content).url).toBe(url);
@@ -30,6 +32,12 @@ test.each([
   ["<author>jo@example.com (Jo Doe)</author>", "Jo Doe"],
   ["<author>Jo Doe &lt;jo@example.com&gt;</author>", "Jo Doe"],
   ["<author>jo@example.com</author><dc:creator>Jo</dc:creator>", "Jo"],
+  ["<author>jo@example.com Jo Doe</author>", "Jo Doe"],
+  ["<author>Jo Doe, jo@example.com</author>", "Jo Doe"],
+  ["<author>(Jo Doe)</author>", "Jo Doe"],
+  ["<author>Jo Doe (Reuters)</author>", "Jo Doe (Reuters)"],
+  ["<author>Folding@home team</author>", "Folding@home team"],
+  ["<author>jo@example.com, al@example.com</author>", "The Desk"],
   ["<author>@jo</author>", "The Desk"],
   ["<author><name>/u/jo</name><uri>https://example.com/jo</uri></author>", "The Desk"],
   ["<author><email>jo@example.com</email></author>", "The Desk"],
@@ -45,6 +53,7 @@ test("an entry's source lends it an author, but not a title or an id", () => {
 test.each([
   ['<media:content url="/a.jpg" medium="image"/><media:group><media:thumbnail url="/t"/></media:group>', "/t"],
   ['<enclosure url="/e" type="image/png"/><media:content url="/a.jpg"/>', "/a.jpg"],
+  ['<enclosure url="/e.jpg" type="application/octet-stream"/>', "/e.jpg"],
   ['<itunes:image href="/i"/><enclosure url="/e" type="image/png"/>', "/e"],
   ['<itunes:image href="/i"/><enclosure url="/e.mp3" type="audio/mpeg"/>', "/i"],
   ['<description><![CDATA[<img src="/body.png">]]></description>', null],

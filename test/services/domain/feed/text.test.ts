@@ -18,6 +18,9 @@ test.each([
   ["Tide<!-- </title> --> table", "Tide table"],
   ["&#xD800; lone", "\ufffd lone"],
   ["\x1b[32mPassed\x1b[0m", "Passed"],
+  ["&#55356;&#57098; &amp;#xD83C;&amp;#xDF0A;", "🌊 🌊"],
+  ["&lt;![CDATA[Wrapped]]&gt;", "Wrapped"],
+  ["&lt;![CDATA[ starts a section", "<![CDATA[ starts a section"],
   ["  ", null],
 ])("the title %j reads as %j", (written, title) => {
   expect(rssItem(`<guid>1</guid><title>${written}</title>`).title).toBe(title);
@@ -34,6 +37,12 @@ test.each([
   ["<![CDATA[&lt;p&gt;Escaped twice&lt;/p&gt;]]>", "Escaped twice"],
   ["Vec&lt;T&gt; and &lt;jo@example.com&gt;, 1 &lt; 2", "Vec<T> and <jo@example.com>, 1 < 2"],
   ["&lt;p&gt;See &lt;https://example.com/&gt;&lt;/p&gt;", "See <https://example.com/>"],
+  ["Avoid a &lt;script&gt; tag. More.", "Avoid a <script> tag. More."],
+  ["For $i&lt;p \\le q$ and $q&gt;1$", "For $i<p \\le q$ and $q>1$"],
+  ["<![CDATA[<div><b>Cut short <p> before its end]]>", "Cut short before its end"],
+  ['<![CDATA[<video controls src = "a.mp4">Film]]>', "Film"],
+  ["<![CDATA[&lt;p&gt;Escaped twice&lt;/p&gt; <a href='/'>[link]</a>]]>", "Escaped twice [link]"],
+  ["&lt;![CDATA[ &lt;p&gt;Wrapped&lt;/p&gt; ]]&gt;", "Wrapped"],
   ["<p>Raw <br> tags <o:p></o:p>", "Raw tags"],
   ['<![CDATA[<img src="a.png">]]>', null],
 ])("the description %j reads as %j", (written, summary) => {
@@ -49,6 +58,11 @@ test.each([
   ['<title type="text/html" mode="base64">PGI+T3R0ZXI8L2I+</title>', "Otter"],
 ])("Atom's %s reads as %j", (written, title) => {
   expect(atomItem(`<id>1</id>${written}`).title).toBe(title);
+});
+
+test("a Bluesky post is plain text, whatever it quotes", () => {
+  const post = "<guid>at://did:plc:a/app.bsky.feed.post/3k</guid><description>&lt;b&gt;a&lt;/b&gt;</description>";
+  expect(rssItem(post).summary).toBe("<b>a</b>");
 });
 
 test("JSON escapes cannot bring in a NUL or a lone surrogate", () => {
@@ -92,6 +106,7 @@ test.each([
   ],
   ["the declaration", titled(declaring("iso-8859-1"), [0x93, 0xe9, 0x94]), "text/xml", "“é”"],
   ["a declaration after blank lines", titled(`\n\n${declaring("windows-1251")}`, [0xff]), null, "я"],
+  ["a header that is sent twice", titled("", [0xff]), 'text/xml; charset="cp1251", text/xml', "я"],
   ["a mark over the header", titled("\ufeff", [0xc3, 0xa9]), "text/xml; charset=latin1", "é"],
   ["UTF-8 that claims to be UTF-16", titled(declaring("utf-16"), [0xc3, 0xa9]), "nonsense=", "é"],
   ["UTF-16", Buffer.from(`\ufeff${rss(["<title>é</title>"])}`, "utf16le"), null, "é"],

@@ -25,38 +25,5 @@ for (const [index, names] of MONTH_NAMES.entries()) {
   }
 }
 
-/**
- * Hours from UTC. The American names are those of RFC 822; other names that several places share (IST, AST, GST) are
- * left out, so that a date with one is unreadable and not wrong.
- */
-const ZONE_NAMES: [hours: number, names: string][] = [
-  [0, "z ut utc gmt wet"],
-  [1, "cet met mez bst west wat"],
-  [2, "cest mest mesz cedt eet sast cat"],
-  [3, "eest msk eat trt idt"],
-  [4, "msd"],
-  [5, "pkt"],
-  [7, "ict wib"],
-  [8, "hkt sgt awst pht myt"],
-  [9, "jst kst"],
-  [9.5, "acst"],
-  [10, "aest"],
-  [10.5, "acdt"],
-  [11, "aedt"],
-  [12, "nzst"],
-  [13, "nzdt"],
-  [-2.5, "ndt"],
-  [-3, "adt brt art"],
-  [-3.5, "nst"],
-  [-4, "edt"],
-  [-5, "est cdt"],
-  [-6, "cst mdt"],
-  [-7, "mst pdt"],
-  [-8, "pst akdt"],
-  [-9, "akst"],
-  [-10, "hst"],
-];
-
-export const ZONE_MINUTES = new Map(
-  ZONE_NAMES.flatMap(([hours, names]) => names.split(" ").map((name) => [name, hours * 60] as const)),
-);
+/** In the order of `getUTCDay`. */
+export const WEEKDAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
