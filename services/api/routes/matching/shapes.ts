@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Found } from "../../../../db/search.ts";
 import type { StoredItem } from "../../../../db/search-items.ts";
-import { KINDS } from "../../../../schemas/item.ts";
+import { type Entry, KINDS } from "../../../../schemas/item.ts";
 import { highlight } from "../../../domain/query/highlight.ts";
 import { type Query, QueryError } from "../../../domain/query/query.ts";
 import { Problem } from "../../problem.ts";
@@ -27,6 +27,7 @@ export const item = z
     author: z.string().nullable(),
     summary: z.string().nullable(),
     thumbnail_url: z.string().nullable(),
+    thumbnail_alt: z.string().nullable().describe("The picture's `altText`, for a snapshot feed's item."),
     published_at: z.string().nullable(),
     kind,
     fetched_at: z.date(),
@@ -48,6 +49,16 @@ export const foundItem = item
 
 export type FoundItem = z.infer<typeof foundItem>;
 
+const withAssets = z.object({
+  assets: z.array(z.object({ href: z.string(), altText: z.string() }).nullable().catch(null)),
+});
+
+function thumbnailAltOf({ item, details }: Entry): string | null {
+  if (!item.thumbnail_url || !details?.structured) return null;
+  const assets = withAssets.safeParse(JSON.parse(details.structured)).data?.assets;
+  return assets?.find((asset) => asset?.href === item.thumbnail_url)?.altText ?? null;
+}
+
 export function presentItem({
   id,
   revision,
@@ -55,7 +66,14 @@ export function presentItem({
   sourceTitle,
   entry,
 }: Omit<StoredItem, "stamp">): z.infer<typeof item> {
-  return { id, ...entry.item, fetched_at: fetchedAt, revision, source_title: sourceTitle };
+  return {
+    id,
+    ...entry.item,
+    thumbnail_alt: thumbnailAltOf(entry),
+    fetched_at: fetchedAt,
+    revision,
+    source_title: sourceTitle,
+  };
 }
 
 export function presentFound(found: Found, query: Query | null): FoundItem {

@@ -233,6 +233,17 @@ describe("items", () => {
   });
 });
 
+it("gives a snapshot item's picture its alternative text", async () => {
+  const { get, put } = await tenant();
+  const href = "https://example.com/weir.png";
+  const assets = [7, { href: "https://example.com/other.png", altText: "Other" }, { href, altText: "A weir" }];
+  await put({
+    a: { thumbnail_url: href, details: { structured: JSON.stringify({ assets }) } },
+    b: { thumbnail_url: href },
+  });
+  expect((await get("/items")).data.map(({ thumbnail_alt }) => thumbnail_alt)).toEqual([null, "A weir"]);
+});
+
 it("shows what a new rule would have matched, and that it has no channel", async () => {
   const { cli, put } = await tenant();
   await put({ a: { title: "Flood at the mill", published_at: daysAgo(1) } }, { origin: "backlog" });
