@@ -1,3 +1,4 @@
+import { isSnapshotFeed, readSnapshotFeed } from "../snapshot/read-snapshot-feed.ts";
 import { ByteView } from "./byte-view.ts";
 import { toUtf8 } from "./encoding.ts";
 import { FeedError } from "./feed-error.ts";
@@ -9,11 +10,14 @@ import { findRoot } from "./xml/root.ts";
 import { readXmlFeed } from "./xml/xml-feed.ts";
 
 /** Formats that are a JSON object with an `items` array. The first that recognises a document reads it. */
-const JSON_FORMATS = [{ recognises: isJsonFeed, read: readJsonFeed }];
+const JSON_FORMATS = [
+  { recognises: isSnapshotFeed, read: readSnapshotFeed },
+  { recognises: isJsonFeed, read: readJsonFeed },
+];
 
 const STARTS_AS_JSON = /^(?:\xef\xbb\xbf|[ \t\r\n])*(?:\{\s*["}]|\[\s*[[\]{"\d])/;
 
-export function splitFeed(document: FeedDocument): SplitFeed {
+export function splitFeed(document: FeedDocument, mapping?: unknown): SplitFeed {
   if (document.bytes.length > FEED_LIMITS.documentBytes) {
     throw new FeedError("too_large", `The document is larger than ${FEED_LIMITS.documentBytes / 2 ** 20} MiB.`);
   }
@@ -26,8 +30,8 @@ export function splitFeed(document: FeedDocument): SplitFeed {
   }
   const json = splitJson(utf8.view.bytes);
   const format = json && JSON_FORMATS.find(({ recognises }) => recognises(json));
-  if (!json || !format) throw new FeedError("not_a_feed", "The document is JSON, but not a JSON Feed.");
-  return format.read(utf8, json);
+  if (json && format) return format.read(utf8, json, mapping);
+  throw new FeedError("not_a_feed", "The document is JSON, but not a JSON Feed or a snapshot feed.");
 }
 
 /** Whether the bytes begin as a feed does. It looks at no entry, so `readFeed` may still refuse the document. */

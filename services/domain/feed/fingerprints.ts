@@ -13,6 +13,8 @@ export interface Fingerprint {
 export interface Fingerprints {
   /** A hash of all that the entries depend on besides their own bytes. */
   context: string;
+  /** The time of the last snapshot in this context, for a snapshot feed. */
+  takenAt?: number | null;
   entries: Fingerprint[];
 }
 
@@ -39,10 +41,11 @@ export function unknownFingerprints(externalIds: string[]): Uint8Array {
   return encodeFingerprints({ context: UNKNOWN, entries: externalIds.map((id) => fingerprintOfId(id, UNKNOWN)) });
 }
 
-// The encoding is UTF-8: the context, then for each entry a NUL (which no id holds), its fixed-width fields and its id.
+// The encoding is UTF-8: the context and any time, then for each entry a NUL (which no id holds), its fixed-width fields
+// and its id.
 
-export function encodeFingerprints({ context, entries }: Fingerprints): Uint8Array {
-  let text = context;
+export function encodeFingerprints({ context, takenAt, entries }: Fingerprints): Uint8Array {
+  let text = context + (takenAt ?? "");
   for (const { digest, variant, level, claimed } of entries) text += `\0${digest}${variant}${level}${claimed}`;
   return new TextEncoder().encode(text);
 }
@@ -57,5 +60,7 @@ export function decodeFingerprints(bytes: Uint8Array | null | undefined): Finger
     variant: record.slice(DIGEST_LENGTH, levelAt),
     level: Number(record[levelAt]) as MarkLevel,
   }));
-  return { context: records[0] ?? UNKNOWN, entries };
+  const [head = UNKNOWN] = records;
+  const takenAt = head.length > DIGEST_LENGTH ? Number(head.slice(DIGEST_LENGTH)) : null;
+  return { context: head.slice(0, DIGEST_LENGTH), takenAt, entries };
 }

@@ -11,7 +11,7 @@ export interface FeedDocument {
 }
 
 export interface FeedInfo {
-  /** `rss`, `rdf`, `atom` or `json`. */
+  /** `rss`, `rdf`, `atom`, `json` or `snapshot`. */
   format: string;
   title: string | null;
   site_url: string | null;
@@ -59,6 +59,8 @@ export interface Tombstone {
 export interface SplitFeed {
   info: Omit<FeedInfo, "entry_count">;
   cutOff: boolean;
+  /** A snapshot feed's `snapshotAt`, in milliseconds. */
+  takenAt?: number | null;
   /** Everything outside an entry that `read` depends on, as JSON data. When it changes, every entry is read again. */
   context: unknown;
   tombstones: Tombstone[];

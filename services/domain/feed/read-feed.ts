@@ -1,4 +1,5 @@
 import type { Entry, Kind } from "../../../schemas/item.ts";
+import { checkSnapshotOrder } from "../snapshot/read-snapshot-feed.ts";
 import { toEntry } from "./conform.ts";
 import { splitFeed } from "./detect.ts";
 import {
@@ -24,6 +25,8 @@ export interface ReadOptions {
   sourceId: number;
   /** Overrides the kind that the document implies. */
   kind?: Kind | null;
+  /** For a snapshot feed: where in an item each field is. */
+  mapping?: unknown;
   /** Gives unchanged entries too, using the known fingerprints only to keep ids steady and to find withdrawals. */
   all?: boolean;
 }
@@ -49,9 +52,10 @@ interface Found extends Fingerprint {
 
 /** Reads a feed's entries, skipping those that `known` shows to be unchanged. Throws `FeedError`. */
 export function readFeed(document: FeedDocument, options: ReadOptions, known?: Uint8Array | null): FeedReading {
-  const feed = splitFeed({ ...document, url: baseAddress(document.url) });
+  const feed = splitFeed({ ...document, url: baseAddress(document.url) }, options.mapping);
   const before = decodeFingerprints(known);
   const context = digestOf(JSON.stringify([NORMALIZER_VERSION, options.sourceId, options.kind ?? null, feed.context]));
+  const takenAt = checkSnapshotOrder(feed.takenAt, context === before.context ? (before.takenAt ?? null) : null);
   if (context !== before.context || options.all) {
     for (const entry of before.entries) if (entry.digest !== DELETED) entry.digest = UNKNOWN;
   }
@@ -76,7 +80,7 @@ export function readFeed(document: FeedDocument, options: ReadOptions, known?: U
     entries,
     withdrawn,
     cutOff: feed.cutOff,
-    fingerprints: encodeFingerprints({ context, entries: [...present, ...remembered] }),
+    fingerprints: encodeFingerprints({ context, takenAt, entries: [...present, ...remembered] }),
   };
 }
 
