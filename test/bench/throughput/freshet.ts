@@ -24,6 +24,12 @@ export async function startFreshet(urls: string[]) {
   const isTrue = async (condition) => (await db.query(`SELECT ${condition} AS holds`))[0].holds;
   const wait = (check) => until(check, { timeoutMs: 1_800_000, everyMs: 40 });
 
+  async function importSources() {
+    const path = `/api/v1/imports/${(await api("POST", "/api/v1/imports", urls.join("\n"))).body.id}`;
+    await api("POST", `${path}/confirm`);
+    await wait(async () => (await api("GET", path)).body.status === "completed");
+  }
+
   /** Waits beyond the committed rows, until their events have been published and matched. */
   async function finished() {
     sweeps++;
@@ -38,8 +44,7 @@ export async function startFreshet(urls: string[]) {
     name: "freshet",
     pid: running.child.pid,
     async sweep() {
-      if (sweeps === 0)
-        await db.query("INSERT INTO sources (tenant_id, url) SELECT 'default', unnest($1::text[])", [urls]);
+      if (sweeps === 0) await importSources();
       else await api("POST", "/api/v1/sources/refresh");
       await finished();
     },

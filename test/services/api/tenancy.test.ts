@@ -23,6 +23,9 @@ beforeAll(async () => {
   await api("POST", "/api/v1/sources/1/refresh");
   await until(async () => (await db.query("SELECT FROM deliveries WHERE status = 'sent'")).length > 0);
   await recordDeadLetters(db, [{ stage: "sink", sourceId: 1, error: MARK, payload: Buffer.from(MARK) }]);
+  await api("POST", "/api/v1/imports", `${feeds.set(`/${MARK}-2`, rss([]))}\n`);
+  await api("POST", "/api/v1/replays", {});
+  await until(async () => (await api("GET", "/api/v1/replays/1")).body.finished_at);
 
   const document = (await api("GET", "/openapi.json", undefined, { key: null })).body;
   routes = Object.entries<any>(document.paths).flatMap(([path, methods]) =>
@@ -38,7 +41,23 @@ beforeAll(async () => {
 afterAll(() => Promise.all([pipeline.stop(), feeds.stop(), receiver.stop()]));
 
 // Bodies that pass validation and point at the first tenant's things. Any other route gets an empty object.
-const BODIES = {};
+const BODIES = {
+  "POST /api/v1/rules": { name: "Theirs", query: "weir", source_ids: [1], channel_ids: [1] },
+  "POST /api/v1/rules/test": { query: "weir" },
+  "POST /api/v1/dead-letters/retry": { ids: [1] },
+  "POST /api/v1/dead-letters/drop": { ids: [1] },
+  "POST /api/v1/replays": { source_ids: [1], apply: true, prune: true },
+  "POST /rest/v1/items": { source_id: 1, external_id: "planted", title: "Planted", kind: "article" },
+};
+const ID_FILTERS = ["source_id", "rule_id", "item_id", "alert_id", "channel_id"];
+
+/** A route as it is, and once more for each filter that can name the first tenant's things. */
+const withFilters = (route) => [
+  route,
+  ...(route.operation.parameters ?? [])
+    .filter(({ name }) => ID_FILTERS.includes(name))
+    .map(({ name }) => ({ ...route, path: `${route.path}?${name}=1` })),
+];
 
 async function call({ name, method, path, operation }, key) {
   const filled = path.replace("{tag}", MARK).replace(/\{\w+\}/g, "1");
@@ -91,7 +110,18 @@ test("a key does nothing above its role", async () => {
 });
 
 test("another tenant's key sees and changes nothing of the first's", async () => {
-  const tables = ["sources", "source_polls", "rules", "channels", "alerts", "deliveries", "item_heads", "dead_letters"];
+  const tables = [
+    "sources",
+    "source_polls",
+    "rules",
+    "channels",
+    "alerts",
+    "deliveries",
+    "item_heads",
+    "dead_letters",
+    "source_imports",
+    "replays",
+  ];
   const firstRows = () =>
     Promise.all(tables.map((table) => pipeline.db.query(`SELECT t::text FROM ${table} t ORDER BY t LIMIT 1`)));
   const before = await firstRows();
@@ -99,7 +129,7 @@ test("another tenant's key sees and changes nothing of the first's", async () =>
   const own = routes.filter(({ access }) => access === "read" || access === "write");
 
   const faults: string[] = [];
-  for (const route of own) {
+  for (const route of own.flatMap(withFilters)) {
     const { status, text } = await call(route, key);
     const namesTheirs = route.path.includes("{id}");
     const leaks = text.includes(MARK) && !route.path.includes("{tag}");
@@ -107,6 +137,8 @@ test("another tenant's key sees and changes nothing of the first's", async () =>
   }
   expect(faults).toEqual([]);
   expect(await firstRows()).toEqual(before);
+  expect(await pipeline.db.query("SELECT external_id FROM item_heads")).toEqual([{ external_id: MARK }]);
+  expect(await pipeline.db.query("SELECT FROM rules UNION ALL SELECT FROM replays")).toHaveLength(2);
   expect(receiver.received.filter(({ text }) => text.includes("weir"))).toHaveLength(1);
 
   // The same walk with the owner's key shows that there was something to find.
