@@ -25,11 +25,14 @@ export function cpuSeconds(pid) {
   return sum(ticks) / TICKS_PER_SECOND;
 }
 
-/** Proportional set size, so that memory which PostgreSQL's processes share is counted once. */
+/**
+ * Resident memory, counting once the code and buffers that PostgreSQL's processes share. The kernel's own proportional
+ * figure takes so long to work out that sampling it would slow what is measured.
+ */
 export function megabytes(pid) {
-  return (
-    sum(withChildren(pid).map((each) => Number(/^Pss:\s+(\d+)/m.exec(proc(each, "smaps_rollup"))?.[1] ?? 0))) / 1024
-  );
+  const statuses = withChildren(pid).map((each) => proc(each, "status"));
+  const kilobytes = (field) => statuses.map((status) => Number(RegExp(`${field}:\\s+(\\d+)`).exec(status)?.[1] ?? 0));
+  return (sum(kilobytes("RssAnon")) + Math.max(...kilobytes("RssFile")) + Math.max(...kilobytes("RssShmem"))) / 1024;
 }
 
 /** Times the work, and gives each named process's CPU seconds and its highest memory, sampled twice a second. */
