@@ -2,17 +2,21 @@ import { HEALTHS, type Health } from "../services/domain/source/health.ts";
 import { onlyRow, type Queryable } from "./database.ts";
 import { HEALTH } from "./source-details.ts";
 
-const SOURCES = `sources s
+export const SOURCES = `sources s
   LEFT JOIN source_polls p ON p.source_id = s.id
   LEFT JOIN source_readings r ON r.source_id = s.id`;
 
 export const SOURCE_CONDITIONS = [...HEALTHS, "paused", "external"] as const;
-export type SourceCounts = Record<(typeof SOURCE_CONDITIONS)[number] | "total", number>;
+export type SourceCondition = (typeof SOURCE_CONDITIONS)[number];
+export type SourceCounts = Record<SourceCondition | "total", number>;
 
-/** Each source counts once: a paused or external one has no health. A null tenant stands for all. */
+/** Over SOURCES. A paused or external source has no health. */
+export const CONDITION = `CASE WHEN s.state = 'paused' THEN 'paused' ELSE coalesce(${HEALTH}, 'external') END`;
+
+/** A null tenant stands for all. */
 export async function countSources(db: Queryable, tenantId: string | null): Promise<SourceCounts> {
   const rows = await db.query<{ condition: keyof SourceCounts; count: number }>(
-    `SELECT CASE WHEN s.state = 'paused' THEN 'paused' ELSE coalesce(${HEALTH}, 'external') END AS condition, count(*)
+    `SELECT ${CONDITION} AS condition, count(*)
      FROM ${SOURCES} WHERE s.state IN ('active', 'paused') AND ($1::text IS NULL OR s.tenant_id = $1) GROUP BY 1`,
     [tenantId],
   );

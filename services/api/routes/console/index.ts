@@ -1,3 +1,5 @@
 import type { Routes } from "../../routes.ts";
+import { pageRoutes } from "./pages.ts";
+import { sourceBoardRoutes } from "./source-board.ts";
 
-export const consoleRoutes: Routes[] = [];
+export const consoleRoutes: Routes[] = [pageRoutes, sourceBoardRoutes];

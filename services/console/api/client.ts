@@ -1,0 +1,73 @@
+import { type InfiniteData, keepPreviousData, MutationCache, QueryClient } from "@tanstack/react-query";
+import createFetchClient from "openapi-fetch";
+import createQueryHooks from "openapi-react-query";
+import type { Paths } from "./generated.ts";
+import { authorization, session, signOut } from "./session.ts";
+
+const REFRESH_MS = 3000;
+
+/** Every failed request ends as one of these. The status is 0 when there was no answer. */
+export class ApiError extends Error {
+  readonly status: number;
+  readonly detail: string;
+
+  constructor(status: number, detail: string) {
+    super(detail);
+    this.status = status;
+    this.detail = detail;
+  }
+}
+
+export const client = createFetchClient<Paths>();
+
+client.use({
+  onRequest({ request }) {
+    request.headers.set("authorization", authorization(session.get().key ?? ""));
+  },
+  async onResponse({ request, response }) {
+    if (response.ok) return;
+    // A proxy in front of freshet answers with pages of its own.
+    const { detail = `The server answered ${response.status}.` } = await response.json().catch(() => ({}));
+    const isCurrentKey = request.headers.get("authorization") === authorization(session.get().key ?? "");
+    if (response.status === 401 && isCurrentKey) signOut(detail);
+    throw new ApiError(response.status, detail);
+  },
+  onError: ({ request }) =>
+    request.signal.aborted ? undefined : new ApiError(0, "freshet does not answer. Check that it is running."),
+});
+
+export const api = createQueryHooks(client);
+
+export const queries: QueryClient = new QueryClient({
+  defaultOptions: {
+    // freshet is often on this very machine, so being offline says nothing about reaching it.
+    queries: { networkMode: "always", retry: (count, error) => count < 2 && (error as ApiError).status === 429 },
+    mutations: { networkMode: "always" },
+  },
+  mutationCache: new MutationCache({ onSuccess: () => void queries.invalidateQueries() }),
+});
+
+// What one key has read is never shown to the next.
+session.subscribe(() => queries.clear());
+
+export const byId = (id: number) => ({ params: { path: { id } } });
+
+/** Options for a query whose answer changes by itself. */
+export const LIVE = { refetchInterval: REFRESH_MS };
+
+/** Options for a list. */
+export const PAGED = {
+  initialPageParam: "",
+  getNextPageParam: (page: { next_cursor: string | null }) => page.next_cursor,
+  placeholderData: keepPreviousData,
+};
+
+/** Options for a list that changes by itself. It holds still once a second page is open. */
+export const livePages = (everyMs = REFRESH_MS) => ({
+  ...PAGED,
+  refetchInterval: ({ state }: { state: { data?: unknown } }) =>
+    ((state.data as InfiniteData<unknown> | undefined)?.pages.length ?? 0) <= 1 && everyMs,
+});
+
+/** The data of an answer, which is there since a failure throws. */
+export const dataOf = async <Data>(answer: Promise<{ data?: Data }>) => (await answer).data as Data;

@@ -1,0 +1,78 @@
+import { Link } from "wouter";
+import { api, byId, LIVE } from "../../api/client.ts";
+import type { Alert } from "../../api/types.ts";
+import { Card, Page } from "../../ui/page.tsx";
+import { Callout, Loaded } from "../../ui/states.tsx";
+import { Time } from "../../ui/time.tsx";
+import { Deliveries } from "../channels/deliveries.tsx";
+import { ItemList } from "../items/item-list.tsx";
+import { AlertState, heldFor, Release } from "./alert-state.tsx";
+
+const HELD_BECAUSE: Record<NonNullable<Alert["held_reason"]>, string> = {
+  duplicate: "It was held back because it repeats an article that has already alerted.",
+  renamed: "It was held back because it is an earlier item under a new id.",
+  old: "It was held back because it was published long before it arrived.",
+};
+
+function Held({ alert }: { alert: Alert }) {
+  const reason = heldFor(alert);
+  if (!reason) return null;
+  return (
+    <Callout tone="warn">
+      <p className="grow">
+        {HELD_BECAUSE[reason]}{" "}
+        {alert.same_as_item_id && <Link href={`/items/${alert.same_as_item_id}`}>See the earlier item.</Link>}
+      </p>
+      <Release alert={alert} />
+    </Callout>
+  );
+}
+
+function Matches({ matches }: Pick<Alert, "matches">) {
+  return (
+    <ul className="list blocks">
+      {matches.map(({ rule_id, name, words }) => (
+        <li key={rule_id}>
+          <Link className="name" href={`/rules/${rule_id}`}>
+            {name}
+          </Link>
+          <div className="row">
+            {words.map((word) => (
+              <mark key={word}>{word}</mark>
+            ))}
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function AlertPage({ id }: { id: number }) {
+  const answer = api.useQuery("get", "/api/v1/alerts/{id}", byId(id), LIVE);
+  const about = answer.data && (
+    <>
+      <AlertState alert={answer.data} />
+      <Time at={answer.data.created_at} />
+    </>
+  );
+  return (
+    <Page title={`Alert ${id}`} back={["Alerts", "/alerts"]} about={about}>
+      <Loaded answer={answer}>
+        {(alert) => (
+          <>
+            <Held alert={alert} />
+            <div className="split">
+              <Card title="The item, as it was" flush>
+                <ItemList items={[alert.item]} />
+              </Card>
+              <Card title="Rules that matched" flush>
+                <Matches matches={alert.matches} />
+              </Card>
+            </div>
+            <Deliveries of={{ alert_id: id }} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,22 @@
+import { byId, client } from "../../api/client.ts";
+import type { Alert } from "../../api/types.ts";
+import { Action } from "../../ui/action.tsx";
+import { State } from "../../ui/badge.tsx";
+
+/** Null once it has been released. */
+export const heldFor = (alert: Alert) => (alert.released_at ? null : alert.held_reason);
+
+export function AlertState({ alert }: { alert: Alert }) {
+  return <State of={heldFor(alert) ?? alert.delivery_status ?? "no_channel"} />;
+}
+
+export function Release({ alert }: { alert: Alert }) {
+  if (!heldFor(alert)) return null;
+  return (
+    <Action
+      label="Release"
+      run={() => client.POST("/api/v1/alerts/{id}/release", byId(alert.id))}
+      done="The alert is released."
+    />
+  );
+}

@@ -1,0 +1,94 @@
+import { Bell, Inbox } from "lucide-react";
+import { Link } from "wouter";
+import { api, byId, livePages } from "../../api/client.ts";
+import type { Alert } from "../../api/types.ts";
+import { itemName } from "../../format/text.ts";
+import { Chip, Segments } from "../../ui/filters.tsx";
+import { useFilters } from "../../ui/hooks.ts";
+import { Card, Page } from "../../ui/page.tsx";
+import { Empty, Paged } from "../../ui/states.tsx";
+import { type Column, Named, Table } from "../../ui/table.tsx";
+import { Time } from "../../ui/time.tsx";
+import { AlertState, Release } from "./alert-state.tsx";
+import { Notices } from "./notices.tsx";
+
+const VIEWS = { "": "Raised", held: "Held back", notices: "Notices" };
+
+const COLUMNS: Column<Alert>[] = [
+  {
+    name: "Item",
+    as: "main",
+    cell: ({ id, item, is_edit }) => (
+      <Named note={[item.source_title, is_edit && "edited"].filter(Boolean).join(" · ")}>
+        <Link href={`/alerts/${id}`}>{itemName(item)}</Link>
+      </Named>
+    ),
+  },
+  {
+    name: "Rules",
+    minor: true,
+    cell: ({ matches }) => (
+      <div className="brief">
+        <span className="clip">{matches.map(({ name }) => name).join(", ")}</span>
+        <small className="clip">{[...new Set(matches.flatMap(({ words }) => words))].join(", ")}</small>
+      </div>
+    ),
+  },
+  { name: "Raised", minor: true, cell: ({ created_at }) => <Time at={created_at} /> },
+  { name: "State", cell: (alert) => <AlertState alert={alert} /> },
+];
+
+const RELEASE: Column<Alert> = {
+  name: "Actions",
+  as: "actions",
+  cell: (alert) => (
+    <div className="row">
+      <Release alert={alert} />
+    </div>
+  ),
+};
+
+function RuleName({ id }: { id: number }) {
+  return api.useQuery("get", "/api/v1/rules/{id}", byId(id)).data?.name ?? `Rule ${id}`;
+}
+
+function Alerts({ held, rule, item }: { held: boolean; rule?: number; item?: number }) {
+  const query = { held: String(held), rule_id: rule, item_id: item };
+  const answer = api.useInfiniteQuery("get", "/api/v1/alerts", { params: { query } }, livePages());
+  const empty = held ? (
+    <Empty icon={Inbox} title="Nothing is held back">
+      A match is held back when it repeats an article, or is old news.
+    </Empty>
+  ) : (
+    <Empty icon={Bell} title="No alerts yet">
+      A <Link href="/rules">rule</Link> raises one for each new item that it matches. What a source had before it was
+      added raises none.
+    </Empty>
+  );
+  return (
+    <Paged answer={answer} empty={empty}>
+      {(alerts) => <Table rows={alerts} columns={held ? [...COLUMNS, RELEASE] : COLUMNS} keyOf={({ id }) => id} />}
+    </Paged>
+  );
+}
+
+export function AlertsPage() {
+  const filters = useFilters();
+  const [view, rule, item] = [filters.choice("view", ["held", "notices"]), filters.id("rule"), filters.id("item")];
+  return (
+    <Page title="Alerts">
+      <div className="row">
+        <Segments label="View" options={VIEWS} value={view} onChange={(view) => filters.set({ view })} />
+        {view !== "notices" && rule && (
+          <Chip onRemove={() => filters.set({ rule: "" })}>
+            <RuleName id={rule} />
+          </Chip>
+        )}
+        {view !== "notices" && item && <Chip onRemove={() => filters.set({ item: "" })}>Item {item}</Chip>}
+      </div>
+      <Card flush>
+        {view === "notices" ? <Notices /> : <Alerts key={view} held={view === "held"} rule={rule} item={item} />}
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,40 @@
+import { Inbox } from "lucide-react";
+import { Link } from "wouter";
+import { api, livePages } from "../../api/client.ts";
+import { sentence } from "../../format/text.ts";
+import { Empty, Paged } from "../../ui/states.tsx";
+import { Time } from "../../ui/time.tsx";
+
+export function Notices() {
+  const answer = api.useInfiniteQuery("get", "/api/v1/notices", {}, livePages());
+  const empty = (
+    <Empty icon={Inbox} title="No notices">
+      freshet writes one when a source fails, goes quiet or recovers.
+    </Empty>
+  );
+  return (
+    <Paged answer={answer} empty={empty}>
+      {(notices) => (
+        <ul className="list">
+          {notices.map(({ id, kind, source_id, source_title, message, created_at }) => (
+            <li key={id}>
+              <div className="grow">
+                <div className="name">
+                  {source_id ? (
+                    <Link href={`/sources/${source_id}`}>{source_title ?? `Source ${source_id}`}</Link>
+                  ) : (
+                    sentence(kind)
+                  )}
+                </div>
+                <small>{message}</small>
+              </div>
+              <small>
+                <Time at={created_at} />
+              </small>
+            </li>
+          ))}
+        </ul>
+      )}
+    </Paged>
+  );
+}

@@ -1,0 +1,70 @@
+import { Pause, Pencil, Play, Trash2 } from "lucide-react";
+import { useLocation } from "wouter";
+import { api, byId, client, LIVE } from "../../api/client.ts";
+import type { Channel } from "../../api/types.ts";
+import { count } from "../../format/numbers.ts";
+import { Action, DialogAction } from "../../ui/action.tsx";
+import { Page } from "../../ui/page.tsx";
+import { Callout, Loaded } from "../../ui/states.tsx";
+import { ChannelForm } from "./channel-form.tsx";
+import { ChannelState, SendTest } from "./channel-state.tsx";
+import { CHANNEL_TYPES } from "./channel-types.ts";
+import { Deliveries } from "./deliveries.tsx";
+
+function Actions({ channel }: { channel: Channel }) {
+  const [, navigate] = useLocation();
+  const it = byId(channel.id);
+  const set = (status: "active" | "paused") => () => client.PATCH("/api/v1/channels/{id}", { ...it, body: { status } });
+  return (
+    <>
+      <SendTest id={channel.id} />
+      {channel.status === "active" ? (
+        <Action label="Pause" icon={Pause} run={set("paused")} done="The channel is paused." />
+      ) : (
+        <Action label="Resume" icon={Play} run={set("active")} done="The channel is active again." />
+      )}
+      <DialogAction label="Edit" icon={Pencil}>
+        {(close) => <ChannelForm channel={channel} onDone={close} />}
+      </DialogAction>
+      <Action
+        label="Remove"
+        icon={Trash2}
+        look="danger"
+        confirm="Its deliveries are removed with it, including those that have not been sent."
+        run={() => client.DELETE("/api/v1/channels/{id}", it).then(() => navigate("/channels"))}
+        done="The channel is removed."
+      />
+    </>
+  );
+}
+
+export function ChannelPage({ id }: { id: number }) {
+  const answer = api.useQuery("get", "/api/v1/channels/{id}", byId(id), LIVE);
+  const channel = answer.data;
+  const about = channel && (
+    <>
+      <ChannelState channel={channel} />
+      <span>{CHANNEL_TYPES[channel.type].label}</span>
+      <span>{channel.destination}</span>
+      {channel.digest_minutes && <span>A digest every {count(channel.digest_minutes)} min</span>}
+      <span>{count(channel.queued)} waiting</span>
+    </>
+  );
+  return (
+    <Page
+      title={channel?.name ?? "Channel"}
+      back={["Channels", "/channels"]}
+      about={about}
+      actions={channel && <Actions channel={channel} />}
+    >
+      <Loaded answer={answer}>
+        {({ last_error }) => (
+          <>
+            {last_error && <Callout>{last_error}</Callout>}
+            <Deliveries of={{ channel_id: id }} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,119 @@
+import { Send } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { api, byId, client, LIVE, livePages } from "../../api/client.ts";
+import type { Delivery } from "../../api/types.ts";
+import { count, counted } from "../../format/numbers.ts";
+import { sentence } from "../../format/text.ts";
+import { exactTime } from "../../format/time.ts";
+import { Action } from "../../ui/action.tsx";
+import { State } from "../../ui/badge.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
+import { Choice } from "../../ui/filters.tsx";
+import { useFilters } from "../../ui/hooks.ts";
+import { Card } from "../../ui/page.tsx";
+import { Empty, Loaded, Paged } from "../../ui/states.tsx";
+import { type Column, Named, Table } from "../../ui/table.tsx";
+import { Time } from "../../ui/time.tsx";
+
+const STATUSES = ["pending", "retrying", "sent", "failed", "disabled", "skipped"] as const;
+const STATUS_OPTIONS = { "": "Any state", ...Object.fromEntries(STATUSES.map((one) => [one, sentence(one)])) };
+
+function Attempts({ id }: { id: number }) {
+  const answer = api.useQuery("get", "/api/v1/deliveries/{id}", byId(id), LIVE);
+  return (
+    <Loaded answer={answer}>
+      {({ log, next_attempt_at }) => (
+        <ol className="stack">
+          {log.length === 0 && <li className="muted">No attempt is on record.</li>}
+          {log.map(({ number, result, status_code, duration_ms, started_at, error }) => (
+            <li key={number}>
+              <div className="row">
+                <State of={result} />
+                <span className="grow">{[status_code, `${count(duration_ms)} ms`].filter(Boolean).join(" · ")}</span>
+                <small>{exactTime(started_at)}</small>
+              </div>
+              {error && <small className="fault">{error}</small>}
+            </li>
+          ))}
+          {next_attempt_at && (
+            <li className="muted">
+              Next attempt: <Time at={next_attempt_at} />
+            </li>
+          )}
+        </ol>
+      )}
+    </Loaded>
+  );
+}
+
+function DeliveryActions({ id, status, attempts }: Delivery) {
+  const [open, setOpen] = useState(false);
+  return (
+    <div className="row">
+      {status !== "pending" && status !== "retrying" && (
+        <Action
+          label="Send again"
+          run={() => client.POST("/api/v1/deliveries/{id}/resend", byId(id))}
+          done="It is queued again."
+        />
+      )}
+      <button type="button" onClick={() => setOpen(true)}>
+        {counted(attempts, "attempt")}
+      </button>
+      {open && (
+        <Dialog title="Attempts" onClose={() => setOpen(false)}>
+          <Attempts id={id} />
+        </Dialog>
+      )}
+    </div>
+  );
+}
+
+const CHANNEL: Column<Delivery> = {
+  name: "Channel",
+  as: "main",
+  cell: ({ channel_id, channel_name, last_error }) => (
+    <Named fault={last_error}>
+      <Link href={`/channels/${channel_id}`}>{channel_name}</Link>
+    </Named>
+  ),
+};
+
+const SUBJECT: Column<Delivery> = {
+  name: "Message",
+  as: "main",
+  cell: ({ alert_id, subject, last_error }) => (
+    <Named fault={last_error}>
+      {alert_id ? <Link href={`/alerts/${alert_id}`}>{subject ?? `Alert ${alert_id}`}</Link> : subject}
+    </Named>
+  ),
+};
+
+const REST: Column<Delivery>[] = [
+  { name: "State", cell: ({ status }) => <State of={status} /> },
+  { name: "When", minor: true, cell: (one) => <Time at={one.next_attempt_at ?? one.sent_at ?? one.created_at} /> },
+  { name: "Actions", as: "actions", cell: (delivery) => <DeliveryActions {...delivery} /> },
+];
+
+export function Deliveries({ of }: { of: { alert_id: number } | { channel_id: number } }) {
+  const filters = useFilters();
+  const status = filters.choice("status", STATUSES);
+  const answer = api.useInfiniteQuery(
+    "get",
+    "/api/v1/deliveries",
+    { params: { query: { ...of, status } } },
+    livePages(),
+  );
+  const isOfChannel = "channel_id" in of;
+  const choice = (
+    <Choice label="State" options={STATUS_OPTIONS} value={status} onChange={(status) => filters.set({ status })} />
+  );
+  return (
+    <Card title="Deliveries" aside={isOfChannel && choice} flush>
+      <Paged answer={answer} empty={<Empty icon={Send} title="No deliveries" />}>
+        {(rows) => <Table rows={rows} columns={[isOfChannel ? SUBJECT : CHANNEL, ...REST]} keyOf={({ id }) => id} />}
+      </Paged>
+    </Card>
+  );
+}

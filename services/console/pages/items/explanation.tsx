@@ -1,0 +1,43 @@
+import { Link } from "wouter";
+import { api, byId } from "../../api/client.ts";
+import type { Explanation } from "../../api/types.ts";
+import { State } from "../../ui/badge.tsx";
+import { Card } from "../../ui/page.tsx";
+import { Loaded } from "../../ui/states.tsx";
+
+const CLOSEST_RULES = 5;
+
+function Reasons({ id, explanation: { reason, rules, outcome } }: { id: number; explanation: Explanation }) {
+  return (
+    <ul className="list blocks">
+      {rules.length === 0 && <li>{reason}</li>}
+      {rules.slice(0, CLOSEST_RULES).map((rule) => (
+        <li key={rule.rule_id}>
+          <div className="row">
+            <Link className="name grow" href={`/rules/${rule.rule_id}`}>
+              {rule.name}
+            </Link>
+            <State of={rule.outcome} />
+          </div>
+          <p className="muted">{rule.reason}</p>
+        </li>
+      ))}
+      {rules.length > CLOSEST_RULES && <li className="muted">No other rule came closer than these.</li>}
+      {outcome === "alerted" && (
+        <li>
+          <Link href={`/alerts?item=${id}`}>See its alerts</Link>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+export function ExplanationCard({ id }: { id: number }) {
+  const answer = api.useQuery("get", "/api/v1/items/{id}/explanation", byId(id));
+  const outcome = answer.data?.outcome;
+  return (
+    <Card title={!outcome ? "Rules" : outcome === "alerted" ? "Why it alerted" : "Why it did not alert"} flush>
+      <Loaded answer={answer}>{(explanation) => <Reasons id={id} explanation={explanation} />}</Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,68 @@
+import { useState } from "react";
+import { Link } from "wouter";
+import type { FoundItem } from "../../api/types.ts";
+import { itemName, webAddress } from "../../format/text.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { Time } from "../../ui/time.tsx";
+import { KIND_ICONS, KIND_NAMES } from "./kinds.ts";
+
+type Runs = NonNullable<FoundItem["highlight"]>["title"];
+
+/** Undefined if there is no text, so that something else can stand in. */
+function marked(runs: Runs | undefined) {
+  if (!runs?.some(({ text }) => text)) return undefined;
+  // biome-ignore lint/suspicious/noArrayIndexKey: a run of text has nothing but its position.
+  return runs.map(({ text, marked }, index) => (marked ? <mark key={index}>{text}</mark> : text));
+}
+
+function Thumbnail({ item }: { item: FoundItem }) {
+  const [broken, setBroken] = useState<string>();
+  const address = webAddress(item.thumbnail_url);
+  const Icon = KIND_ICONS[item.kind];
+  if (address && address !== broken) {
+    return <img className="thumbnail" src={address} alt="" loading="lazy" onError={() => setBroken(address)} />;
+  }
+  return (
+    <span className="thumbnail">
+      <Icon />
+    </span>
+  );
+}
+
+export function ItemRow({ item }: { item: FoundItem }) {
+  const excerpt = marked(item.highlight?.excerpt) ?? item.summary;
+  const title = item.title && (marked(item.highlight?.title) ?? item.title);
+  return (
+    <li className="item">
+      <Thumbnail item={item} />
+      <div className="grow">
+        <Link className="name" href={`/items/${item.id}`} dir="auto">
+          {title ?? excerpt ?? itemName(item)}
+        </Link>
+        {title && excerpt && (
+          <p className="excerpt" dir="auto">
+            {excerpt}
+          </p>
+        )}
+        <div className="meta">
+          <Link className="clip" href={`/sources/${item.source_id}`}>
+            {item.source_title ?? `Source ${item.source_id}`}
+          </Link>
+          <span>{KIND_NAMES[item.kind]}</span>
+          <Time at={item.published_at} otherwise="Undated" />
+          {item.revision > 1 && <Badge tone="info">Revised</Badge>}
+        </div>
+      </div>
+    </li>
+  );
+}
+
+export function ItemList({ items }: { items: FoundItem[] }) {
+  return (
+    <ul className="list">
+      {items.map((item) => (
+        <ItemRow key={item.id} item={item} />
+      ))}
+    </ul>
+  );
+}

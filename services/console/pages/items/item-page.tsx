@@ -1,0 +1,122 @@
+import { ExternalLink } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { api, byId } from "../../api/client.ts";
+import type { FullItem } from "../../api/types.ts";
+import { bytes } from "../../format/numbers.ts";
+import { itemName, webAddress } from "../../format/text.ts";
+import { exactTime } from "../../format/time.ts";
+import { OutsideLink } from "../../ui/outside-link.tsx";
+import { Card, Facts, Page } from "../../ui/page.tsx";
+import { Callout, Loaded } from "../../ui/states.tsx";
+import { Time } from "../../ui/time.tsx";
+import { ExplanationCard } from "./explanation.tsx";
+import { KIND_NAMES } from "./kinds.ts";
+import { Revisions, useRevisions } from "./revisions.tsx";
+
+const BACK: [string, string] = ["Items", "/items"];
+const OPENING_LENGTH = 1500;
+
+function Content({ item }: { item: FullItem }) {
+  const [isWhole, setWhole] = useState(false);
+  const [isBroken, setBroken] = useState(false);
+  const picture = webAddress(item.thumbnail_url);
+  const text = item.text ?? "";
+  const isCut = !isWhole && text.length > OPENING_LENGTH;
+  return (
+    <Card>
+      {picture && !isBroken && (
+        <figure className="picture">
+          <img src={picture} alt="" onError={() => setBroken(true)} />
+        </figure>
+      )}
+      <p className={text ? "prose" : "muted"} dir="auto" lang={item.language ?? undefined}>
+        {isCut ? `${text.slice(0, OPENING_LENGTH).replace(/[\ud800-\udbff]$/, "")}…` : text || "This item has no text."}
+      </p>
+      {isCut && (
+        <div>
+          <button type="button" onClick={() => setWhole(true)}>
+            Show the whole text
+          </button>
+        </div>
+      )}
+      {item.structured !== null && (
+        <details>
+          <summary>As the feed gave it</summary>
+          <pre>{JSON.stringify(item.structured, null, 2)}</pre>
+        </details>
+      )}
+    </Card>
+  );
+}
+
+function Details({ item }: { item: FullItem }) {
+  const files = item.enclosures.map((file) => (
+    <div key={file.url}>
+      <OutsideLink href={file.url}>{file.media_type ?? "File"}</OutsideLink>{" "}
+      {file.bytes ? <small>{bytes(file.bytes)}</small> : null}
+    </div>
+  ));
+  return (
+    <Card title="Details">
+      <Facts
+        facts={{
+          Published: item.published_at && exactTime(item.published_at),
+          Fetched: exactTime(item.fetched_at),
+          Author: item.author,
+          Language: item.language,
+          Categories: item.categories.join(", "),
+          Files: files.length > 0 && files,
+          "Id in the feed": <code>{item.external_id}</code>,
+        }}
+      />
+    </Card>
+  );
+}
+
+export function ItemPage({ id }: { id: number }) {
+  const answer = api.useQuery("get", "/api/v1/items/{id}", byId(id));
+  const revisions = useRevisions(id);
+  const [newest, ...older] = revisions.data?.pages[0]?.data ?? [];
+  if (newest?.change === "withdrawn") {
+    const last = older[0]?.item;
+    return (
+      <Page title={last ? itemName(last) : "Item"} back={BACK}>
+        <Callout tone="warn">This item has been withdrawn. Its revisions remain.</Callout>
+        <Revisions id={id} answer={revisions} />
+      </Page>
+    );
+  }
+  const item = answer.data;
+  const about = item && (
+    <>
+      <Link href={`/sources/${item.source_id}`}>{item.source_title ?? `Source ${item.source_id}`}</Link>
+      <span>{KIND_NAMES[item.kind]}</span>
+      <Time at={item.published_at} otherwise="Undated" />
+    </>
+  );
+  const original = item?.url && (
+    <OutsideLink className="button" href={item.url}>
+      <ExternalLink />
+      Open the original
+    </OutsideLink>
+  );
+  return (
+    <Page title={item ? itemName(item) : "Item"} back={BACK} about={about} actions={original}>
+      <Loaded answer={answer}>
+        {(item) => (
+          <div className="split">
+            <div className="stack">
+              <Content item={item} />
+              <Revisions id={id} answer={revisions} />
+            </div>
+            <div className="stack">
+              <ExplanationCard id={id} />
+              <Details item={item} />
+            </div>
+          </div>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,107 @@
+import { ListFilter, Newspaper, Pause, Play, SearchX } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { useChanges } from "../../api/changes.ts";
+import { api, PAGED } from "../../api/client.ts";
+import { Chip, Choice, SearchBox } from "../../ui/filters.tsx";
+import { useFilters, useSettled } from "../../ui/hooks.ts";
+import { Card, Page } from "../../ui/page.tsx";
+import { Empty, Paged } from "../../ui/states.tsx";
+import { SourceName } from "../sources/source-name.tsx";
+import { ItemList } from "./item-list.tsx";
+import { KIND_NAMES, KINDS } from "./kinds.ts";
+
+const PERIODS = { "": "Any time", day: "Last day", week: "Last week", month: "Last month", year: "Last year" };
+const DAYS = { day: 1, week: 7, month: 30, year: 365 };
+const ORDERS = { "": "Newest arrived", published: "Newest published" };
+const DAY_MS = 86_400_000;
+
+const listed = <Value,>(value: Value | undefined) => (value === undefined ? [] : [value]);
+
+export function ItemsPage() {
+  const filters = useFilters();
+  const [paused, setPaused] = useState(false);
+  const [openedAt] = useState(Date.now);
+  const q = useSettled(filters.text("q") ?? "").trim();
+  const [kind, source, tag] = [filters.choice("kind", KINDS), filters.id("source"), filters.text("tag")];
+  const period = filters.choice("period", ["day", "week", "month", "year"]);
+  const order = filters.choice("order", ["published"]);
+  const query = {
+    q,
+    kind: listed(kind),
+    source_id: listed(source),
+    tag: listed(tag),
+    since: period && new Date(openedAt - DAYS[period] * DAY_MS).toISOString(),
+    order: order ?? ("arrived" as const),
+  };
+  const answer = api.useInfiniteQuery(
+    "get",
+    "/api/v1/items",
+    { params: { query } },
+    { ...PAGED, refetchOnWindowFocus: false },
+  );
+  // A list that a person has paged into would move under their eyes.
+  const isPagedInto = (answer.data?.pages.length ?? 0) > 1 || answer.isFetchingNextPage;
+  const isLive = !paused && !isPagedInto && answer.error?.status !== 400;
+  const connected = useChanges(isLive, () => answer.refetch());
+  const [tone, liveness] = !isLive ? ["plain", "Paused"] : connected ? ["good", "Live"] : ["warn", "Reconnecting"];
+
+  const actions = (
+    <>
+      <span className={`badge state ${tone}`}>{liveness}</span>
+      {!isPagedInto && (
+        <button type="button" onClick={() => setPaused(!paused)}>
+          {paused ? <Play /> : <Pause />}
+          {paused ? "Resume" : "Pause"}
+        </button>
+      )}
+      {q && (
+        <Link className="button" href={`/rules/new?${new URLSearchParams({ query: q })}`}>
+          <ListFilter />
+          Make a rule of this
+        </Link>
+      )}
+    </>
+  );
+  const empty =
+    q || kind || source || tag || period ? (
+      <Empty icon={SearchX} title="No items match">
+        Words match whole. End one with * to let it go on.
+      </Empty>
+    ) : (
+      <Empty icon={Newspaper} title="No items yet">
+        They appear here as soon as a <Link href="/sources">source</Link> has been read.
+      </Empty>
+    );
+  return (
+    <Page title="Items" actions={actions}>
+      <search className="row">
+        <SearchBox
+          label="Search items"
+          placeholder={'Search, as in: flood* OR "storm surge"'}
+          value={filters.text("q")}
+          onChange={(q) => filters.set({ q })}
+        />
+        {source && (
+          <Chip onRemove={() => filters.set({ source: "" })}>
+            <SourceName id={source} />
+          </Chip>
+        )}
+        {tag && <Chip onRemove={() => filters.set({ tag: "" })}>Tag: {tag}</Chip>}
+        <Choice
+          label="Kind"
+          options={{ "": "Any kind", ...KIND_NAMES }}
+          value={kind}
+          onChange={(kind) => filters.set({ kind })}
+        />
+        <Choice label="Published" options={PERIODS} value={period} onChange={(period) => filters.set({ period })} />
+        <Choice label="Order" options={ORDERS} value={order} onChange={(order) => filters.set({ order })} />
+      </search>
+      <Card flush>
+        <Paged answer={answer} empty={empty}>
+          {(items) => <ItemList items={items} />}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}

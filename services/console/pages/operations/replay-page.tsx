@@ -1,0 +1,137 @@
+import { Check, CircleCheck, X } from "lucide-react";
+import { Link, useLocation } from "wouter";
+import { api, byId, client, dataOf, PAGED } from "../../api/client.ts";
+import type { Replay } from "../../api/types.ts";
+import { count, counted } from "../../format/numbers.ts";
+import { duration, exactTime } from "../../format/time.ts";
+import { Action } from "../../ui/action.tsx";
+import { State } from "../../ui/badge.tsx";
+import { FieldDiff } from "../../ui/field-diff.tsx";
+import { Card, Page, Stat } from "../../ui/page.tsx";
+import { Callout, Empty, Loaded, Paged } from "../../ui/states.tsx";
+import { isRunning, replayName, replayScope } from "./replay-facts.ts";
+
+const PROGRESS_MS = 500;
+
+function Actions({ replay }: { replay: Replay }) {
+  const [, navigate] = useLocation();
+  const { id, counts, source_ids, since, until, prune, every_tenant } = replay;
+  if (isRunning(replay)) {
+    return (
+      <Action
+        label="Stop"
+        icon={X}
+        run={() => client.POST("/api/v1/replays/{id}/cancel", byId(id))}
+        done="The replay is stopped."
+      />
+    );
+  }
+  const changes = counts ? counts.added + counts.changed + counts.withdrawn + counts.deferred : 0;
+  if (replay.apply || replay.state !== "done" || changes === 0) return null;
+  async function apply() {
+    const range = { source_ids: source_ids ?? undefined, since: since ?? undefined, until: until ?? undefined };
+    const started = await dataOf(
+      client.POST("/api/v1/replays", { body: { ...range, prune, every_tenant, apply: true } }),
+    );
+    navigate(`/operations/replays/${started.id}`);
+  }
+  return (
+    <Action
+      label="Apply"
+      icon={Check}
+      look="primary"
+      confirm={`This changes about ${counted(changes, "item")}, and sends no alerts.`}
+      run={apply}
+    />
+  );
+}
+
+function Differences({ id }: { id: number }) {
+  const answer = api.useInfiniteQuery("get", "/api/v1/replays/{id}/differences", byId(id), PAGED);
+  return (
+    <Card title="Differences" flush>
+      <Paged answer={answer} empty={<Empty icon={CircleCheck} title="Every item is already right" />}>
+        {(differences) => (
+          <ul className="list blocks">
+            {differences.map(({ action, source_id, external_id, item_id, fields }) => (
+              <li key={`${source_id}:${external_id}`}>
+                <div className="row">
+                  <State of={action} />
+                  <span className="name grow clip">
+                    {item_id ? <Link href={`/items/${item_id}`}>{external_id}</Link> : external_id}
+                  </span>
+                </div>
+                <FieldDiff changes={fields} />
+              </li>
+            ))}
+          </ul>
+        )}
+      </Paged>
+    </Card>
+  );
+}
+
+function Outcome({ replay }: { replay: Replay }) {
+  const { counts, seconds_left, aged_out_before, unreadable } = replay;
+  const label = (done: string, planned: string) => (replay.apply ? done : planned);
+  return (
+    <>
+      {replay.error && <Callout>{replay.error}</Callout>}
+      {aged_out_before && (
+        <Callout tone="warn">Snapshots from before {exactTime(aged_out_before)} have aged out.</Callout>
+      )}
+      {isRunning(replay) && (
+        <Card title="Progress" aside={seconds_left !== null && <small>About {duration(seconds_left)} left</small>}>
+          <progress aria-label="Progress" value={replay.progress} />
+        </Card>
+      )}
+      <div className="stats">
+        <Stat
+          label="Snapshots read"
+          value={count(replay.snapshots)}
+          note={unreadable > 0 && `${count(unreadable)} unreadable`}
+        />
+        {counts && (
+          <>
+            <Stat
+              label={label("Added", "To add")}
+              value={count(counts.added)}
+              note={counts.deferred > 0 && `${count(counts.deferred)} left to a fresh poll`}
+            />
+            <Stat label={label("Changed", "To change")} value={count(counts.changed)} />
+            <Stat
+              label={label("Withdrawn", "To withdraw")}
+              value={count(counts.withdrawn)}
+              note={counts.orphaned > 0 && `${count(counts.orphaned)} more with pruning`}
+            />
+            <Stat label="Already right" value={count(counts.unchanged)} />
+          </>
+        )}
+      </div>
+      {counts && <Differences id={replay.id} />}
+    </>
+  );
+}
+
+export function ReplayPage({ id }: { id: number }) {
+  const answer = api.useQuery("get", "/api/v1/replays/{id}", byId(id), {
+    refetchInterval: ({ state: { data } }) => data !== undefined && isRunning(data) && PROGRESS_MS,
+  });
+  const replay = answer.data;
+  const about = replay && (
+    <>
+      <State of={replay.state} />
+      <span>{replayScope(replay)}</span>
+    </>
+  );
+  return (
+    <Page
+      title={replay ? replayName(replay) : "Replay"}
+      back={["Replays", "/operations/replays"]}
+      about={about}
+      actions={replay && <Actions replay={replay} />}
+    >
+      <Loaded answer={answer}>{(replay) => <Outcome replay={replay} />}</Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,54 @@
+import type { Kind, Rule } from "../../api/types.ts";
+import { splitList } from "../../format/text.ts";
+
+/** A rule as the editor holds it. */
+export interface Draft {
+  name: string;
+  mode: "keywords" | "query";
+  keywords: string;
+  query: string;
+  excluded: string;
+  tags: string;
+  source_ids: number[];
+  kinds: Kind[];
+  channel_ids: number[];
+  alert_on_edits: boolean;
+}
+
+const LISTS = { keywords: "include_keywords", excluded: "exclude_keywords", tags: "tags" } as const;
+
+export function draftOf(rule: Partial<Rule>): Draft {
+  return {
+    name: rule.name ?? "",
+    mode: rule.query ? "query" : "keywords",
+    keywords: rule.include_keywords?.join(", ") ?? "",
+    query: rule.query ?? "",
+    excluded: rule.exclude_keywords?.join(", ") ?? "",
+    tags: rule.tags?.join(", ") ?? "",
+    source_ids: rule.source_ids ?? [],
+    kinds: rule.kinds ?? [],
+    channel_ids: rule.channel_ids ?? [],
+    alert_on_edits: rule.alert_on_edits ?? false,
+  };
+}
+
+/** A saved phrase may hold a comma, and is not split at it for as long as it stands unedited. */
+function readList(typed: string, saved: string[] = []): string[] {
+  const kept = saved.filter((phrase) => splitList(phrase).length > 1 && typed.includes(phrase));
+  return [...kept, ...splitList(kept.reduce((rest, phrase) => rest.replace(phrase, ","), typed))];
+}
+
+/** The part of the draft that decides what matches. */
+export function criteriaOf(draft: Draft, saved: Partial<Rule>) {
+  const list = (field: keyof typeof LISTS) => readList(draft[field], saved[LISTS[field]]);
+  return {
+    query: (draft.mode === "query" && draft.query.trim()) || null,
+    include_keywords: draft.mode === "keywords" ? list("keywords") : [],
+    exclude_keywords: list("excluded"),
+    tags: list("tags"),
+    source_ids: draft.source_ids,
+    kinds: draft.kinds,
+  };
+}
+
+export type Criteria = ReturnType<typeof criteriaOf>;

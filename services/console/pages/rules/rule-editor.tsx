@@ -1,0 +1,122 @@
+import { useState } from "react";
+import { Link, useLocation } from "wouter";
+import { api, byId, client } from "../../api/client.ts";
+import type { Rule } from "../../api/types.ts";
+import { Segments } from "../../ui/filters.tsx";
+import { Check, Form, Input, TextArea, toggled } from "../../ui/form.tsx";
+import { Card } from "../../ui/page.tsx";
+import { Failure } from "../../ui/states.tsx";
+import { announce } from "../../ui/toast.tsx";
+import { KIND_NAMES, KINDS } from "../items/kinds.ts";
+import { SourcePicker } from "../sources/source-picker.tsx";
+import { criteriaOf, type Draft, draftOf } from "./draft.ts";
+import { Trial } from "./trial.tsx";
+
+function ChannelChoice({ chosen, onChange }: { chosen: number[]; onChange(ids: number[]): void }) {
+  const answer = api.useQuery("get", "/api/v1/channels", { params: { query: { limit: 1000 } } });
+  const channels = answer.data?.data;
+  const removed = channels ? chosen.filter((id) => !channels.some((channel) => channel.id === id)) : [];
+  return (
+    <fieldset>
+      <legend>Send to</legend>
+      <Failure answer={answer} />
+      <div className="row">
+        {[...(channels ?? []), ...removed.map((id) => ({ id, name: "A removed channel" }))].map(({ id, name }) => (
+          <Check key={id} label={name} checked={chosen.includes(id)} onChange={() => onChange(toggled(chosen, id))} />
+        ))}
+      </div>
+      {channels?.length === 0 ? (
+        <small>
+          There are no <Link href="/channels">channels</Link> yet, so its alerts show only here.
+        </small>
+      ) : (
+        <small>With none ticked, it sends to all.</small>
+      )}
+    </fieldset>
+  );
+}
+
+export function RuleEditor({ rule }: { rule: Partial<Rule> }) {
+  const [, navigate] = useLocation();
+  const [draft, setDraft] = useState(() => draftOf(rule));
+  const [startsNarrowed] = useState(draft.source_ids.length + draft.tags.length + draft.kinds.length > 0);
+  const change = (changes: Partial<Draft>) => setDraft({ ...draft, ...changes });
+  const typed = (field: "name" | "keywords" | "query" | "excluded" | "tags") => ({
+    value: draft[field],
+    onChange: ({ target }: { target: { value: string } }) => change({ [field]: target.value }),
+  });
+  const criteria = criteriaOf(draft, rule);
+
+  async function save() {
+    const { name, channel_ids, alert_on_edits } = draft;
+    const isRetargeted = String(channel_ids) !== String(rule.channel_ids);
+    const body = { ...criteria, name, alert_on_edits, ...(isRetargeted && { channel_ids }) };
+    if (rule.id) await client.PATCH("/api/v1/rules/{id}", { ...byId(rule.id), body });
+    else await client.POST("/api/v1/rules", { body });
+    announce("The rule is saved. It applies to items that arrive from now on.");
+    navigate("/rules");
+  }
+
+  return (
+    <div className="split editor">
+      <Card>
+        <Form label="Save rule" submit={save}>
+          <Input label="Name" required {...typed("name")} />
+          <Segments
+            label="How to say what matches"
+            options={{ keywords: "Keywords", query: "Query" }}
+            value={draft.mode}
+            onChange={(mode) => change({ mode: mode as Draft["mode"] })}
+          />
+          {draft.mode === "keywords" ? (
+            <TextArea
+              label="Any of these words"
+              placeholder="flood*, storm surge"
+              hint="Words or phrases, with commas between. End a word with * to let it go on."
+              {...typed("keywords")}
+            />
+          ) : (
+            <TextArea
+              label="This query"
+              className="mono"
+              placeholder="title:(dam OR weir) repair* NOT site:example.com"
+              hint={'AND, OR, NOT, brackets, "phrases", and fields such as title: and site:.'}
+              {...typed("query")}
+            />
+          )}
+          <Input label="But none of these" {...typed("excluded")} />
+          <details open={startsNarrowed}>
+            <summary>Only some sources or kinds</summary>
+            <div className="stack">
+              <SourcePicker
+                chosen={draft.source_ids}
+                onToggle={(id) => change({ source_ids: toggled(draft.source_ids, id) })}
+              />
+              <Input label="Sources with these tags" hint="With commas between." {...typed("tags")} />
+              <fieldset>
+                <legend>Kinds</legend>
+                <div className="row">
+                  {KINDS.map((kind) => (
+                    <Check
+                      key={kind}
+                      label={KIND_NAMES[kind]}
+                      checked={draft.kinds.includes(kind)}
+                      onChange={() => change({ kinds: toggled(draft.kinds, kind) })}
+                    />
+                  ))}
+                </div>
+              </fieldset>
+            </div>
+          </details>
+          <ChannelChoice chosen={draft.channel_ids} onChange={(channel_ids) => change({ channel_ids })} />
+          <Check
+            label="Alert again when a matching item is edited"
+            checked={draft.alert_on_edits}
+            onChange={({ target }) => change({ alert_on_edits: target.checked })}
+          />
+        </Form>
+      </Card>
+      <Trial criteria={criteria} />
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+import { Bell, Trash2 } from "lucide-react";
+import { Link, useLocation } from "wouter";
+import { api, byId, client } from "../../api/client.ts";
+import { Action } from "../../ui/action.tsx";
+import { State } from "../../ui/badge.tsx";
+import { useFilters } from "../../ui/hooks.ts";
+import { Page } from "../../ui/page.tsx";
+import { Loaded } from "../../ui/states.tsx";
+import { RuleEditor } from "./rule-editor.tsx";
+import { PauseRule } from "./rules-page.tsx";
+
+const BACK: [string, string] = ["Rules", "/rules"];
+
+export function NewRulePage() {
+  return (
+    <Page title="New rule" back={BACK}>
+      <RuleEditor rule={{ query: useFilters().text("query") }} />
+    </Page>
+  );
+}
+
+export function RulePage({ id }: { id: number }) {
+  const [, navigate] = useLocation();
+  // The editor starts from the first answer, which must therefore not be a remembered one.
+  const answer = api.useQuery("get", "/api/v1/rules/{id}", byId(id), { gcTime: 0 });
+  const rule = answer.data;
+  const actions = rule && (
+    <>
+      <Link className="button" href={`/alerts?rule=${id}`}>
+        <Bell />
+        Its alerts
+      </Link>
+      <PauseRule rule={rule} />
+      <Action
+        label="Remove"
+        icon={Trash2}
+        look="danger"
+        confirm="It raises no more alerts. Those that it has raised are kept."
+        run={() => client.DELETE("/api/v1/rules/{id}", byId(id)).then(() => navigate("/rules"))}
+        done="The rule is removed."
+      />
+    </>
+  );
+  return (
+    <Page
+      title={rule?.name ?? "Rule"}
+      back={BACK}
+      about={rule && <State of={rule.is_active ? "active" : "paused"} />}
+      actions={actions}
+    >
+      <Loaded answer={answer}>{(rule) => <RuleEditor rule={rule} />}</Loaded>
+    </Page>
+  );
+}

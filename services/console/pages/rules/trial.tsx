@@ -1,0 +1,55 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { SearchX, TextCursorInput } from "lucide-react";
+import { api } from "../../api/client.ts";
+import { count, counted, roughly } from "../../format/numbers.ts";
+import { useSettled } from "../../ui/hooks.ts";
+import { Card } from "../../ui/page.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { ItemList } from "../items/item-list.tsx";
+import type { Criteria } from "./draft.ts";
+
+const SHOWN = 20;
+
+function Matches({ criteria }: { criteria: Criteria }) {
+  const body = { ...criteria, limit: SHOWN };
+  const answer = api.useQuery("post", "/api/v1/rules/test", { body }, { placeholderData: keepPreviousData });
+  return (
+    <Loaded answer={answer}>
+      {({ data, alerts, duplicates, complete, matches_per_day: perDay }) => (
+        <div aria-busy={answer.isPlaceholderData}>
+          <p className="forecast" role="status">
+            <strong>{perDay > 0 ? `About ${roughly(perDay)} a day` : "None lately"}</strong>
+            <span className="muted">
+              {complete ? "" : "At least "}
+              {counted(alerts, "alert")} from the stored items
+              {duplicates > 0 && `, and ${count(duplicates)} held back as repeats`}
+            </span>
+          </p>
+          {data.length > 0 ? (
+            <ItemList items={data} />
+          ) : (
+            <Empty icon={SearchX} title="No stored item matches">
+              The rule can still be saved, to catch what comes.
+            </Empty>
+          )}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+export function Trial(props: { criteria: Criteria }) {
+  const criteria: Criteria = JSON.parse(useSettled(JSON.stringify(props.criteria)));
+  const isBlank = Object.values(criteria).every((value) => !value?.length);
+  return (
+    <Card title="What it would have matched" flush>
+      {isBlank ? (
+        <Empty icon={TextCursorInput} title="Start typing">
+          The stored items that match show here. Nothing is sent.
+        </Empty>
+      ) : (
+        <Matches criteria={criteria} />
+      )}
+    </Card>
+  );
+}

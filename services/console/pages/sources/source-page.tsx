@@ -1,0 +1,168 @@
+import { Pause, Pencil, Play, RefreshCw, Trash2 } from "lucide-react";
+import { Link, useLocation } from "wouter";
+import { api, byId, client, LIVE } from "../../api/client.ts";
+import type { Source } from "../../api/types.ts";
+import { count, roughly } from "../../format/numbers.ts";
+import { sourceName } from "../../format/text.ts";
+import { duration, exactTime } from "../../format/time.ts";
+import { Action, DialogAction } from "../../ui/action.tsx";
+import { State } from "../../ui/badge.tsx";
+import { OutsideLink } from "../../ui/outside-link.tsx";
+import { Card, Facts, Page, Stat } from "../../ui/page.tsx";
+import { Callout, Loaded } from "../../ui/states.tsx";
+import { Time } from "../../ui/time.tsx";
+import { FetchLog } from "./fetch-log.tsx";
+import { SourceForm } from "./source-form.tsx";
+import { SourceItems } from "./source-items.tsx";
+
+const STARTING_REFRESH_MS = 500;
+
+function Actions({ source }: { source: Source }) {
+  const [, navigate] = useLocation();
+  const it = byId(source.id);
+  const isStopped = source.state === "paused" || source.health === "gone";
+  return (
+    <>
+      {source.type === "feed" && !isStopped && (
+        <Action
+          label="Poll now"
+          icon={RefreshCw}
+          run={() => client.POST("/api/v1/sources/{id}/refresh", it)}
+          done="A poll is on its way."
+        />
+      )}
+      {isStopped ? (
+        <Action
+          label="Resume"
+          icon={Play}
+          run={() => client.POST("/api/v1/sources/{id}/resume", it)}
+          done="The source is active again."
+        />
+      ) : (
+        <Action
+          label="Pause"
+          icon={Pause}
+          run={() => client.POST("/api/v1/sources/{id}/pause", it)}
+          done="The source is paused."
+        />
+      )}
+      <DialogAction label="Edit" icon={Pencil}>
+        {(close) => <SourceForm source={source} onSaved={close} />}
+      </DialogAction>
+      <Action
+        label="Remove"
+        icon={Trash2}
+        look="danger"
+        confirm="It is no longer polled. Its items are kept."
+        run={() => client.DELETE("/api/v1/sources/{id}", it).then(() => navigate("/sources"))}
+        done="The source is removed."
+      />
+    </>
+  );
+}
+
+function Figures({ source }: { source: Source }) {
+  const { avg_items_per_day: perDay, poll_interval_seconds: interval } = source;
+  return (
+    <div className="stats">
+      <Stat
+        href={`/items?source=${source.id}`}
+        label="Items"
+        value={count(source.item_count)}
+        note={perDay !== null && `about ${roughly(perDay)} a day`}
+      />
+      <Stat
+        label="Newest item"
+        value={<Time at={source.newest_item_at} />}
+        note={source.newest_item_at && exactTime(source.newest_item_at)}
+      />
+      {interval !== null && (
+        <>
+          <Stat
+            label="Polled every"
+            value={duration(interval)}
+            note={source.interval_seconds ? "fixed" : "adapts to the source"}
+          />
+          <Stat
+            label="Last checked"
+            value={<Time at={source.last_checked_at} />}
+            note={
+              source.next_check_at && (
+                <>
+                  next: <Time at={source.next_check_at} />
+                </>
+              )
+            }
+          />
+        </>
+      )}
+    </div>
+  );
+}
+
+function Details({ source }: { source: Source }) {
+  const { push, tags } = source;
+  const tagLinks = tags.map((tag) => (
+    <Link key={tag} className="badge info" href={`/items?${new URLSearchParams({ tag })}`}>
+      {tag}
+    </Link>
+  ));
+  return (
+    <Card title="Details">
+      <Facts
+        facts={{
+          Site: source.site_url && <OutsideLink href={source.site_url} />,
+          Format: source.type === "external" ? "Written by a producer" : source.format,
+          Tags: tags.length > 0 && <span className="row">{tagLinks}</span>,
+          "Answers in": source.avg_response_ms !== null && `${count(source.avg_response_ms)} ms`,
+          Push: push && (push.error ?? (push.active ? "Subscribed to its hub" : "It has a hub, but no subscription")),
+          Credentials: [source.has_basic_auth && "User and password", ...source.header_names]
+            .filter(Boolean)
+            .join(", "),
+          Added: exactTime(source.created_at),
+          Id: source.id,
+        }}
+      />
+    </Card>
+  );
+}
+
+export function SourcePage({ id }: { id: number }) {
+  const answer = api.useQuery("get", "/api/v1/sources/{id}", byId(id), {
+    refetchInterval: ({ state: { data } }) =>
+      data?.health === "pending" && data.state === "active" ? STARTING_REFRESH_MS : LIVE.refetchInterval,
+  });
+  const source = answer.data;
+  const about = source && (
+    <>
+      <State of={source.state === "paused" ? "paused" : (source.health ?? "external")} />
+      {source.url && <OutsideLink href={source.url} />}
+    </>
+  );
+  return (
+    <Page
+      title={source ? sourceName(source) : "Source"}
+      back={["Sources", "/sources"]}
+      about={about}
+      actions={source && <Actions source={source} />}
+    >
+      <Loaded answer={answer}>
+        {(source) => (
+          <>
+            {source.last_error && <Callout>{source.last_error}</Callout>}
+            <Figures source={source} />
+            <div className="split">
+              <div className="stack">
+                <SourceItems id={id} />
+              </div>
+              <div className="stack">
+                <Details source={source} />
+                {source.type === "feed" && <FetchLog id={id} />}
+              </div>
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

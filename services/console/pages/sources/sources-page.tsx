@@ -1,0 +1,162 @@
+import { Download, Plus, Rss, SearchX } from "lucide-react";
+import { Link } from "wouter";
+import { api, client, dataOf, livePages } from "../../api/client.ts";
+import type { QueryOf, SourceSummary } from "../../api/types.ts";
+import { count, roughly } from "../../format/numbers.ts";
+import { sourceName, withoutScheme } from "../../format/text.ts";
+import { duration } from "../../format/time.ts";
+import { Action, DialogAction } from "../../ui/action.tsx";
+import { State, stateLabel } from "../../ui/badge.tsx";
+import { saveFile } from "../../ui/download.ts";
+import { Chip, SearchBox, Segments } from "../../ui/filters.tsx";
+import { useFilters, useSettled } from "../../ui/hooks.ts";
+import { Card, Page } from "../../ui/page.tsx";
+import { Empty, Paged } from "../../ui/states.tsx";
+import { type Column, Named, Table } from "../../ui/table.tsx";
+import { Time } from "../../ui/time.tsx";
+import { AddSource } from "./add-source.tsx";
+
+type View = Required<QueryOf<"/api/v1/overview/sources">>;
+
+const REFRESH_MS = 10_000;
+const CONDITIONS = ["ok", "failing", "no_feed", "stale", "gone", "pending", "paused", "external"] as const;
+// A source is not called quiet before it has been silent for this many of its usual gaps.
+const FULL_DRIFT = 10;
+
+function Drift({ drift, condition }: SourceSummary) {
+  if (drift === null) return <span className="muted">–</span>;
+  return (
+    <span className={`drift ${condition === "stale" ? "warn" : "info"}`}>
+      <i>
+        <i style={{ width: `${Math.min(drift / FULL_DRIFT, 1) * 100}%` }} />
+      </i>
+      {drift >= 100 ? "99+" : roughly(Math.round(drift * 10) / 10)}×
+    </span>
+  );
+}
+
+/** `first` is the direction of a first click. */
+const COLUMNS: (Column<SourceSummary> & { by: View["sort"]; first: View["direction"] })[] = [
+  {
+    name: "Source",
+    by: "name",
+    first: "ascending",
+    as: "main",
+    cell: (source) => (
+      <Named note={[withoutScheme(source.url ?? ""), ...source.tags].filter(Boolean).join(" · ")} fault={source.error}>
+        <Link href={`/sources/${source.id}`}>{sourceName(source)}</Link>
+      </Named>
+    ),
+  },
+  { name: "Health", by: "condition", first: "ascending", cell: (source) => <State of={source.condition} /> },
+  {
+    name: "Items",
+    by: "items",
+    first: "descending",
+    as: "number",
+    minor: true,
+    cell: (source) => count(source.item_count),
+  },
+  {
+    name: "Cadence",
+    by: "gap",
+    first: "ascending",
+    minor: true,
+    cell: ({ gap_seconds: gap }) => (gap ? `every ${duration(gap)}` : <span className="muted">–</span>),
+  },
+  {
+    name: "Newest item",
+    by: "newest",
+    first: "descending",
+    minor: true,
+    cell: (source) => <Time at={source.newest_item_at} />,
+  },
+  { name: "Drift", by: "drift", first: "descending", minor: true, cell: (source) => <Drift {...source} /> },
+  {
+    name: "Checked",
+    by: "checked",
+    first: "descending",
+    minor: true,
+    cell: (source) => <Time at={source.last_checked_at} />,
+  },
+];
+
+async function exportOpml() {
+  saveFile(await dataOf(client.GET("/api/v1/sources/export", { parseAs: "blob" })), "freshet.opml");
+}
+
+function Conditions({ value, onChange }: { value: View["condition"] | undefined; onChange(value: string): void }) {
+  const overview = api.useQuery("get", "/api/v1/overview", undefined, { refetchInterval: REFRESH_MS });
+  const counts = overview.data?.counts.sources;
+  const option = (label: string, total: number | undefined) => (
+    <>
+      {label} {total !== undefined && <small>{count(total)}</small>}
+    </>
+  );
+  const present = CONDITIONS.filter((condition) => counts?.[condition] || condition === value);
+  const options = Object.fromEntries(present.map((one) => [one, option(stateLabel(one), counts?.[one])]));
+  return (
+    <Segments
+      label="Health"
+      options={{ "": option("All", counts?.total), ...options }}
+      value={value}
+      onChange={onChange}
+    />
+  );
+}
+
+export function SourcesPage() {
+  const filters = useFilters();
+  const q = useSettled(filters.text("q") ?? "").trim() || undefined;
+  const [condition, tag] = [filters.choice("condition", CONDITIONS), filters.text("tag")];
+  const sort =
+    filters.choice(
+      "sort",
+      COLUMNS.map(({ by }) => by),
+    ) ?? "name";
+  const direction = filters.choice("direction", ["descending"]) ?? "ascending";
+  const query = { q, condition, tag, sort, direction } as const;
+  const answer = api.useInfiniteQuery("get", "/api/v1/overview/sources", { params: { query } }, livePages(REFRESH_MS));
+
+  const reversed = direction === "ascending" ? "descending" : "ascending";
+  const columns = COLUMNS.map(
+    ({ by, first, ...column }): Column<SourceSummary> => ({
+      ...column,
+      sort: {
+        direction: by === sort ? direction : undefined,
+        toggle: () => filters.set({ sort: by, direction: by === sort ? reversed : first }),
+      },
+    }),
+  );
+  const actions = (
+    <>
+      <Action reads label="Export" icon={Download} run={exportOpml} />
+      <DialogAction label="Add sources" icon={Plus} look="primary">
+        {() => <AddSource />}
+      </DialogAction>
+    </>
+  );
+  const empty =
+    q || condition || tag ? (
+      <Empty icon={SearchX} title="No sources match" />
+    ) : (
+      <Empty icon={Rss} title="No sources yet">
+        Add one by its address, or many from an OPML file.
+      </Empty>
+    );
+  return (
+    <Page title="Sources" actions={actions}>
+      <search className="row">
+        <SearchBox label="Find by title or address" value={filters.text("q")} onChange={(q) => filters.set({ q })} />
+        {tag && <Chip onRemove={() => filters.set({ tag: "" })}>Tag: {tag}</Chip>}
+        <Conditions value={condition} onChange={(condition) => filters.set({ condition })} />
+      </search>
+      <Card flush>
+        <Paged answer={answer} empty={empty}>
+          {(sources) => <Table rows={sources} columns={columns} keyOf={({ id }) => id} />}
+        </Paged>
+      </Card>
+      <small>Drift is how long a source had been silent when it last answered, as a multiple of its cadence.</small>
+    </Page>
+  );
+}

@@ -1,0 +1,78 @@
+import { Bell, Gauge, ListFilter, LogOut, Moon, Newspaper, Rss, Send, Sun, Wrench } from "lucide-react";
+import { type ReactNode, useEffect, useRef } from "react";
+import { Link, useLocation } from "wouter";
+import { ROLE_NAMES, useCaller } from "../api/caller.ts";
+import { signOut } from "../api/session.ts";
+import { theme, toggleTheme } from "../ui/theme.ts";
+import { Toast } from "../ui/toast.tsx";
+import { CrashGuard } from "./crash-guard.tsx";
+
+const SECTIONS = [
+  { name: "Overview", path: "", icon: Gauge },
+  { name: "Items", path: "items", icon: Newspaper },
+  { name: "Sources", path: "sources", icon: Rss },
+  { name: "Rules", path: "rules", icon: ListFilter },
+  { name: "Alerts", path: "alerts", icon: Bell },
+  { name: "Channels", path: "channels", icon: Send },
+  { name: "Operations", path: "operations", icon: Wrench },
+];
+
+function Account() {
+  const { tenant, role } = useCaller();
+  const isDark = theme.useValue() === "dark";
+  const themeLabel = isDark ? "Use the light theme" : "Use the dark theme";
+  return (
+    <div className="account">
+      <div className="grow">
+        <div className="name clip">{tenant}</div>
+        <small>{ROLE_NAMES[role]}</small>
+      </div>
+      <button type="button" className="quiet" aria-label={themeLabel} title={themeLabel} onClick={toggleTheme}>
+        {isDark ? <Sun /> : <Moon />}
+      </button>
+      <button type="button" className="quiet" aria-label="Sign out" title="Sign out" onClick={() => signOut()}>
+        <LogOut />
+      </button>
+    </div>
+  );
+}
+
+export function Layout({ children }: { children: ReactNode }) {
+  const { isOperator } = useCaller();
+  const [location] = useLocation();
+  const main = useRef<HTMLElement>(null);
+  const shown = useRef(location);
+  // As after a real page load, the keyboard and the scroll bar start at the top.
+  useEffect(() => {
+    if (shown.current === location) return;
+    shown.current = location;
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [location]);
+  return (
+    <div className="shell">
+      <header className="side">
+        <a className="skip button" href="#content">
+          Skip to content
+        </a>
+        <Link className="brand" href="/">
+          <img src="/assets/icon.svg" alt="" width={26} height={26} />
+          freshet
+        </Link>
+        <nav aria-label="Sections">
+          {SECTIONS.filter(({ path }) => isOperator || path !== "operations").map(({ name, path, icon: Icon }) => (
+            <Link key={name} href={`/${path}`} aria-current={location.split("/")[1] === path ? "page" : undefined}>
+              <Icon />
+              {name}
+            </Link>
+          ))}
+        </nav>
+        <Account />
+      </header>
+      <main id="content" ref={main} tabIndex={-1}>
+        <CrashGuard key={location}>{children}</CrashGuard>
+        <Toast />
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+import { Compass } from "lucide-react";
+import type { ComponentType } from "react";
+import { Redirect, Route, Switch } from "wouter";
+import { AlertPage } from "../pages/alerts/alert-page.tsx";
+import { AlertsPage } from "../pages/alerts/alerts-page.tsx";
+import { ChannelPage } from "../pages/channels/channel-page.tsx";
+import { ChannelsPage } from "../pages/channels/channels-page.tsx";
+import { ItemPage } from "../pages/items/item-page.tsx";
+import { ItemsPage } from "../pages/items/items-page.tsx";
+import { DeadLetterPage } from "../pages/operations/dead-letter-page.tsx";
+import { DeadLettersPage } from "../pages/operations/dead-letters-page.tsx";
+import { KeysPage } from "../pages/operations/keys-page.tsx";
+import { ReplayPage } from "../pages/operations/replay-page.tsx";
+import { ReplaysPage } from "../pages/operations/replays-page.tsx";
+import { StoragePage } from "../pages/operations/storage-page.tsx";
+import { OverviewPage } from "../pages/overview/overview-page.tsx";
+import { NewRulePage, RulePage } from "../pages/rules/rule-page.tsx";
+import { RulesPage } from "../pages/rules/rules-page.tsx";
+import { ImportPage } from "../pages/sources/import-page.tsx";
+import { SourcePage } from "../pages/sources/source-page.tsx";
+import { SourcesPage } from "../pages/sources/sources-page.tsx";
+import { Card, Page } from "../ui/page.tsx";
+import { Empty } from "../ui/states.tsx";
+
+function NotFound() {
+  return (
+    <Page title="Not found">
+      <Card>
+        <Empty icon={Compass} title="There is no page at this address" />
+      </Card>
+    </Page>
+  );
+}
+
+const withId =
+  (Shown: ComponentType<{ id: number }>) =>
+  ({ id }: { id: string }) =>
+    /^[1-9]\d{0,14}$/.test(id) ? <Shown id={Number(id)} /> : <NotFound />;
+
+/** A new first segment must also be added to the pages that the API service serves. */
+export function Routes() {
+  return (
+    <Switch>
+      <Route path="/" component={OverviewPage} />
+      <Route path="/items" component={ItemsPage} />
+      <Route path="/items/:id">{withId(ItemPage)}</Route>
+      <Route path="/sources" component={SourcesPage} />
+      <Route path="/sources/imports/:id">{withId(ImportPage)}</Route>
+      <Route path="/sources/:id">{withId(SourcePage)}</Route>
+      <Route path="/rules" component={RulesPage} />
+      <Route path="/rules/new" component={NewRulePage} />
+      <Route path="/rules/:id">{withId(RulePage)}</Route>
+      <Route path="/alerts" component={AlertsPage} />
+      <Route path="/alerts/:id">{withId(AlertPage)}</Route>
+      <Route path="/channels" component={ChannelsPage} />
+      <Route path="/channels/:id">{withId(ChannelPage)}</Route>
+      <Route path="/operations/dead-letters" component={DeadLettersPage} />
+      <Route path="/operations/dead-letters/:id">{withId(DeadLetterPage)}</Route>
+      <Route path="/operations/replays" component={ReplaysPage} />
+      <Route path="/operations/replays/:id">{withId(ReplayPage)}</Route>
+      <Route path="/operations/keys" component={KeysPage} />
+      <Route path="/operations/storage" component={StoragePage} />
+      <Route path="/operations">
+        <Redirect to="/operations/dead-letters" replace />
+      </Route>
+      <Route component={NotFound} />
+    </Switch>
+  );
+}

@@ -1,0 +1,104 @@
+import { CircleAlert, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Tone } from "./badge.tsx";
+
+export interface Answer<Data> {
+  data: Data | undefined;
+  error: { detail: string; status: number } | null;
+  refetch(): unknown;
+}
+
+interface ListAnswer<Row> extends Answer<{ pages: { data: Row[] }[] }> {
+  hasNextPage: boolean;
+  isFetchingNextPage: boolean;
+  isPlaceholderData: boolean;
+  fetchNextPage(): unknown;
+}
+
+export function Callout({ tone = "bad", children }: { tone?: Tone; children: ReactNode }) {
+  return (
+    <div className={`callout ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+      <CircleAlert />
+      {children}
+    </div>
+  );
+}
+
+export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children?: ReactNode }) {
+  return (
+    <div className="empty">
+      <Icon />
+      <strong>{title}</strong>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}
+
+export function Loading() {
+  return (
+    <div className="loading" role="status" aria-label="Loading">
+      <span />
+      <span />
+      <span />
+    </div>
+  );
+}
+
+export function Failure({ answer: { error, refetch } }: { answer: Answer<unknown> }) {
+  if (!error) return null;
+  const mayPass = error.status === 0 || error.status >= 429;
+  return (
+    <Callout>
+      <span className="grow">{error.detail}</span>
+      {mayPass && (
+        <button type="button" onClick={() => refetch()}>
+          Try again
+        </button>
+      )}
+    </Callout>
+  );
+}
+
+/** What has been read stays in view under the error of a later request. */
+export function Loaded<Data>({ answer, children }: { answer: Answer<Data>; children(data: Data): ReactNode }) {
+  return (
+    <>
+      <Failure answer={answer} />
+      {answer.data === undefined ? !answer.error && <Loading /> : children(answer.data)}
+    </>
+  );
+}
+
+interface PagedProps<Row> {
+  answer: ListAnswer<Row>;
+  empty: ReactNode;
+  children(rows: Row[]): ReactNode;
+}
+
+export function Paged<Row>({ answer, empty, children }: PagedProps<Row>) {
+  return (
+    <Loaded answer={answer}>
+      {({ pages }) => {
+        const rows = pages.flatMap((page) => page.data);
+        return (
+          <div aria-busy={answer.isPlaceholderData}>
+            {rows.length > 0 ? children(rows) : !answer.hasNextPage && empty}
+            {answer.hasNextPage && (
+              <button
+                className="more"
+                type="button"
+                onClick={() => answer.isFetchingNextPage || answer.fetchNextPage()}
+              >
+                {answer.isFetchingNextPage
+                  ? "Loading…"
+                  : rows.length > 0
+                    ? "Show more"
+                    : "Nothing so far. Look further"}
+              </button>
+            )}
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,75 @@
+import { ArrowDown, ArrowUp } from "lucide-react";
+import type { ReactNode } from "react";
+
+export interface Column<Row> {
+  name: string;
+  cell(row: Row): ReactNode;
+  /** `main` takes the width that the others leave. `actions` has no visible heading. */
+  as?: "main" | "number" | "actions";
+  /** Left out on a narrow screen. */
+  minor?: boolean;
+  sort?: { direction: "ascending" | "descending" | undefined; toggle(): void };
+}
+
+interface Props<Row> {
+  rows: Row[];
+  columns: Column<Row>[];
+  keyOf(row: Row): string | number;
+}
+
+const classOf = ({ as, minor }: Column<never>) => [as, minor && "minor"].filter(Boolean).join(" ");
+
+function Heading({ column }: { column: Column<never> }) {
+  const { name, sort, as } = column;
+  return (
+    <th scope="col" className={classOf(column)} aria-sort={sort?.direction}>
+      {sort ? (
+        <button type="button" onClick={sort.toggle}>
+          {name}
+          {sort.direction && (sort.direction === "ascending" ? <ArrowUp /> : <ArrowDown />)}
+        </button>
+      ) : (
+        <span className={as === "actions" ? "unseen" : undefined}>{name}</span>
+      )}
+    </th>
+  );
+}
+
+export function Table<Row>({ rows, columns, keyOf }: Props<Row>) {
+  return (
+    <table>
+      <thead>
+        <tr>
+          {columns.map((column) => (
+            <Heading key={column.name} column={column} />
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row) => (
+          <tr key={keyOf(row)}>
+            {columns.map((column) => (
+              <td key={column.name} className={classOf(column)}>
+                {column.cell(row)}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+/** A main cell: a name, and a quieter line under it. */
+export function Named({ children, note, fault }: { children: ReactNode; note?: ReactNode; fault?: string | null }) {
+  return (
+    <>
+      <div className="name clip">{children}</div>
+      {(fault || note) && (
+        <small className={fault ? "clip fault" : "clip"} title={fault ?? undefined}>
+          {fault ?? note}
+        </small>
+      )}
+    </>
+  );
+}
