@@ -14,5 +14,5 @@ export function readSnapshot(
     url: snapshot.url,
     contentType: snapshot.headers["content-type"] ?? null,
   };
-  return readFeed(document, { sourceId: source.id, kind: source.kind }, known);
+  return readFeed(document, { sourceId: source.id, kind: source.kind, mapping: source.mapping }, known);
 }
