@@ -6,8 +6,8 @@ import { pause } from "../runtime/patience.ts";
 import type { Client } from "./client.ts";
 import { openCluster } from "./cluster.ts";
 import { lazyConnection } from "./connection.ts";
-import { produceEncoded } from "./kafkajs-internals.ts";
-import { encodeRecordBatch } from "./record-batch.ts";
+import { produceBatches } from "./produce-request.ts";
+import { recordBatch } from "./record-batch.ts";
 
 export interface Producer {
   /** Resolves once the broker has acknowledged every record. After a failure, some may be in the log all the same. */
@@ -72,9 +72,9 @@ async function produce(
     leaders.map(async ([nodeId, partitions]) => {
       const batches = partitions.map((partition) => ({
         partition,
-        batch: encodeRecordBatch(byPartition.get(partition) ?? [], Date.now()),
+        batch: recordBatch(byPartition.get(partition) ?? [], Date.now()),
       }));
-      await produceEncoded(await cluster.findBroker({ nodeId }), topic, batches);
+      await produceBatches(await cluster.findBroker({ nodeId }), topic, batches);
     }),
   );
 }

@@ -30,9 +30,7 @@ function bodySize({ key, value, headers = {} }: OutgoingRecord, offsetDelta: num
   return 2 + varintSize(offsetDelta) + size + varintSize(count);
 }
 
-export function encodeRecordBatch(records: OutgoingRecord[], timestamp: number): Buffer {
-  const sizes = records.map(bodySize);
-  const batch = Buffer.allocUnsafe(sizes.reduce((total, size) => total + fieldSize(size), HEADER_BYTES));
+function writeBatch(batch: Buffer, records: OutgoingRecord[], sizes: number[], timestamp: number): void {
   let end = HEADER_BYTES;
 
   function writeVarint(value: number): void {
@@ -74,5 +72,18 @@ export function encodeRecordBatch(records: OutgoingRecord[], timestamp: number):
   batch.writeBigInt64BE(BigInt(timestamp), AT.maxTimestamp);
   batch.writeInt32BE(records.length, AT.count);
   batch.writeUInt32BE(crc32c(batch.subarray(AT.attributes)), AT.crc);
-  return batch;
+}
+
+/** Measured first, so that it can be written straight into its request. */
+export interface RecordBatch {
+  size: number;
+  write(into: Buffer): void;
+}
+
+export function recordBatch(records: OutgoingRecord[], timestamp: number): RecordBatch {
+  const sizes = records.map(bodySize);
+  return {
+    size: sizes.reduce((total, size) => total + fieldSize(size), HEADER_BYTES),
+    write: (into) => writeBatch(into, records, sizes, timestamp),
+  };
 }
