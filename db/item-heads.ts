@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import type { Entry } from "../schemas/item.ts";
 import { type ItemRecord, itemKey } from "../schemas/item-record.ts";
 import type { Condition, Verdict } from "../schemas/records.ts";
-import { textArray } from "./columns.ts";
+import { bigintArray, textArray } from "./columns.ts";
 import type { Queryable } from "./database.ts";
 
 export type TenantRecord = ItemRecord & { tenantId: string };
@@ -21,7 +21,8 @@ interface HeadRow {
   external_id: string;
   revision: number;
   last_verdict: Verdict | null;
-  fetched_at: Date;
+  /** In milliseconds: pg parses a timestamp slowly. */
+  fetched_at: number;
 }
 
 /** In hexadecimal. Missing details and empty ones hash alike, since they are stored alike. */
@@ -39,9 +40,9 @@ export function contentHash({ item, details }: Entry): string {
 const UPSERT = `
   INSERT INTO item_heads AS h
     (source_id, external_id, tenant_id, stamp, replay, published_at, kind, content_hash, withdrawn, revision, last_verdict)
-  SELECT source_id, external_id, tenant_id, stamp, replay, published_at, kind, decode(hash, 'hex'),
+  SELECT source_id, external_id, tenant_id, stamp, replay, published_at::timestamptz, kind, decode(hash, 'hex'),
          hash IS NULL, (hash IS NOT NULL)::integer, CASE WHEN hash IS NOT NULL THEN 'created' END
-  FROM unnest($1::bigint[], $2::text[], $3::text[], $4::bigint[], $5::integer[], $6::timestamptz[], $7::text[], $8::text[])
+  FROM unnest($1::bigint[], $2::text[], $3::text[], $4::bigint[], $5::bigint[], $6::text[], $7::text[], $8::text[])
     AS r (source_id, external_id, tenant_id, stamp, replay, published_at, kind, hash)
   WHERE $9 <> 'if_live'
      OR EXISTS (SELECT FROM item_heads live WHERE (live.source_id, live.external_id) = (r.source_id, r.external_id))
@@ -61,7 +62,8 @@ const UPSERT = `
                         ELSE 'revised' END
   WHERE (excluded.stamp, excluded.replay) > (h.stamp, h.replay)
     AND CASE $9 WHEN 'if_absent' THEN h.withdrawn WHEN 'if_live' THEN NOT h.withdrawn ELSE true END
-  RETURNING id, source_id, external_id, revision, last_verdict, fetched_at`;
+  RETURNING id, source_id, external_id, revision, last_verdict,
+            (date_part('epoch', fetched_at) * 1000)::bigint AS fetched_at`;
 
 /** Applies records whose keys all differ, and returns the changes that they made, in the records' order. */
 export async function upsertHeads(
@@ -70,12 +72,12 @@ export async function upsertHeads(
   condition: Condition,
 ): Promise<StoredChange[]> {
   const rows = await tx.query<HeadRow>(UPSERT, [
-    records.map((record) => record.sourceId),
+    bigintArray(records.map((record) => record.sourceId)),
     textArray(records.map((record) => record.externalId)),
     textArray(records.map((record) => record.tenantId)),
-    records.map((record) => record.provenance.observed_at),
-    records.map((record) => record.provenance.replay),
-    records.map((record) => record.entry?.item.published_at),
+    bigintArray(records.map((record) => record.provenance.observed_at)),
+    bigintArray(records.map((record) => record.provenance.replay)),
+    textArray(records.map((record) => record.entry?.item.published_at)),
     textArray(records.map((record) => record.entry?.item.kind)),
     textArray(records.map((record) => record.entry && contentHash(record.entry))),
     condition,
@@ -93,7 +95,7 @@ export async function upsertHeads(
       itemId: head.id,
       revision: head.revision,
       change: head.last_verdict,
-      fetchedAt: head.fetched_at,
+      fetchedAt: new Date(head.fetched_at),
     };
   });
 }

@@ -1,6 +1,6 @@
 import type { Details, Enclosure, Entry, Kind } from "../schemas/item.ts";
 import type { Change, Origin, Verdict } from "../schemas/records.ts";
-import { textArray } from "./columns.ts";
+import { bigintArray, textArray } from "./columns.ts";
 import type { Queryable } from "./database.ts";
 import type { StoredChange } from "./item-heads.ts";
 
@@ -92,6 +92,7 @@ export async function insertRevisions(
   seqs: number[],
   committedAt: number[],
 ): Promise<void> {
+  const numbers = (pick: (revision: NewRevision) => number | undefined) => bigintArray(revisions.map(pick));
   const texts = (pick: (entry: Entry) => string | null | undefined) =>
     textArray(revisions.map(({ entry }) => entry && pick(entry)));
   await tx.query(
@@ -99,20 +100,20 @@ export async function insertRevisions(
        change, origin, published_at, kind, title, url, author, summary, thumbnail_url, language, categories, enclosures,
        structured, full_text)
      -- In the select list, unlike in FROM, unnest streams its rows and never spills them to a temporary file.
-     SELECT unnest($1::bigint[]), to_timestamp(unnest($2::float8[]) / 1000), unnest($3::bigint[]), unnest($4::integer[]),
-       unnest($5::bigint[]), unnest($6::integer[]), unnest($7::integer[]), unnest($8::bigint[]), unnest($9::text[]),
+     SELECT unnest($1::bigint[]), to_timestamp(unnest($2::bigint[])::float8 / 1000), unnest($3::bigint[]), unnest($4::bigint[]),
+       unnest($5::bigint[]), unnest($6::bigint[]), unnest($7::bigint[]), unnest($8::bigint[]), unnest($9::text[]),
        unnest($10::text[]), unnest($11::text[])::timestamptz, unnest($12::text[]), unnest($13::text[]), unnest($14::text[]),
        unnest($15::text[]), unnest($16::text[]), unnest($17::text[]), unnest($18::text[]), unnest($19::text[])::jsonb,
        unnest($20::text[])::jsonb, unnest($21::text[]), unnest($22::text[])`,
     [
-      seqs,
-      committedAt,
-      revisions.map(({ itemId }) => itemId),
-      revisions.map(({ revision }) => revision),
-      revisions.map(({ provenance }) => provenance.observed_at),
-      revisions.map(({ provenance }) => provenance.replay),
-      revisions.map(({ provenance }) => provenance.snapshot?.partition),
-      revisions.map(({ provenance }) => provenance.snapshot?.offset),
+      bigintArray(seqs),
+      bigintArray(committedAt),
+      numbers(({ itemId }) => itemId),
+      numbers(({ revision }) => revision),
+      numbers(({ provenance }) => provenance.observed_at),
+      numbers(({ provenance }) => provenance.replay),
+      numbers(({ provenance }) => provenance.snapshot?.partition),
+      numbers(({ provenance }) => provenance.snapshot?.offset),
       textArray(revisions.map(({ change }) => change)),
       textArray(revisions.map(({ provenance }) => provenance.origin)),
       texts(({ item }) => item.published_at),

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { textArray } from "../../db/columns.ts";
+import { bigintArray, textArray } from "../../db/columns.ts";
 import { openDatabase } from "../../db/database.ts";
 import { changesAfter } from "../../db/revisions.ts";
 import { insertSource, itemRecord, store } from "../support/records.ts";
@@ -104,5 +104,14 @@ test("any texts survive the binary array form", async () => {
       expect(await db.query("SELECT $1::text[] AS back", [textArray(values)])).toEqual([{ back: values }]);
     }),
     { seed: 12, numRuns: 60 },
+  );
+});
+
+test("any whole numbers survive as an array parameter", async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(fc.option(fc.maxSafeInteger())), async (values) => {
+      expect(await db.query("SELECT to_json($1::bigint[]) AS back", [bigintArray(values)])).toEqual([{ back: values }]);
+    }),
+    { seed: 13, numRuns: 60 },
   );
 });
