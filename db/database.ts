@@ -1,4 +1,6 @@
+import { randomBytes } from "node:crypto";
 import pg from "pg";
+import { endDeadConnections } from "./dead-connections.ts";
 import { Misconfigured, messageOf, Unavailable } from "../infra/runtime/errors.ts";
 
 export interface Queryable {
@@ -48,16 +50,18 @@ export function isUniqueViolation(error: unknown): boolean {
 export function openDatabase(url: string, connections = 4): Database {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({
+  const config = {
     connectionString: url,
-    application_name: "freshet",
+    application_name: `freshet ${randomBytes(4).toString("hex")}`,
     max: connections,
     connectionTimeoutMillis: 10_000,
     idleTimeoutMillis: 120_000,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
     types,
-  });
+  };
+  const pool = new pg.Pool(config);
+  const stopWatching = endDeadConnections(pool, config);
   // A lost connection fails the query that uses it. Without these listeners it would also end the process.
   pool.on("error", () => undefined);
   pool.on("connect", (client) => client.on("error", () => undefined));
@@ -85,7 +89,7 @@ export function openDatabase(url: string, connections = 4): Database {
       const client = await pool.connect().catch(rethrowSorted);
       return work(queryable(client)).finally(() => client.release(true));
     },
-    close: () => pool.end(),
+    close: () => pool.end().finally(stopWatching),
   };
 }
 

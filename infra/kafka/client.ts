@@ -4,7 +4,7 @@ import type { IncomingRecord, Topic } from "../../schemas/topics.ts";
 import type { Logger } from "../runtime/log.ts";
 import { requireSetting, type Settings } from "../runtime/settings/index.ts";
 import "./kafkajs-internals.ts";
-import "./single-connect.ts";
+import "./sockets.ts";
 import { saslOptions } from "./sasl.ts";
 import { secureContextFor } from "./tls.ts";
 
@@ -20,12 +20,21 @@ export function createClient(settings: Settings, log: Logger): Client {
   const secureContext = secureContextFor(settings, "KAFKA");
   // A password crosses the network in the clear only if the operator says so.
   const usesTls = settings.KAFKA_TLS ?? Boolean(sasl || secureContext);
+  const brokers = requireSetting(settings, "KAFKA_BROKERS");
+  let connections = 0;
   const kafka = new kafkajs.Kafka({
     clientId: `freshet-${hostname()}-${process.pid}`,
-    brokers: requireSetting(settings, "KAFKA_BROKERS"),
+    // Each new connection begins with the next broker, so that one that is down does not hold up them all.
+    brokers() {
+      const first = connections++ % brokers.length;
+      return [...brokers.slice(first), ...brokers.slice(0, first)];
+    },
     ssl: usesTls && { secureContext },
     sasl,
     connectionTimeout: 5000,
+    // sockets.ts enforces this, as a limit on silence.
+    requestTimeout: 10_000,
+    enforceRequestTimeout: false,
     // Callers wait out an outage themselves, and can be stopped meanwhile; kafkajs's own retries cannot.
     retry: { retries: 3, initialRetryTime: 50, maxRetryTime: 500 },
     // kafkajs logs errors that it recovers from. Those that matter reach the caller.

@@ -7,36 +7,48 @@ interface Connectable {
 
 export interface Connection<Handle> {
   use<Result>(work: (handle: Handle) => Promise<Result>): Promise<Result>;
+  /** Work that is under way keeps its connection until it ends, and is not waited for. A later use connects again. */
   close(): Promise<void>;
+}
+
+interface Opened<Handle> {
+  handle: Handle;
+  connected: Promise<void>;
+  users: number;
 }
 
 /** Connects on first use, and starts afresh after any failure, since a kafkajs client that failed can stay broken. */
 export function lazyConnection<Handle extends Connectable>(create: () => Handle): Connection<Handle> {
-  let current: { handle: Handle; connected: Promise<void> } | undefined;
+  let current: Opened<Handle> | undefined;
 
-  async function close(): Promise<void> {
-    const closing = current;
-    current = undefined;
-    await closing?.handle.disconnect().catch(() => undefined);
+  // kafkajs reconnects for any request, so a handle that was disconnected while in use would stay open for ever.
+  async function disconnectIfDone(opened: Opened<Handle>): Promise<void> {
+    if (opened !== current && opened.users === 0) await opened.handle.disconnect().catch(() => undefined);
   }
 
   return {
     async use(work) {
       if (!current) {
         const handle = create();
-        current = { handle, connected: handle.connect() };
+        current = { handle, connected: handle.connect(), users: 0 };
       }
       const used = current;
+      used.users++;
       try {
         await used.connected;
         return await work(used.handle);
       } catch (error) {
         if (current === used) current = undefined;
-        // Another caller's retry may have reconnected this handle since it was first given up.
-        void used.handle.disconnect().catch(() => undefined);
         throw sortKafkaError(error);
+      } finally {
+        used.users--;
+        void disconnectIfDone(used);
       }
     },
-    close,
+    async close() {
+      const closing = current;
+      current = undefined;
+      if (closing) await disconnectIfDone(closing);
+    },
   };
 }

@@ -1,20 +1,27 @@
-import { once } from "node:events";
-import type { EachBatchPayload } from "kafkajs";
+// kafkajs's own consumer heartbeats only between batches, comes back from a broken connection as a new member that
+// must wait out the old one, and skips lost records in silence. This one is built on the same requests.
+import { setMaxListeners } from "node:events";
 import type { IncomingRecord, Topic } from "../../schemas/topics.ts";
 import { Misconfigured } from "../runtime/errors.ts";
 import { startLoop } from "../runtime/loop.ts";
+import { patiently, pause, unlessAborted } from "../runtime/patience.ts";
 import type { Service, Supervisor } from "../runtime/service.ts";
-import { type Client, toIncoming } from "./client.ts";
-import { rootCause, sortKafkaError } from "./errors.ts";
-import { OffsetOutsideLog } from "./kafkajs-internals.ts";
+import type { Client } from "./client.ts";
+import { openCluster } from "./cluster.ts";
+import { lazyConnection } from "./connection.ts";
+import { createMember, type Offsets } from "./group-member.ts";
+import { readShare, type Share } from "./share-reader.ts";
 
 export interface ConsumerOptions {
   topic: Topic;
   /** Without the prefix. */
   group: string;
-  /** How many partitions' batches may be handled at once. */
+  /** How many partitions' batches from one broker may be handled at once. */
   concurrency: number;
-  /** Gets one partition's records in order. Their offsets are committed once it resolves. */
+  /**
+   * Gets one partition's records in order. Their offsets are committed once it resolves. The signal aborts when the
+   * consumer is stopping or the partition is wanted back.
+   */
   handle(records: IncomingRecord[], signal: AbortSignal): Promise<void>;
 }
 
@@ -22,75 +29,109 @@ export interface Consumer extends Service {
   isJoined(): boolean;
 }
 
-// The broker's floor is 6 s. This is how long a killed member's partitions stay unread.
-const SESSION_TIMEOUT_MS = 8000;
 const HEARTBEAT_MS = 1500;
-// Stopping waits for the fetch under way, and an idle consumer makes one fetch in this time.
-const FETCH_WAIT_MS = 2000;
+// A last commit or a goodbye only saves the group some time, so a broker that is away is not waited for.
+const PARTING_MS = 2000;
 
-function explain(error: unknown, topic: string, group: string, stage: string): Error {
-  const cause = rootCause(error);
-  if (!(cause instanceof OffsetOutsideLog)) return sortKafkaError(error);
-  return new Misconfigured(
-    `The offset of group ${group} in partition ${cause.partition} of ${topic} is outside the log: records were ` +
+const outsideLog = (topic: string, groupId: string, stage: string) => (partition: number) =>
+  new Misconfigured(
+    `The offset of group ${groupId} in partition ${partition} of ${topic} is outside the log: records were ` +
       "deleted before they were read, or the topic was made anew. To accept the loss and go on from the oldest " +
       `record that is left, run \`freshet topics reset ${stage}\`.`,
   );
-}
 
-/** Joins the group, and joins it again after any crash that a person need not look at. */
+const briefly = (work: Promise<unknown>) => unlessAborted(work, AbortSignal.timeout(PARTING_MS)).catch(() => undefined);
+
+/** Joins the group and reads its share of the topic, waiting out whatever a person need not look at. */
 export function startConsumer(client: Client, supervisor: Supervisor, options: ConsumerOptions): Consumer {
   const topic = client.topicName(options.topic);
   const groupId = client.groupName(options.group);
+  const member = createMember(client, groupId, topic);
+  const connection = lazyConnection(() => openCluster(client));
   let joined = false;
 
-  async function eachBatch({ batch, heartbeat }: EachBatchPayload, signal: AbortSignal): Promise<void> {
-    // kafkajs has no background heartbeat. It notices a lost membership at the commit.
-    const timer = setInterval(() => heartbeat().catch(() => undefined), HEARTBEAT_MS);
-    const records = batch.messages.map((message) => toIncoming(batch.partition, message));
-    await options.handle(records, signal).finally(() => clearInterval(timer));
+  function lostTouch(error: unknown): never {
+    joined = false;
+    throw error;
   }
 
-  async function belong(stopping: AbortSignal): Promise<void> {
-    const consumer = client.kafka.consumer({
-      groupId,
-      sessionTimeout: SESSION_TIMEOUT_MS,
-      heartbeatInterval: HEARTBEAT_MS,
-      rebalanceTimeout: 20_000,
-      maxWaitTimeInMs: FETCH_WAIT_MS,
-      maxBytesPerPartition: 2 * 1024 * 1024,
-      maxBytes: 16 * 1024 * 1024,
-      allowAutoTopicCreation: false,
-      retry: { retries: 4, restartOnFailure: async () => false },
-    });
-    const ended = new AbortController();
-    const end = () => ended.abort();
-    stopping.addEventListener("abort", end);
-    consumer.on(consumer.events.CRASH, ({ payload }) => ended.abort(payload.error));
-    consumer.on(consumer.events.GROUP_JOIN, () => {
-      joined = true;
-    });
-    try {
-      await consumer.connect();
-      await consumer.subscribe({ topic, fromBeginning: true });
-      await consumer.run({
-        partitionsConsumedConcurrently: options.concurrency,
-        eachBatch: (payload) =>
-          eachBatch(payload, ended.signal).catch((error) => {
-            ended.abort(error);
-            throw Object.assign(new Error("The batch was abandoned"), { retriable: false });
-          }),
+  /** Commits behind the reader's back, so that no fetch waits for a commit. */
+  function startCommitting() {
+    const handled: Offsets = new Map();
+    let isBehind = false;
+    async function commit(): Promise<void> {
+      if (!isBehind) return;
+      isBehind = false;
+      await member.commit(handled).catch((error) => {
+        isBehind = true;
+        throw error;
       });
-      if (!ended.signal.aborted) await once(ended.signal, "abort");
-      if (!stopping.aborted) throw ended.signal.reason;
-    } catch (error) {
-      throw explain(error, topic, groupId, options.group);
-    } finally {
-      joined = false;
-      stopping.removeEventListener("abort", end);
-      await consumer.disconnect().catch(() => undefined);
     }
+    const loop = startLoop(supervisor, { idleMs: 60_000, step: commit });
+    return {
+      advance(partition: number, next: number) {
+        handled.set(partition, next);
+        isBehind = true;
+        loop.wake();
+      },
+      async stop() {
+        const parting = AbortSignal.timeout(PARTING_MS);
+        await briefly(loop.stop().then(() => (parting.aborted ? undefined : commit())));
+      },
+    };
   }
 
-  return { stop: startLoop(supervisor, { idleMs: 1000, step: belong }).stop, isJoined: () => joined };
+  /** Heartbeats go on while the last batches are finished, or the group would take this member for dead. */
+  function startHeartbeats(revoked: AbortController): Service {
+    return startLoop(supervisor, {
+      idleMs: HEARTBEAT_MS,
+      async step() {
+        if (await member.heartbeat().catch(lostTouch)) joined = true;
+        else revoked.abort();
+      },
+    });
+  }
+
+  async function serveGeneration(stopping: AbortSignal): Promise<true> {
+    const positions = await unlessAborted(member.join(), stopping).catch(lostTouch);
+    if (!positions || stopping.aborted) return true;
+    joined = true;
+
+    const revoked = new AbortController();
+    const { signal } = revoked;
+    setMaxListeners(0, signal);
+    const revoke = () => revoked.abort();
+    stopping.addEventListener("abort", revoke);
+    const heartbeats = startHeartbeats(revoked);
+    const commits = startCommitting();
+    const share: Share = {
+      topic,
+      positions,
+      concurrency: options.concurrency,
+      handle: (records) => options.handle(records, signal),
+      onAdvance: commits.advance,
+      outsideLog: outsideLog(topic, groupId, options.group),
+    };
+    try {
+      if (positions.size > 0) await patiently(supervisor.log, signal, () => readShare(connection, share, signal));
+      while (!signal.aborted) await pause(60_000, signal);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    } finally {
+      stopping.removeEventListener("abort", revoke);
+      void heartbeats.stop();
+      await commits.stop();
+    }
+    return true;
+  }
+
+  const loop = startLoop(supervisor, { idleMs: 1000, step: serveGeneration });
+  let stopped: Promise<unknown> | undefined;
+  return {
+    isJoined: () => joined,
+    async stop() {
+      stopped ??= loop.stop().then(() => briefly(member.leave()));
+      await stopped;
+    },
+  };
 }

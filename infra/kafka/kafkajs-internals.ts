@@ -4,24 +4,6 @@ import type { Broker, KafkaMessage } from "kafkajs";
 
 const require = createRequire(import.meta.url);
 
-export class OffsetOutsideLog extends Error {
-  /** Tells kafkajs not to try again. */
-  readonly retriable = false;
-  readonly partition: number;
-
-  constructor(partition: number) {
-    super(`The offset of partition ${partition} is outside the log`);
-    this.partition = partition;
-  }
-}
-
-// kafkajs would commit a new offset and carry on, skipping lost records in silence.
-require("kafkajs/src/consumer/consumerGroup").prototype.recoverFromOffsetOutOfRange = (error: {
-  partition: number;
-}) => {
-  throw new OffsetOutsideLog(error.partition);
-};
-
 // An idle connection would re-arm this timer every millisecond, at 3% of a core.
 const queuePrototype = require("kafkajs/src/network/requestQueue").prototype;
 const scheduleCheck = queuePrototype.scheduleCheckPendingRequests;
@@ -34,7 +16,7 @@ export const FetchedBatch: new (
   topic: string,
   fetchedOffset: string,
   partitionData: unknown,
-) => { messages: KafkaMessage[]; messagesWithinOffset: KafkaMessage[] } = require("kafkajs/src/consumer/batch");
+) => { messages: KafkaMessage[]; rawMessages: KafkaMessage[]; lastOffset(): string } = require("kafkajs/src/consumer/batch");
 
 export interface EncodedBatch {
   partition: number;
@@ -44,7 +26,7 @@ export interface EncodedBatch {
 const Encoder = require("kafkajs/src/protocol/encoder");
 const produceProtocols = require("kafkajs/src/protocol/requests/produce");
 const chooseProduceProtocol = produceProtocols.protocol;
-const PRODUCE_TIMEOUT_MS = 10_000;
+const PRODUCE_TIMEOUT_MS = 8000;
 const ALL_REPLICAS = -1;
 
 /** The body of a Produce request, which is the same in versions 3 to 7. */

@@ -10,6 +10,16 @@ export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
   await sleep(ms, undefined, { signal }).catch(() => undefined);
 }
 
+/** The work's result, or undefined as soon as the signal aborts. The work itself goes on. */
+export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result | undefined> {
+  return new Promise((resolve, reject) => {
+    const abandon = () => resolve(undefined);
+    if (signal.aborted) abandon();
+    signal.addEventListener("abort", abandon);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abandon));
+  });
+}
+
 /** Tries again for as long as a dependency is unavailable, and says so. Once the signal aborts, the error is thrown. */
 export async function patiently<Result>(
   log: Logger,

@@ -1,0 +1,66 @@
+import kafkajs, { type Cluster } from "kafkajs";
+import type { IncomingRecord } from "../../schemas/topics.ts";
+import { toIncoming } from "./client.ts";
+import { FetchedBatch } from "./kafkajs-internals.ts";
+
+export interface FetchRequest {
+  topic: string;
+  /** The broker that leads all of the partitions. */
+  nodeId: string;
+  /** Where to begin, by partition. */
+  from: [partition: number, offset: number][];
+  /** A broker returns one whole batch however small this is. */
+  partitionBytes: number;
+  /** How long the broker may wait for a record. */
+  waitMs: number;
+}
+
+export interface Fetched {
+  partition: number;
+  records: IncomingRecord[];
+  /** Where the next fetch begins. It passes what compaction removed and what transactions left behind. */
+  next: number;
+  end: number;
+}
+
+const READ_COMMITTED = 1;
+const RESPONSE_BYTES = 16 * 1024 * 1024;
+
+/** Gives the partitions by the id of the broker that leads them. */
+export async function leadersOf(cluster: Cluster, topic: string, partitions: number[]): Promise<[string, number[]][]> {
+  await cluster.addTargetTopic(topic);
+  await cluster.refreshMetadataIfNecessary();
+  const leaders = Object.entries(cluster.findLeaderForPartitions(topic, partitions));
+  // kafkajs leaves out a partition that it has no metadata for.
+  if (leaders.flatMap(([, led]) => led).length < partitions.length) throw new Error(`${topic} has no leader`);
+  return leaders;
+}
+
+/** One fetch from one broker. If an offset is outside its partition's log, it gives only that partition's number. */
+export async function fetchRecords(cluster: Cluster, request: FetchRequest): Promise<Fetched[] | { outside: number }> {
+  const { topic, nodeId, from, partitionBytes: maxBytes, waitMs: maxWaitTime } = request;
+  const broker = await cluster.findBroker({ nodeId });
+  const partitions = from.map(([partition, offset]) => ({ partition, fetchOffset: String(offset), maxBytes }));
+  let responses: { partitions: { partition: number; lastStableOffset: string }[] }[];
+  try {
+    const limits = { maxWaitTime, maxBytes: RESPONSE_BYTES, isolationLevel: READ_COMMITTED };
+    ({ responses } = await broker.fetch({ ...limits, topics: [{ topic, partitions }] }));
+  } catch (error) {
+    if (error instanceof kafkajs.KafkaJSOffsetOutOfRange) return { outside: error.partition };
+    throw error;
+  }
+  const offsets = new Map(from);
+  return responses
+    .flatMap((response) => response.partitions)
+    .map((data) => {
+      const { partition, lastStableOffset } = data;
+      const offset = offsets.get(partition) ?? 0;
+      const batch = new FetchedBatch(topic, String(offset), data);
+      return {
+        partition,
+        records: batch.messages.map((message) => toIncoming(partition, message)),
+        next: batch.rawMessages.length > 0 ? Number(batch.lastOffset()) + 1 : offset,
+        end: Number(lastStableOffset),
+      };
+    });
+}

@@ -1,0 +1,62 @@
+// Mends how kafkajs 2.2.4 keeps its sockets. Left alone, it opens one for each request that finds the connection closed
+// and forgets all but the last, reads the old socket's leftovers as the start of the new one's first answer, and goes on
+// using a socket that has stopped answering.
+import { createRequire } from "node:module";
+import type { Socket } from "node:net";
+
+interface Request {
+  entry: { apiName: string };
+  requestTimeout: number;
+}
+
+interface BrokerConnection {
+  socket?: Socket;
+  connecting?: Promise<boolean>;
+  requestQueue: { inflight: Map<number, Request> };
+  chunks: Buffer[];
+  bytesBuffered: number;
+  bytesNeeded: number;
+  isConnected(): boolean;
+}
+
+const TICK_MS = 1000;
+const SIZE_PREFIX_BYTES = 4;
+const SLOWEST_BYTES_A_MS = 100;
+// A frozen broker still accepts connections. This is the first request on one, and another broker will do as well.
+const GREETING_MS = 4000;
+
+/** Counts ticks and not the clock, so that a pause of this process is not taken for the broker's. */
+function endWhenSilent(socket: Socket, inflight: Map<number, Request>): void {
+  let before = { read: 0, unsent: 0 };
+  let silentMs = 0;
+  const timer = setInterval(() => {
+    const [oldest] = inflight.values();
+    const now = { read: socket.bytesRead, unsent: socket.writableLength };
+    silentMs = !oldest || now.read > before.read || now.unsent < before.unsent ? 0 : silentMs + TICK_MS;
+    before = now;
+    if (socket.destroyed) clearInterval(timer);
+    if (!oldest) return;
+    const allowedMs = oldest.entry.apiName === "ApiVersions" ? GREETING_MS : oldest.requestTimeout;
+    if (silentMs >= allowedMs + now.unsent / SLOWEST_BYTES_A_MS) socket.destroy(new Error("the broker does not answer"));
+  }, TICK_MS).unref();
+}
+
+const prototype = createRequire(import.meta.url)("kafkajs/src/network/connection").prototype;
+const connect: () => Promise<boolean> = prototype.connect;
+
+function connectAfresh(connection: BrokerConnection): Promise<boolean> {
+
+  connection.socket?.removeAllListeners("data").removeAllListeners("end").destroy();
+  Object.assign(connection, { chunks: [], bytesBuffered: 0, bytesNeeded: SIZE_PREFIX_BYTES });
+  const connected = connect.call(connection);
+  if (connection.socket) endWhenSilent(connection.socket, connection.requestQueue.inflight);
+  return connected;
+}
+
+prototype.connect = function (this: BrokerConnection) {
+  if (this.isConnected()) return Promise.resolve(true);
+  this.connecting ??= connectAfresh(this).finally(() => {
+    this.connecting = undefined;
+  });
+  return this.connecting;
+};
