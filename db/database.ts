@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import pg from "pg";
-import { endDeadConnections } from "./dead-connections.ts";
 import { Misconfigured, messageOf, Unavailable } from "../infra/runtime/errors.ts";
+import { endDeadConnections } from "./dead-connections.ts";
 
 export interface Queryable {
   /** bigint columns arrive as numbers, and timestamps as Dates. */

@@ -23,7 +23,10 @@ const IS_FORGOTTEN = `
 
 /** Whether the server answers a new connection, and is at work on no slow query of this pool's. */
 async function isForgotten(config: pg.PoolConfig): Promise<boolean> {
-  const probe = new pg.Client({ ...config, query_timeout: config.connectionTimeoutMillis }).on("error", () => undefined);
+  const probe = new pg.Client({ ...config, query_timeout: config.connectionTimeoutMillis }).on(
+    "error",
+    () => undefined,
+  );
   try {
     await probe.connect();
     return (await probe.query(IS_FORGOTTEN, [config.application_name])).rows[0].is_forgotten;

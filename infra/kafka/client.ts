@@ -20,15 +20,9 @@ export function createClient(settings: Settings, log: Logger): Client {
   const secureContext = secureContextFor(settings, "KAFKA");
   // A password crosses the network in the clear only if the operator says so.
   const usesTls = settings.KAFKA_TLS ?? Boolean(sasl || secureContext);
-  const brokers = requireSetting(settings, "KAFKA_BROKERS");
-  let connections = 0;
   const kafka = new kafkajs.Kafka({
     clientId: `freshet-${hostname()}-${process.pid}`,
-    // Each new connection begins with the next broker, so that one that is down does not hold up them all.
-    brokers() {
-      const first = connections++ % brokers.length;
-      return [...brokers.slice(first), ...brokers.slice(0, first)];
-    },
+    brokers: requireSetting(settings, "KAFKA_BROKERS"),
     ssl: usesTls && { secureContext },
     sasl,
     connectionTimeout: 5000,

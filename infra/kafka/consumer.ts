@@ -1,14 +1,12 @@
 // kafkajs's own consumer heartbeats only between batches, comes back from a broken connection as a new member that
 // must wait out the old one, and skips lost records in silence. This one is built on the same requests.
-import { setMaxListeners } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import type { IncomingRecord, Topic } from "../../schemas/topics.ts";
 import { Misconfigured } from "../runtime/errors.ts";
 import { startLoop } from "../runtime/loop.ts";
-import { patiently, pause, unlessAborted } from "../runtime/patience.ts";
+import { patiently, unlessAborted } from "../runtime/patience.ts";
 import type { Service, Supervisor } from "../runtime/service.ts";
 import type { Client } from "./client.ts";
-import { openCluster } from "./cluster.ts";
-import { lazyConnection } from "./connection.ts";
 import { createMember, type Offsets } from "./group-member.ts";
 import { readShare, type Share } from "./share-reader.ts";
 
@@ -47,7 +45,7 @@ export function startConsumer(client: Client, supervisor: Supervisor, options: C
   const topic = client.topicName(options.topic);
   const groupId = client.groupName(options.group);
   const member = createMember(client, groupId, topic);
-  const connection = lazyConnection(() => openCluster(client));
+  const { log } = supervisor;
   let joined = false;
 
   function lostTouch(error: unknown): never {
@@ -93,7 +91,7 @@ export function startConsumer(client: Client, supervisor: Supervisor, options: C
   }
 
   async function serveGeneration(stopping: AbortSignal): Promise<true> {
-    const positions = await unlessAborted(member.join(), stopping).catch(lostTouch);
+    const positions = await patiently(log, stopping, () => unlessAborted(member.join(), stopping).catch(lostTouch));
     if (!positions || stopping.aborted) return true;
     joined = true;
 
@@ -106,6 +104,7 @@ export function startConsumer(client: Client, supervisor: Supervisor, options: C
     const commits = startCommitting();
     const share: Share = {
       topic,
+      log,
       positions,
       concurrency: options.concurrency,
       handle: (records) => options.handle(records, signal),
@@ -113,8 +112,8 @@ export function startConsumer(client: Client, supervisor: Supervisor, options: C
       outsideLog: outsideLog(topic, groupId, options.group),
     };
     try {
-      if (positions.size > 0) await patiently(supervisor.log, signal, () => readShare(connection, share, signal));
-      while (!signal.aborted) await pause(60_000, signal);
+      if (positions.size > 0) await readShare(client, share, signal);
+      else await once(signal, "abort");
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {

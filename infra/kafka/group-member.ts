@@ -52,7 +52,8 @@ export function createMember(client: Client, groupId: string, topic: string): Me
   const ask = <Answer>(request: (coordinator: Coordinator, cluster: Cluster) => Promise<Answer>) =>
     connection.use(async (cluster) => {
       await cluster.addTargetTopic(topic);
-      const coordinator = coordinators.get(cluster) ?? ((await cluster.findGroupCoordinator({ groupId })) as Coordinator);
+      const coordinator =
+        coordinators.get(cluster) ?? ((await cluster.findGroupCoordinator({ groupId })) as Coordinator);
       coordinators.set(cluster, coordinator);
       const askedAs = memberId;
       return request(coordinator, cluster).catch((error) => {
@@ -87,7 +88,9 @@ export function createMember(client: Client, groupId: string, topic: string): Me
         if (partitions.length === 0) return new Map();
         const { responses } = await coordinator.offsetFetch({ groupId, topics: [{ topic, partitions }] });
         const committed = responses.flatMap((response) => response.partitions);
-        return new Map(committed.map(({ partition, offset }) => [partition, offset === "-1" ? undefined : Number(offset)]));
+        return new Map(
+          committed.map(({ partition, offset }) => [partition, offset === "-1" ? undefined : Number(offset)]),
+        );
       }),
     async heartbeat() {
       const stands = await ask(async (coordinator, cluster) => {

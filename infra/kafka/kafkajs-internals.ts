@@ -16,7 +16,11 @@ export const FetchedBatch: new (
   topic: string,
   fetchedOffset: string,
   partitionData: unknown,
-) => { messages: KafkaMessage[]; rawMessages: KafkaMessage[]; lastOffset(): string } = require("kafkajs/src/consumer/batch");
+) => {
+  messages: KafkaMessage[];
+  rawMessages: KafkaMessage[];
+  lastOffset(): string;
+} = require("kafkajs/src/consumer/batch");
 
 export interface EncodedBatch {
   partition: number;

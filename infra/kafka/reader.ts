@@ -24,7 +24,13 @@ async function fetchFrom(cluster: Cluster, topic: string, range: OffsetRange): P
   const { partition, from, to } = range;
   const [[nodeId] = [""]] = await leadersOf(cluster, topic, [partition]);
   const partitionBytes = to - from === 1 ? 1 : FETCH_BYTES;
-  const fetched = await fetchRecords(cluster, { topic, nodeId, from: [[partition, from]], partitionBytes, waitMs: 500 });
+  const fetched = await fetchRecords(cluster, {
+    topic,
+    nodeId,
+    from: [[partition, from]],
+    partitionBytes,
+    waitMs: 500,
+  });
   return "outside" in fetched ? undefined : fetched[0];
 }
 

@@ -1,13 +1,18 @@
 import { setMaxListeners } from "node:events";
 import type { Cluster } from "kafkajs";
 import type { IncomingRecord } from "../../schemas/topics.ts";
-import { unlessAborted } from "../runtime/patience.ts";
-import type { Connection } from "./connection.ts";
-import { type Fetched, fetchRecords, leadersOf } from "./fetch.ts";
+import { Unavailable } from "../runtime/errors.ts";
+import type { Logger } from "../runtime/log.ts";
+import { patiently, unlessAborted } from "../runtime/patience.ts";
+import type { Client } from "./client.ts";
+import { openCluster } from "./cluster.ts";
+import { type Connection, lazyConnection } from "./connection.ts";
+import { fetchRecords, leadersOf } from "./fetch.ts";
 
 /** The partitions that a group has given to one member. */
 export interface Share {
   topic: string;
+  log: Logger;
   /** The next offset to read in each, which reading moves on. Undefined means the oldest record. */
   positions: Map<number, number | undefined>;
   concurrency: number;
@@ -19,18 +24,15 @@ export interface Share {
 const PARTITION_BYTES = 2 * 1024 * 1024;
 const FETCH_WAIT_MS = 2000;
 
-/** Unlike `Promise.all`, it lets no task run on behind a failure: `onFailure` tells the rest to end. */
-async function allEnded(tasks: Promise<void>[], onFailure: () => void): Promise<void> {
-  const failures: unknown[] = [];
-  const note = (error: unknown) => {
-    failures.push(error);
-    onFailure();
-  };
-  await Promise.all(tasks.map((task) => task.catch(note)));
-  if (failures.length > 0) throw failures[0];
+type Leader = [nodeId: string, partitions: number[]];
+
+/** Unlike `Promise.all`, it lets no task run on behind a failure. */
+async function allEnded(tasks: Promise<void>[]): Promise<void> {
+  await Promise.allSettled(tasks);
+  await Promise.all(tasks);
 }
 
-async function locate(cluster: Cluster, { topic, positions }: Share): Promise<[string, number[]][]> {
+async function locate(cluster: Cluster, { topic, positions }: Share): Promise<Leader[]> {
   const leaders = await leadersOf(cluster, topic, [...positions.keys()]);
   const partitions = [...positions].flatMap(([partition, offset]) => (offset === undefined ? { partition } : []));
   if (partitions.length === 0) return leaders;
@@ -39,18 +41,22 @@ async function locate(cluster: Cluster, { topic, positions }: Share): Promise<[s
   return leaders;
 }
 
-/**
- * Fetches from each leader and handles what comes, until the signal or the first failure. Either way it ends only
- * when no batch is in hand, so a partition never has two.
- */
-export async function readShare(connection: Connection<Cluster>, share: Share, until: AbortSignal): Promise<void> {
+/** One fetch from one leader, and the handling of what comes. It ends only when none of its batches is in hand. */
+async function readFrom(
+  connection: Connection<Cluster>,
+  share: Share,
+  [nodeId, partitions]: Leader,
+  { waitMs, signal }: { waitMs: number; signal: AbortSignal },
+): Promise<void> {
   const { topic, positions } = share;
-  const ending = new AbortController();
-  const { signal } = ending;
-  setMaxListeners(0, signal);
-  const end = () => ending.abort();
+  const from = partitions.map((partition): [number, number] => [partition, positions.get(partition) ?? 0]);
+  const request = { topic, nodeId, from, partitionBytes: PARTITION_BYTES, waitMs };
+  const fetching = connection.use((cluster) => fetchRecords(cluster, request));
+  const fetched = (await unlessAborted(fetching, signal)) ?? [];
+  if ("outside" in fetched) throw share.outsideLog(fetched.outside);
 
-  async function handleInTurn(batches: Iterable<Fetched>): Promise<void> {
+  const batches = fetched.values();
+  async function handleInTurn(): Promise<void> {
     for (const { partition, records, next } of batches) {
       if (signal.aborted) return;
       if (next === positions.get(partition)) continue;
@@ -59,30 +65,42 @@ export async function readShare(connection: Connection<Cluster>, share: Share, u
       share.onAdvance(partition, next);
     }
   }
+  await allEnded(Array.from({ length: share.concurrency }, handleInTurn));
+}
 
-  async function follow([nodeId, partitions]: [string, number[]]): Promise<void> {
-    while (!signal.aborted) {
-      const from = partitions.map((partition): [number, number] => [partition, positions.get(partition) ?? 0]);
-      const request = { topic, nodeId, from, partitionBytes: PARTITION_BYTES, waitMs: FETCH_WAIT_MS };
-      const fetch = (cluster: Cluster) => fetchRecords(cluster, request);
-      const fetched = (await unlessAborted(connection.use(fetch), signal)) ?? [];
-      if ("outside" in fetched) throw share.outsideLog(fetched.outside);
-      const batches = fetched.values();
-      await allEnded(
-        Array.from({ length: share.concurrency }, () => handleInTurn(batches)),
-        end,
-      );
-    }
+/** Finds the leaders, and shows that each can be read by reading from it once. */
+async function reachLeaders(connection: Connection<Cluster>, share: Share, signal: AbortSignal): Promise<Leader[]> {
+  const locating = connection.use((cluster) => locate(cluster, share));
+  const leaders = (await unlessAborted(locating, signal)) ?? [];
+  await allEnded(leaders.map((leader) => readFrom(connection, share, leader, { waitMs: 0, signal })));
+  return leaders;
+}
+
+/** Reads until the signal, or until one of the leaders fails or is no longer one. */
+async function followLeaders(connection: Connection<Cluster>, share: Share, leaders: Leader[], until: AbortSignal) {
+  const ending = new AbortController();
+  const { signal } = ending;
+  const end = () => ending.abort();
+  async function follow(leader: Leader): Promise<void> {
+    while (!signal.aborted && !until.aborted)
+      await readFrom(connection, share, leader, { waitMs: FETCH_WAIT_MS, signal });
   }
-
-  if (until.aborted) return;
+  setMaxListeners(0, signal);
   until.addEventListener("abort", end);
+  await allEnded(leaders.map((leader) => follow(leader).finally(end)))
+    .catch((error) => (error instanceof Unavailable ? undefined : Promise.reject(error)))
+    .finally(() => until.removeEventListener("abort", end));
+}
+
+/** Reads the share until the signal, waiting out outages. A partition never has two batches in hand. */
+export async function readShare(client: Client, share: Share, signal: AbortSignal): Promise<void> {
+  const connection = lazyConnection(() => openCluster(client));
   try {
-    const located = connection.use((cluster) => locate(cluster, share));
-    await allEnded(((await unlessAborted(located, signal)) ?? []).map(follow), end);
+    while (!signal.aborted) {
+      const leaders = await patiently(share.log, signal, () => reachLeaders(connection, share, signal));
+      await followLeaders(connection, share, leaders, signal);
+    }
   } finally {
-    until.removeEventListener("abort", end);
-    // Leaders may have moved, and a fetch may still be waiting for records.
-    void connection.close();
+    await connection.close();
   }
 }

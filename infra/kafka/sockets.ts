@@ -37,7 +37,8 @@ function endWhenSilent(socket: Socket, inflight: Map<number, Request>): void {
     if (socket.destroyed) clearInterval(timer);
     if (!oldest) return;
     const allowedMs = oldest.entry.apiName === "ApiVersions" ? GREETING_MS : oldest.requestTimeout;
-    if (silentMs >= allowedMs + now.unsent / SLOWEST_BYTES_A_MS) socket.destroy(new Error("the broker does not answer"));
+    if (silentMs >= allowedMs + now.unsent / SLOWEST_BYTES_A_MS)
+      socket.destroy(new Error("the broker does not answer"));
   }, TICK_MS).unref();
 }
 
@@ -45,7 +46,6 @@ const prototype = createRequire(import.meta.url)("kafkajs/src/network/connection
 const connect: () => Promise<boolean> = prototype.connect;
 
 function connectAfresh(connection: BrokerConnection): Promise<boolean> {
-
   connection.socket?.removeAllListeners("data").removeAllListeners("end").destroy();
   Object.assign(connection, { chunks: [], bytesBuffered: 0, bytesNeeded: SIZE_PREFIX_BYTES });
   const connected = connect.call(connection);

@@ -164,7 +164,7 @@ export const FAULTS: Fault[] = [
     return during(
       () => over,
       rig.kafkaProxies,
-      "holdsSend",
+      "holdsWrite",
       () => random.chance(0.2) && over,
     );
   }),

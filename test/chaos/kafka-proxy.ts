@@ -2,6 +2,7 @@ import { startProxy } from "./proxy.ts";
 
 // API keys of the Kafka protocol.
 const [PRODUCE, METADATA, OFFSET_COMMIT, FIND_COORDINATOR] = [0, 3, 8, 10];
+const isWrite = (key) => key === PRODUCE || key === OFFSET_COMMIT;
 
 /** Calls back with each size-prefixed frame, its size included. */
 function onFrames(socket, handle: (frame: Buffer) => void) {
@@ -16,9 +17,10 @@ function onFrames(socket, handle: (frame: Buffer) => void) {
   });
 }
 
-function addressBytes(port: number): Buffer {
-  const bytes = Buffer.from("127.0.0.1....");
-  bytes.writeInt32BE(port, bytes.length - 4);
+function addressBytes(address: string): Buffer {
+  const [host, port] = address.split(":");
+  const bytes = Buffer.from(`${host}....`);
+  bytes.writeInt32BE(Number(port), bytes.length - 4);
   return bytes;
 }
 
@@ -29,30 +31,35 @@ const senderOf = (request: Buffer) => Number(/\d+$/.exec(request.toString("latin
  * A proxy for each broker. Answers that name a broker are made to name its proxy, so that clients stay behind them.
  * `onWrite` hears which process is producing or committing, before the broker does.
  */
-export async function startKafkaProxies(ports: number[], onWrite: (pid: number, isProduce: boolean) => void) {
+export async function startKafkaProxies(
+  brokers: string,
+  onWrite = (_pid: number, _isProduce: boolean): unknown => undefined,
+) {
+  const addresses = brokers.split(",");
+
   function redirect(answer: Buffer) {
-    for (const [index, port] of ports.entries()) {
-      const real = addressBytes(port);
+    for (const [index, address] of addresses.entries()) {
+      const real = addressBytes(address);
       for (let at = answer.indexOf(real); at >= 0; at = answer.indexOf(real, at + 1))
-        addressBytes(proxies[index].port).copy(answer, at);
+        addressBytes(proxies[index].address).copy(answer, at);
     }
   }
 
-  async function start(port: number) {
+  async function start(address: string) {
     const tampering = {
       /** Whether a write reaches the broker and the connection breaks in place of the answer. */
       losesAck: () => false,
-      /** If it gives a promise, the connection breaks at once and the records reach the broker when that resolves. */
-      holdsSend: (): Promise<unknown> | undefined => undefined,
+      /** If it gives a promise, the connection breaks at once and the write reaches the broker when that resolves. */
+      holdsWrite: (_isProduce: boolean): Promise<unknown> | undefined => undefined,
     };
-    const proxy = await startProxy(port, ({ client, server }) => {
+    const proxy = await startProxy(address, ({ client, server }) => {
       // A broker answers a connection's requests in order.
       const asked: number[] = [];
       onFrames(client, (request) => {
         const key = request.readInt16BE(4);
         asked.push(key);
-        if (key === PRODUCE || key === OFFSET_COMMIT) onWrite(senderOf(request), key === PRODUCE);
-        const released = key === PRODUCE && tampering.holdsSend();
+        if (isWrite(key)) onWrite(senderOf(request), key === PRODUCE);
+        const released = isWrite(key) && tampering.holdsWrite(key === PRODUCE);
         if (released) {
           server.cork();
           client.destroy();
@@ -63,13 +70,13 @@ export async function startKafkaProxies(ports: number[], onWrite: (pid: number, 
       onFrames(server, (answer) => {
         const key = asked.shift();
         if (key === METADATA || key === FIND_COORDINATOR) redirect(answer);
-        if ((key === PRODUCE || key === OFFSET_COMMIT) && tampering.losesAck()) client.destroy();
+        if (isWrite(key) && tampering.losesAck()) client.destroy();
         else client.write(answer);
       });
     });
     return Object.assign(tampering, proxy);
   }
 
-  const proxies = await Promise.all(ports.map(start));
+  const proxies = await Promise.all(addresses.map(start));
   return proxies;
 }

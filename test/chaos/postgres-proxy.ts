@@ -3,9 +3,9 @@ import { startProxy } from "./proxy.ts";
 const WRITES = /COMMIT|INSERT INTO|UPDATE \w+ (\w+\s+)?SET/;
 
 /** While `losesAck` says so, a write reaches the server and the connection breaks in place of the answer. */
-export async function startPostgresProxy(port: number) {
+export async function startPostgresProxy(url: string) {
   const tampering = { losesAck: () => false };
-  const proxy = await startProxy(port, ({ client, server }) => {
+  const proxy = await startProxy(new URL(url).host, ({ client, server }) => {
     let doomed = false;
     client.on("data", (bytes) => {
       doomed ||= WRITES.test(bytes.toString("latin1")) && tampering.losesAck();
@@ -13,5 +13,5 @@ export async function startPostgresProxy(port: number) {
     });
     server.on("data", (bytes) => (doomed ? client.destroy() : client.write(bytes)));
   });
-  return Object.assign(tampering, proxy);
+  return Object.assign(tampering, proxy, { url: Object.assign(new URL(url), { host: proxy.address }).href });
 }

@@ -6,15 +6,16 @@ export interface Link {
   server: Socket;
 }
 
-/** A TCP proxy to a port on loopback. `relay` moves each connection's bytes, and may lose or hold them. */
-export async function startProxy(targetPort: number, relay: (link: Link) => void) {
+/** A TCP proxy to `host:port`. `relay` moves each connection's bytes, and may lose or hold them. */
+export async function startProxy(target: string, relay: (link: Link) => void) {
+  const [host, port] = target.split(":");
   const links = new Set<Link>();
   let refusing = false;
 
   const listener = createServer({ noDelay: true }, (client) => {
     client.on("error", () => undefined);
     if (refusing) return void client.resetAndDestroy();
-    const server = connect({ port: targetPort, host: "127.0.0.1", noDelay: true }).on("error", () => undefined);
+    const server = connect({ host, port: Number(port), noDelay: true }).on("error", () => undefined);
     const link = { client, server };
     links.add(link);
     server.on("close", () => client.end());
@@ -37,7 +38,7 @@ export async function startProxy(targetPort: number, relay: (link: Link) => void
   }
 
   return {
-    port: (listener.address() as any).port as number,
+    address: `${host}:${(listener.address() as any).port}`,
     cut,
     /** Leaves each connection open and dead for good, as a firewall does that has forgotten it. New ones work. */
     silence() {

@@ -23,7 +23,6 @@ const POSTGRES = { max_connections: 300, shared_buffers: "64MB", max_wal_size: "
 const START_MS = 300_000;
 
 const silent = pino({ level: "silent" });
-const portOf = (address: string) => Number(/:(\d+)(\/|$)/.exec(address)![1]);
 const isReady = ({ url }) =>
   fetch(`${url}/readyz`).then(
     (response) => response.ok,
@@ -60,13 +59,12 @@ export async function startRig({ folder, workload, brokers, processes, smallDisk
   await insist(() => bus.admin.createMissingTopics());
 
   const writes = new EventEmitter().setMaxListeners(0);
-  const ports = kafka.nodes.map((node) => portOf(node.brokers));
-  const kafkaProxies = (await startKafkaProxies(ports, (...write) => writes.emit("write", ...write))).map(own);
-  const postgresProxy = own(await startPostgresProxy(portOf(postgres.url)));
+  const kafkaProxies = (await startKafkaProxies(kafka.brokers, (...write) => writes.emit("write", ...write))).map(own);
+  const postgresProxy = own(await startPostgresProxy(sandbox.env.DATABASE_URL));
   const env = {
     ...sandbox.env,
-    KAFKA_BROKERS: kafkaProxies.map(({ port }) => `127.0.0.1:${port}`).join(","),
-    DATABASE_URL: Object.assign(new URL(sandbox.env.DATABASE_URL), { port: postgresProxy.port }).href,
+    KAFKA_BROKERS: kafkaProxies.map(({ address }) => address).join(","),
+    DATABASE_URL: postgresProxy.url,
   };
 
   const sites = own(await startSites(workload));

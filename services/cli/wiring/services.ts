@@ -11,8 +11,8 @@ import { startMatcher } from "../../matcher/service.ts";
 import { startNormalizer } from "../../normalizer/service.ts";
 import { startNotifier } from "../../notifier/service.ts";
 import { startSink } from "../../sink/service.ts";
+import { assertNotBehindLog } from "../rebuild/behind-log.ts";
 import { type ContextOptions, openContext } from "./context.ts";
-import { assertNotBehindLog } from "./log-check.ts";
 
 const STAGES = {
   fetcher: startFetcher,
