@@ -1,6 +1,7 @@
 // Comparing a replay's results with the items. Its tables fill faster than their statistics, so every join here is
 // written as a look-up by key (a subquery, or LATERAL with OFFSET 0).
 import type { ItemRecord } from "../schemas/item-record.ts";
+import { MARK_LENGTHS } from "../services/domain/feed/ids.ts";
 import { onlyRow, type Queryable } from "./database.ts";
 import { CONTENT_FIELDS } from "./replay-results.ts";
 import { KEPT_DIFFERENCES, type Replay, type ReplayCounts } from "./replays.ts";
@@ -22,24 +23,46 @@ const MENDS = `
   SELECT r.external_id, h.id AS item_id, h.revision,
          -- A complete feed is served as of its last stored snapshot, so its items keep their stamps.
          CASE WHEN s.complete THEN h.stamp ELSE greatest(r.stamp, h.stamp) END AS stamp,
-         CASE WHEN r.content_hash IS NULL THEN 'withdraw' WHEN NOT h.withdrawn THEN 'change' ELSE 'add' END AS finding
+         CASE WHEN r.content_hash IS NULL THEN 'withdraw' WHEN NOT h.withdrawn THEN 'change' ELSE 'add' END AS finding,
+         h.stamp = r.stamp AND NOT h.withdrawn AND r.content_hash IS NOT NULL AS is_same_version
   FROM replay_results r
   LEFT JOIN LATERAL (SELECT * FROM item_heads WHERE source_id = r.source_id AND external_id = r.external_id OFFSET 0) h ON true
   WHERE r.replay_id = $1 AND r.source_id = s.source_id AND r.differs AND r.content_hash IS DISTINCT FROM h.content_hash
     AND (h.id IS NULL OR h.stamp <= r.stamp OR (r.content_hash IS NOT NULL AND ${CAME_FROM_THE_RANGE}))`;
 
 const ORPHANS = `
-  SELECT h.external_id, h.id, h.revision, h.stamp, 'orphan' FROM item_heads h
+  SELECT h.external_id, h.id, h.revision, h.stamp, 'orphan', false FROM item_heads h
   WHERE h.source_id = s.source_id AND NOT h.withdrawn AND ${CAME_FROM_THE_RANGE}
     AND (SELECT true FROM ${RESULT_OF_H} AND (content_hash IS NOT NULL OR stamp >= h.stamp)) IS NULL`;
+
+const MARK = `'#(${MARK_LENGTHS.slice(1)
+  .map((length) => `[0-9a-f]{${length}}`)
+  .join("|")})$'`;
+const IS_MARKED = `external_id ~ ${MARK}`;
+const CLAIMED_ID = `regexp_replace(external_id, ${MARK}, '')`;
+
+// Entries that claim one id are told apart by what their feed held before, which a replay cannot know. So it may give
+// one of them another's id, and can be sure of an entry only if one snapshot gave it the same marked id both times.
+const SHARED_IDS = `
+  SELECT jsonb_object_agg(claimed, true) AS ids FROM (
+    SELECT DISTINCT ${CLAIMED_ID} AS claimed FROM item_heads
+    WHERE source_id = s.source_id AND external_id LIKE '%#%' AND ${IS_MARKED}) stored`;
+const IDS_STILL_SHARED = `
+  SELECT jsonb_object_agg(claimed, true) AS ids FROM (
+    SELECT DISTINCT ${CLAIMED_ID} AS claimed FROM replay_results
+    WHERE replay_id = $1 AND source_id = s.source_id AND once_shared.ids IS NOT NULL) given
+  WHERE once_shared.ids ? claimed`;
 
 // Which items a complete feed has is for its next poll to say: the live normalizer would never withdraw one added here.
 const PLAN = `
   WITH found AS (
-    SELECT s.source_id, f.*,
-           CASE WHEN s.complete AND finding <> 'change' THEN 'defer'
+    SELECT s.source_id, external_id, item_id, revision, f.stamp, finding,
+           CASE WHEN shared_ids IS NOT NULL AND shared_ids ? ${CLAIMED_ID} AND (is_same_version AND ${IS_MARKED}) IS NOT true THEN 'ambiguous'
+                WHEN s.complete AND finding <> 'change' THEN 'defer'
                 WHEN finding = 'orphan' AND $2 THEN 'withdraw' ELSE finding END AS action
-    FROM replay_sources s, LATERAL (${MENDS} UNION ALL ${ORPHANS} OFFSET 0) f
+    FROM replay_sources s, LATERAL (${SHARED_IDS}) once_shared, LATERAL (${IDS_STILL_SHARED}) shared,
+      -- Naming the ids here has them found once for each source, and not for each finding.
+      LATERAL (SELECT *, shared.ids AS shared_ids FROM (${MENDS} UNION ALL ${ORPHANS}) findings OFFSET 0) f
     WHERE s.replay_id = $1
   ), planned AS (
     INSERT INTO replay_plans (replay_id, position, source_id, external_id, action, stamp, item_id, revision)
@@ -53,7 +76,7 @@ const PLAN = `
            - count(*) FILTER (WHERE finding IN ('add', 'change')) AS unchanged,
          count(*) FILTER (WHERE action = 'add') AS added, count(*) FILTER (WHERE action = 'change') AS changed,
          count(*) FILTER (WHERE action = 'withdraw') AS withdrawn, count(*) FILTER (WHERE action = 'orphan') AS orphaned,
-         count(*) FILTER (WHERE action = 'defer') AS deferred
+         count(*) FILTER (WHERE action = 'defer') AS deferred, count(*) FILTER (WHERE action = 'ambiguous') AS ambiguous
   FROM found`;
 
 export async function makePlan(tx: Queryable, { id, prune }: Replay): Promise<ReplayCounts> {

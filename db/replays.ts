@@ -16,6 +16,7 @@ export interface ReplayCounts {
   withdrawn: number;
   orphaned: number;
   deferred: number;
+  ambiguous: number;
 }
 
 export interface NewReplay {

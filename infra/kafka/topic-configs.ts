@@ -16,7 +16,7 @@ export function topicConfig(topic: Topic, settings: Settings): Record<string, st
     "segment.bytes": 256 * 1024 * 1024,
   };
   const keeping = TOPICS[topic].compacted
-    ? { "cleanup.policy": "compact", "max.compaction.lag.ms": retentionMs + DAY_MS }
+    ? { "cleanup.policy": "compact", "max.compaction.lag.ms": retentionMs + DAY_MS, "delete.retention.ms": DAY_MS }
     : { "cleanup.policy": "delete", "retention.ms": retentionMs };
   const particular: Partial<Record<Topic, object>> = {
     snapshots: { "retention.bytes": Math.ceil((settings.FRESHET_SNAPSHOTS_GB * 1e9) / settings.FRESHET_PARTITIONS) },

@@ -1,6 +1,8 @@
+import kafkajs from "kafkajs";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { eraseSource, SOURCE_TABLES } from "../../db/erase.ts";
 import { raiseNotices } from "../../db/notices.ts";
+import { createClient } from "../../infra/kafka/client.ts";
 import { SERVICE_NAMES } from "../../services/cli/wiring/services.ts";
 import { startWebhookReceiver } from "../support/channels/webhook.ts";
 import { runCli } from "../support/cli.ts";
@@ -142,12 +144,54 @@ test("an erasure that a crash cut short is finished, and what was written just a
     const late =
       "INSERT INTO source_readings (source_id, stamp, caught_up, cut_off, error) VALUES ($1, 1, true, false, $2)";
     await db.query(late, [source, MARK]);
-    await db.query("UPDATE erasures SET sweep_at = now()");
+    await db.query("UPDATE erasures SET sweep_at = now(), erased_at = now() - interval '34 days'");
   }
   await whileRunning(sandbox, crash, []);
   await whileRunning(sandbox, async ({ db, bus }) => {
-    await until(async () => (await countRows(db, "erasures")) === 0);
+    await until(async () => (await countRows(db, "erasures")) + (await countRows(db, "erased_keys")) === 0);
     expect(await tablesHolding(db, MARK)).toEqual([]);
     expect(await compacted(bus, "changes")).toBe("");
   });
+});
+
+async function compactAtOnce({ bus, context }) {
+  const admin = createClient(context.settings, context.log).kafka.admin();
+  const waits = ["segment.ms", "max.compaction.lag.ms", "delete.retention.ms"].map((name) => ({ name, value: "1000" }));
+  const configEntries = [{ name: "cleanup.policy", value: "compact" }, ...waits];
+  const resources = ["changes", "sources"].map((topic) => ({
+    type: kafkajs.ConfigResourceTypes.TOPIC,
+    name: bus.topicName(topic),
+    configEntries,
+  }));
+  await admin.alterConfigs({ validateOnly: false, resources }).finally(admin.disconnect);
+}
+
+test("the broker compacts the content away though its topics are quiet, and a rebuild reads what is left", {
+  timeout: 240_000,
+}, async () => {
+  const kept = await whileRunning(sandbox, async (pipeline) => {
+    const { db, bus, api } = pipeline;
+    const [source, , kept] = [await storeMarked(pipeline), await insertSource(db), await insertSource(db)];
+    for (const title of ["First", "Second"]) await sendSnapshot(bus, kept, rss([{ id: "k", title }]));
+    await settle(pipeline);
+    await api("POST", `/api/v1/sources/${source}/erase`);
+    await compactAtOnce(pipeline);
+    const { topics } = (await api("POST", `/api/v1/sources/${source}/erase`)).body;
+    expect(Date.parse(topics[2].gone_by)).toBeLessThan(Date.now() + 60_000);
+
+    const held = async (topic) => (await readTopic(bus, topic)).map(({ key, value }) => `${key} ${value}`).join();
+    async function isGoneAfterADay() {
+      await db.query("UPDATE erasures SET sweep_at = now()");
+      return !((await held("changes")) + (await held("sources"))).includes(MARK);
+    }
+    await until(isGoneAfterADay, { timeoutMs: 200_000, everyMs: 1000 });
+    expect(await held("changes")).not.toContain("First");
+    return kept;
+  });
+  await backupsOf(sandbox).drop();
+  expect((await runCli(["rebuild"], sandbox.env)).code).toBe(0);
+  expect((await runCli(["rebuild", "--check"], sandbox.env)).code).toBe(0);
+  expect(await whileRunning(sandbox, ({ db }) => db.query("SELECT source_id, title, revision FROM items"), [])).toEqual(
+    [{ source_id: kept, title: "Second", revision: 2 }],
+  );
 });

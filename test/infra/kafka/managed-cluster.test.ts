@@ -12,7 +12,7 @@ import { makeCertificates } from "../../support/managed/certificates.ts";
 import { startPgBouncer } from "../../support/managed/pgbouncer.ts";
 import { startRegistry } from "../../support/managed/registry.ts";
 import { startSecuredKafka } from "../../support/managed/secured-kafka.ts";
-import { startPipeline } from "../../support/pipeline.ts";
+import { startPipeline, until } from "../../support/pipeline.ts";
 import { sourcesOf } from "../../support/polling.ts";
 import { createSandbox, testServers } from "../../support/sandbox.ts";
 import { temporaryFolders } from "../../support/temporary-folder.ts";
@@ -71,7 +71,7 @@ beforeAll(async () => {
     KAFKA_SASL_PASSWORD: PASSWORD,
   };
   await provide(requirements(readSettings(scram)));
-  await expect.poll(() => withBus(scram)).toEqual([]);
+  await until(async () => (await withBus(scram)).length === 0);
 });
 afterAll(async () => {
   await sandbox?.remove();

@@ -29,7 +29,7 @@ export function summaryLines(replay: Replay): string[] {
   const { id, state, apply, counts, fields, snapshots, unreadable } = replay;
   const read = `${apply ? "Replay" : "Preview"} ${id} (${state}): ${counted(snapshots, "snapshot")} read.`;
   if (!counts) return [read];
-  const { added, changed, withdrawn, unchanged, orphaned, deferred } = counts;
+  const { added, changed, withdrawn, unchanged, orphaned, deferred, ambiguous } = counts;
   const isApplied = apply && state === "done";
   const verb = isApplied ? "" : " to be";
   const byField = Object.entries(fields ?? {}).map(([field, count]) => `${field} ${count}`);
@@ -40,6 +40,8 @@ export function summaryLines(replay: Replay): string[] {
     unreadable > 0 && `${counted(unreadable, "snapshot")} could not be read. Their items are left alone.`,
     orphaned > 0 &&
       `These snapshots no longer produce ${counted(orphaned, "stored item")}. --prune withdraws such items.`,
+    ambiguous > 0 &&
+      `Left alone: ${counted(ambiguous, "difference")} among entries that share one id in their feed, and may be mixed up.`,
     deferred > 0 &&
       `Complete feeds have ${counted(deferred, "item")} to add or withdraw. ` +
         (isApplied ? "Those feeds are now polled afresh, which does it." : "--apply has those feeds polled afresh."),

@@ -60,6 +60,7 @@ async function follow(api: ApiClient, first: Replay): Promise<Replay> {
       await sleep(POLL_MS);
       replay = await api.get<Replay>(`/replays/${replay.id}`);
     }
+    if (replay.state === "done") bar.update(1, { state: replay.state, left: "" });
     return replay;
   } catch (error) {
     throw error instanceof ApiError && error.status < 500

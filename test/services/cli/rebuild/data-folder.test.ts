@@ -1,13 +1,17 @@
+import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { readRunning } from "../../../../infra/local/state.ts";
 import { runCli, spawnCli } from "../../../support/cli.ts";
 import { apiAt, until } from "../../../support/pipeline.ts";
 import { rss, startFeedServer } from "../../../support/web.ts";
 
-test("a data folder that has lost its database is rebuilt on its own servers", { timeout: 240_000 }, async () => {
+test("a data folder that has lost its database is rebuilt on its own servers, with a dump or without", {
+  timeout: 400_000,
+}, async () => {
   const data = mkdtempSync(join(tmpdir(), "freshet-rebuild-"));
   const web = await startFeedServer();
   const url = web.set("/feed.xml", rss([{ id: "a" }, { id: "b" }]));
@@ -30,9 +34,19 @@ test("a data folder that has lost its database is rebuilt on its own servers", {
   const before = await itemsOnceUp(url);
   await until(async () => (await freshet("rebuild", "--check")).stdout.includes("1 source and 2 items"));
   expect((await freshet("rebuild")).stderr).toMatch(/Stop `freshet up` first/);
+  await freshet("rules", "add", "Weirs", "--query", "weir");
+  const dump = join(data, "freshet.dump");
+  const { database_url } = JSON.parse((await freshet("status", "--json")).stdout);
+  await promisify(execFile)("pg_dump", ["--format=custom", `--file=${dump}`, database_url]);
   await up.kill("SIGTERM");
 
   rmSync(join(data, "postgres"), { recursive: true });
   expect(await freshet("rebuild")).toMatchObject({ code: 0, stdout: expect.stringMatching(/1 source and 2 items/) });
   expect(await itemsOnceUp()).toEqual(before);
+  await up.kill("SIGTERM");
+
+  rmSync(join(data, "postgres"), { recursive: true });
+  expect(await freshet("rebuild", "--backup", dump)).toMatchObject({ code: 0 });
+  expect(await itemsOnceUp()).toEqual(before);
+  expect((await freshet("rules", "list")).stdout).toContain("Weirs");
 });

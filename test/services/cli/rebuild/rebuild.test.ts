@@ -1,4 +1,7 @@
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
 import { openDatabase } from "../../../../db/database.ts";
 import { startWebhookReceiver } from "../../../support/channels/webhook.ts";
 import { runCli } from "../../../support/cli.ts";
@@ -15,8 +18,10 @@ import {
 import { isDrained, startPipeline, until } from "../../../support/pipeline.ts";
 import { insertSource, sendSnapshot } from "../../../support/records.ts";
 import { createSandbox } from "../../../support/sandbox.ts";
+import { temporaryFolders } from "../../../support/temporary-folder.ts";
 import { rss } from "../../../support/web.ts";
 
+const newFolder = temporaryFolders();
 let sandbox;
 beforeEach(async () => {
   sandbox = await createSandbox();
@@ -125,10 +130,69 @@ test("an old backup stops the services until it is rebuilt, and no alert is sent
   await whileRunning(sandbox, async (pipeline) => {
     await sendSnapshot(pipeline.bus, source, rss([{ id: "d", title: "Second weir" }, c]));
     await settleAlerts(pipeline);
-    expect(await pipeline.db.query("SELECT id FROM alerts")).toEqual([{ id: 2 }]);
+    expect(await pipeline.db.query("SELECT id FROM alerts ORDER BY id")).toEqual([{ id: 1 }, { id: 2 }]);
   });
   expect(receiver.alerts().map((alert) => alert.item.title)).toEqual(["Weir open", "Second weir"]);
   await receiver.close();
+});
+
+/** Two feeds that are past their backlog, and a rule and a channel for weirs. */
+async function watchWeirs() {
+  const receiver = await startWebhookReceiver();
+  onTestFinished(async () => void (await receiver.close()));
+  const sources = await whileRunning(sandbox, async (pipeline) => {
+    const sources = [await insertSource(pipeline.db), await insertSource(pipeline.db)];
+    await pipeline.api("POST", "/api/v1/channels", { type: "webhook", url: receiver.url });
+    await pipeline.api("POST", "/api/v1/rules", { name: "weirs", include_keywords: ["weir"] });
+    for (const source of sources) await sendSnapshot(pipeline.bus, source, rss([b]));
+    await settleAlerts(pipeline);
+    return sources;
+  });
+  return { sources, sent: () => receiver.alerts().map((alert) => alert.item.title) };
+}
+
+const publish = (source, entries, wait, services?) =>
+  whileRunning(
+    sandbox,
+    (pipeline) => sendSnapshot(pipeline.bus, source, rss(entries)).then(() => wait(pipeline)),
+    services,
+  );
+
+test("after a restore from pg_dump, no article is announced again, and what the matcher had not read is not lost", async () => {
+  const { sources, sent } = await watchWeirs();
+  const dump = join(newFolder(), "freshet.dump");
+  await promisify(execFile)("pg_dump", ["--format=custom", `--file=${dump}`, sandbox.env.DATABASE_URL]);
+  await publish(sources[0], [c, b], settleAlerts);
+  await publish(sources[0], [{ id: "d", title: "Second weir" }, c, b], settle, ["normalizer", "sink"]);
+  const [before, alerts] = [await contents(), await query("TABLE alerts")];
+
+  expect((await freshet("rebuild", "--backup", dump)).stderr).toMatch(/needs an empty database/);
+  await backupsOf(sandbox).drop();
+  expect(JSON.parse((await freshet("rebuild", "--backup", dump, "--json")).stdout)).toMatchObject({
+    restored_alerts: 1,
+  });
+  expect([await contents(), await query("TABLE alerts")]).toEqual([before, alerts]);
+
+  await whileRunning(sandbox, async (pipeline) => {
+    await pipeline.api("POST", "/api/v1/rules", { name: "made later", include_keywords: ["open"] });
+    await sendSnapshot(pipeline.bus, sources[1], rss([c, b]));
+    await settleAlerts(pipeline);
+  });
+  expect(sent()).toEqual(["Weir open", "Second weir"]);
+});
+
+test("a backup that lacks only an alert stops the services too", async () => {
+  const { sources, sent } = await watchWeirs();
+  await publish(sources[0], [c, b], settle, ["normalizer", "sink"]);
+  await backupsOf(sandbox).take();
+  await whileRunning(sandbox, settleAlerts);
+  await backupsOf(sandbox).restore();
+
+  await expect(startPipeline({ sandbox })).rejects.toThrow(/they hold alert 1/);
+  await freshet("rebuild");
+  await freshet("topics", "reset", "matcher", "--all");
+  await whileRunning(sandbox, settleAlerts);
+  expect(sent()).toEqual(["Weir open"]);
 });
 
 test("what never reached the changes topic is taken from the items topic, silently if it was stored before", async () => {

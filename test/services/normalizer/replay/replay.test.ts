@@ -16,7 +16,7 @@ afterAll(() => pipeline.stop());
 const a = { id: "a", title: "Weir shut" };
 const b = { id: "b", title: "Ferry late" };
 const c = { id: "c", title: "Lock drained" };
-const NOTHING = { added: 0, changed: 0, withdrawn: 0, orphaned: 0, deferred: 0 };
+const NOTHING = { added: 0, changed: 0, withdrawn: 0, orphaned: 0, deferred: 0, ambiguous: 0 };
 
 const garble = (item) => Object.assign(item, { title: "garbled" });
 const misname = (item) => Object.assign(item, { external_id: `wrong-${item.external_id}` });
@@ -104,6 +104,23 @@ test("entries that share a guid keep their ids when the range begins after they 
   await feed(source, rss([b, twin, a]));
   const { counts } = await replay(pipeline, { source_ids: [source], since, prune: true });
   expect(counts).toEqual({ ...NOTHING, unchanged: 3 });
+});
+
+test("entries that share a guid are mended, found again, and pruned when the guid was a bug's", async () => {
+  const { db } = pipeline;
+  const source_ids = [await insertSource(db), await insertSource(db), await insertSource(db)];
+  const twins = rss([a, { id: "a", title: "Bridge opens", link: "https://example.com/bridge" }]);
+  const marks = ["0123456789ab", "ba9876543210"];
+  await feed(source_ids[0], twins, garble);
+  await feed(source_ids[1], twins, (item) => Object.assign(item, { external_id: "a" }));
+  await feed(source_ids[2], rss([a, b]), (item) => Object.assign(item, { external_id: `bug#${marks.pop()}` }));
+  await replay(pipeline, { source_ids, apply: true, prune: true });
+  const stored = async (source) => Object.values(await titles(db, source)).sort();
+  expect(await Promise.all(source_ids.map(stored))).toEqual([
+    ["Bridge opens", "Weir shut"],
+    ["Bridge opens", "Weir shut"],
+    ["Ferry late", "Weir shut"],
+  ]);
 });
 
 test("a page that is no feed is counted, and prunes nothing", async () => {
