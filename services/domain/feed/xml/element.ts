@@ -36,17 +36,19 @@ export interface Element {
 
 /** Reads an element from its start tag and content, keeping the descendants that the vocabulary names. */
 export function readElement(tag: StartTag, content: ByteString, scope: Scope, wanted: Vocabulary): Element {
-  const { xml, elements } = outlineOf(tag, content, scope, wanted);
-  return complete(parse(xml)[0] ?? {}, elements.reverse());
+  const { outline, root } = outlineOf(tag, content, scope, wanted);
+  if (outline.xml.includes("=")) complete(parse(outline.xml), outline.elements.reverse());
+  return root;
 }
 
-function complete(node: ParsedNode, waiting: Element[]): Element {
-  const element = waiting.pop();
-  if (!element) throw new FeedError("malformed", "The XML cannot be read.");
-  element.attributes = node[":@"];
-  const children = node[OUTLINE_NAME];
-  if (children?.length) element.children = children.map((child) => complete(child, waiting));
-  return element;
+function complete(nodes: ParsedNode[], waiting: Element[]): void {
+  for (const node of nodes) {
+    const element = waiting.pop();
+    if (!element) throw new FeedError("malformed", "The XML cannot be read.");
+    element.attributes = node[":@"];
+    const children = node[OUTLINE_NAME];
+    if (children?.length) complete(children, waiting);
+  }
 }
 
 function parse(xml: string): ParsedNode[] {

@@ -42,6 +42,7 @@ export function readEntry(entry: Element, feed: Inherited): Draft {
   const id = videoId ?? firstOf(entry, ["id", "guid"], idIn) ?? (cleanId(aboutOf(entry)) || null);
   const url = linkOf(entry, "alternate", base) ?? permalinkOf(entry, base);
   const title = firstOf(entry, TITLES, labelIn) ?? (media.title ? labelIn(media.title) || null : null);
+  const updated = firstOf(entry, UPDATED, dateIn);
   const isLive = entry.name === "podcast:liveitem" && attribute(entry, "status").toLowerCase() === "live";
   const plainBody = videoId ? "media:description" : isBlueskyId(id) ? "description" : null;
   const { summary, text } = readBodies(entry, media, plainBody);
@@ -55,8 +56,8 @@ export function readEntry(entry: Element, feed: Inherited): Draft {
       feed.author,
     summary,
     thumbnail_url: media.thumbnail,
-    published_at: firstOf(entry, DATES, dateIn),
-    updated_at: firstOf(entry, UPDATED, dateIn),
+    published_at: firstOf(entry, PUBLISHED, dateIn) ?? updated ?? firstOf(entry, ["created"], dateIn),
+    updated_at: updated,
     kind: isLive ? "stream" : videoId ? "video" : entryKind({ id, url, title }, feed.kind, media.hasPlayer),
     text,
     categories: categoriesOf(entry),

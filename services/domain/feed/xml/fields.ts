@@ -17,7 +17,7 @@ export function dateIn(element: Element): string | null {
 }
 
 /** No real address has `&amp;` in it, but one that was escaped and then put in CDATA does. */
-const unescapeAgain = (address: string) => address.replaceAll("&amp;", "&");
+const unescapeAgain = (address: string) => (address.includes("&") ? address.replaceAll("&amp;", "&") : address);
 
 function addressIn(link: Element): string {
   const value = valueIn(link);

@@ -14,24 +14,23 @@ export function vocabulary(textNames: string, parents: Record<string, Vocabulary
 }
 
 /**
- * What the XML parser is given of an entry: the wanted elements, well nested. Character
+ * What the XML parser is given of an entry: the wanted elements that have attributes or children, well nested. Character
  * data is held back, because the parser copies it a character at a time and loses its place in ill-formed text.
  */
 export interface Outline {
   xml: string;
-  /** The elements in the order in which they open, still without attributes and children. */
+  /** The elements of `xml` in the order in which they open, still without their attributes. */
   elements: Element[];
+  fields: number;
 }
 
 /** Every element of an outline has this name: the parser makes a property of each name, which is slow for new ones. */
 export const OUTLINE_NAME = "e";
-const EMPTY = `<${OUTLINE_NAME}/>`;
 const NO_CHILDREN: readonly Element[] = [];
 
-export function outlineOf(tag: StartTag, content: ByteString, scope: Scope, wanted: Vocabulary): Outline {
-  const outline = { xml: "", elements: [] };
-  addElement(outline, tag, scope.resolve(tag.name), content, scope, wanted);
-  return outline;
+export function outlineOf(tag: StartTag, content: ByteString, scope: Scope, wanted: Vocabulary) {
+  const outline: Outline = { xml: "", elements: [], fields: 0 };
+  return { outline, root: addElement(outline, tag, scope.resolve(tag.name), content, scope, wanted) };
 }
 
 function addElement(
@@ -41,21 +40,22 @@ function addElement(
   content: ByteString,
   scope: Scope,
   wanted: Vocabulary | "text",
-) {
-  if (
-    outline.elements.push({ name, namespace, attributes: undefined, content, children: NO_CHILDREN }) >
-    FEED_LIMITS.fields
-  ) {
+): Element {
+  if (++outline.fields > FEED_LIMITS.fields) {
     throw new FeedError("too_large", `An entry has more than ${FEED_LIMITS.fields} fields.`);
   }
+  const element: Element = { name, namespace, attributes: undefined, content, children: NO_CHILDREN };
   const attributes = tag.attributes && safeAttributes(tag);
-  if (wanted === "text" || !content.includes("<")) {
-    outline.xml += attributes ? `<${OUTLINE_NAME}${attributes}/>` : EMPTY;
-  } else {
+  if (wanted !== "text" && content.includes("<")) {
+    outline.elements.push(element);
     outline.xml += attributes ? `<${OUTLINE_NAME}${attributes} >` : `<${OUTLINE_NAME}>`;
-    addChildren(outline, content, scope, wanted);
+    element.children = addChildren(outline, content, scope, wanted);
     outline.xml += `</${OUTLINE_NAME}>`;
+  } else if (attributes) {
+    outline.elements.push(element);
+    outline.xml += `<${OUTLINE_NAME}${attributes}/>`;
   }
+  return element;
 }
 
 /** A start tag's attributes in a form that cannot lead the parser astray. */
@@ -73,7 +73,8 @@ function repairAttribute(_whole: string, name?: string, value?: string): string 
   return /^["']/.test(value) ? `${name}=${value}` : `${name}="${value}"`;
 }
 
-function addChildren(outline: Outline, view: ByteString, outer: Scope, wanted: Vocabulary): void {
+function addChildren(outline: Outline, view: ByteString, outer: Scope, wanted: Vocabulary): Element[] {
+  const elements: Element[] = [];
   const tags = new TagFinder(view);
   let unclosed: string[] | undefined;
   for (let at = tags.next(0); at >= 0; ) {
@@ -91,9 +92,10 @@ function addChildren(outline: Outline, view: ByteString, outer: Scope, wanted: V
       unclosed = noteUnclosed(unclosed ?? [], tag.name);
       end = children ? nextWanted(tags, tag.end, outer, wanted) : tag.end;
     }
-    if (children) addElement(outline, tag, resolved, view.slice(tag.end, end), scope, children);
+    if (children) elements.push(addElement(outline, tag, resolved, view.slice(tag.end, end), scope, children));
     at = tags.next(isClosed ? end + 2 : end);
   }
+  return elements;
 }
 
 /** Each new name costs a search to the end of the entry, so their number is limited. */
