@@ -1,4 +1,5 @@
-// Runs before `npm start` and `npm test`, so that both work in a fresh clone. It may use nothing but Node itself.
+// Runs before `npm start`, `npm test`, `npm pack` and `npm install -g .`, so that each works in a fresh clone. It may
+// use nothing but Node itself.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
@@ -9,6 +10,8 @@ process.chdir(fileURLToPath(new URL("../..", import.meta.url)));
 
 const BUILD_INPUTS = ["package.json", "package-lock.json", "tsconfig.json", "schemas", "db", "infra", "services"];
 const BUILD_STAMP = "dist/.built-from";
+
+const OUTER_FLAGS = /^npm_config_(?:global|location|prefix|dry_run|package_lock)$/;
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 
@@ -43,8 +46,10 @@ function describeFiles(path) {
 
 function npm(doing, ...args) {
   console.error(`${doing}…`);
+  // The npm that runs this script hands down its own flags, which are about some other installation.
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OUTER_FLAGS.test(name)));
   // Standard output is left to the command that follows.
-  const { status } = spawnSync("npm", args, { stdio: ["ignore", 2, 2] });
+  const { status } = spawnSync("npm", args, { env, stdio: ["ignore", 2, 2] });
   if (status !== 0) fail(`"npm ${args.join(" ")}" failed.`);
 }
 

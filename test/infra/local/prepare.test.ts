@@ -15,7 +15,7 @@ test("it installs and builds only what is missing or stale", () => {
   };
   const lock = (version: string) => write("package-lock.json", { packages: { "": {}, "node_modules/a": { version } } });
   const npm = `#!/bin/sh
-echo "$1" >> calls
+echo "$1$npm_config_global" >> calls
 if [ "$1" = ci ]; then mkdir -p node_modules/a; cp package-lock.json node_modules/.package-lock.json; else mkdir -p dist; fi`;
   writeFileSync(join(bin, "npm"), npm, { mode: 0o755 });
   cpSync(packageFile("infra/local/prepare.mjs"), join(checkout, "infra/local/prepare.mjs"));
@@ -23,7 +23,7 @@ if [ "$1" = ci ]; then mkdir -p node_modules/a; cp package-lock.json node_module
   lock("1");
   const prepare = () => {
     const script = `: > calls && "${process.execPath}" infra/local/prepare.mjs && cat calls`;
-    const env = { PATH: `${bin}${delimiter}${process.env.PATH}` };
+    const env = { PATH: `${bin}${delimiter}${process.env.PATH}`, npm_config_global: "true" };
     return execFileSync("sh", ["-c", script], { cwd: checkout, env, encoding: "utf8", stdio: "pipe" });
   };
 

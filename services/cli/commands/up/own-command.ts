@@ -12,6 +12,8 @@ export function ownCommand(dataFolder: string): (...words: string[]) => string[]
     .map((folder) => join(folder, "freshet"))
     .find((path) => existsSync(path));
   const program = onPath && realpathSync(onPath) === main ? ["freshet"] : ["node", main];
-  const data = dataFolder === defaultDataFolder() ? [] : ["--data", dataFolder];
+  // Without --data a command prefers the servers that its environment names, which the demo does not use.
+  const isFoundUnaided = dataFolder === defaultDataFolder() && !process.env.DATABASE_URL && !process.env.KAFKA_BROKERS;
+  const data = isFoundUnaided ? [] : ["--data", dataFolder];
   return (...words) => [...program, ...words, ...data];
 }
