@@ -33,7 +33,7 @@ export async function neighboursOf(db: Queryable, sightings: Sighting[]): Promis
            FROM seen GROUP BY source_id) s,
        LATERAL (SELECT * FROM item_heads WHERE source_id = s.source_id AND id <= s.id ORDER BY id DESC LIMIT s.items + $6) h,
        ${LAST_CONTENT}
-     WHERE s.items > $7 OR r.summary = ANY(s.texts) OR lower(r.url COLLATE "C") LIKE ANY(s.links)
+     WHERE s.items > $7 OR r.summary = ANY(s.texts) OR r.url LIKE ANY(s.links) OR strpos(r.url, '%') > 0
      UNION
      SELECT s.source_id, ${SIGHTING_COLUMNS}
      FROM (SELECT source_id, published, min(id) AS id FROM seen WHERE published IS NOT NULL GROUP BY source_id, published) s,

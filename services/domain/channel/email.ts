@@ -23,6 +23,8 @@ export const emailFields = z.strictObject({
     .trim()
     .max(2000)
     .pipe(z.url({ protocol: /^smtps?$/, hostname: /./, error: SMTP_URL }))
+    // The URL parser checks a host only under the schemes that it knows.
+    .refine((url) => URL.canParse(url.replace(/^smtp/i, "http")), SMTP_URL)
     .optional()
     .describe("The SMTP server, if it is not the operator's."),
 });

@@ -21,7 +21,11 @@ export function define(command: Command): void {
     .option("--until <time>", "published before this time or age", moment)
     .addOption(new Option("--order <order>", "newest first, by this").choices(ORDERS).default("published"))
     .option("--limit <count>", "how many items at most", rowCount, 20)
+    // `-beaver` is part of the query.
+    .allowUnknownOption()
     .action(async (words: string[], options: SearchOptions) => {
+      const unknown = words.find((word) => word.startsWith("--"));
+      if (unknown) command.error(`error: unknown option '${unknown}'`);
       const { source: source_id, tag, kind, order, limit } = options;
       const [since, until] = [options.since?.toISOString(), options.until?.toISOString()];
       const q = words.join(" ");

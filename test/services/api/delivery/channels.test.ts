@@ -56,6 +56,7 @@ it.each([
   [{ type: "webhook", url: "https://hooks.slack.com/services/T0/B0/x" }, /type slack, not webhook/],
   [{ type: "slack", url: "https://discord.com/api/webhooks/1/x" }, /type discord, not slack/],
   [{ type: "telegram", token: "../other" }, /^token: .*BotFather/],
+  [{ type: "email", to: "jo@example.com", url: "smtp://a%zz" }, /^url: must be like/],
   [{ type: "ntfy", topic: "two words" }, /^topic: /],
   [{ type: "email", to: "a@example.com, b@example.com" }, /one email address/],
   [{ type: "email", to: "jo@example.com" }, /SMTP_URL is not set/],

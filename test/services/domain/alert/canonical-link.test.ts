@@ -4,6 +4,7 @@ import { canonicalLink, telltaleOf } from "../../../../services/domain/alert/can
 it.each([
   "http://example.com/p/7?a=1&b=2",
   "https://WWW.Example.com:443/p/7/?b=2&a=1#comments",
+  "https://example.com/p/7?source=rss-b4981c59ffa5------2&a=1&b=2&src=rss&rss=1&maca=en-rss&feature=youtube_gdata",
   "http://example.com:80/%70/7?a=%31&&b=2",
   "https://example.com/p/7?utm_source=rss&a=1&UTM_Medium=x&b=2&fbclid=1&gclid=2&mc_cid=3&mc_eid=4",
   "https://example.com/p/7?ref=rss&ref_src=tw&at_medium=RSS&at_campaign=KARANGA&a=1&b=2&amp;utm_term=x",
@@ -17,6 +18,9 @@ it("keeps apart links that can be different pages", () => {
     "/p?id=2",
     "/p?pk_id=2",
     "/p?reference=1",
+    "/p?source=atomic",
+    "/p?src=a.png",
+    "/p?rss=12",
     ":8080/p",
     "/p?q=%BA%D3",
     "/p?q=%CB%AE",
@@ -27,14 +31,13 @@ it("keeps apart links that can be different pages", () => {
 });
 
 it.each([
-  ["https://www.example.com/news/Dam-opens/?utm_source=a", "/news/dam-opens"],
+  ["https://www.example.com/news/Dam-opens/?utm_source=a", "/news/Dam-opens"],
   ["https://example.com/?b=2&p=1234", "p=1234"],
-  ["https://example.com/%7Ejo/%e6%b0%b4", "jo/%e6%b0%b4"],
   ["https://example.com/s?q=high+water", "q=high"],
   ["https://example.com/", ""],
 ])("can look for %s by %j", (link, telltale) => {
   expect(telltaleOf(canonicalLink(link)!)).toBe(telltale);
-  expect(link.toLowerCase()).toContain(telltale);
+  expect(link).toContain(telltale);
 });
 
 it.each([null, "", "not a link", "mailto:jo@example.com"])("has none for %s", (link) => {

@@ -264,10 +264,13 @@ it("does all this from the command line, keeping a feed's text from commanding t
   expect(await printed("rules", "add", "Dams", "dam", "flood gate", "--exclude", "drill", "--tag", "coast")).toMatch(
     /^Made rule/,
   );
-  const [id] = await put({ a: { title: "Dam \u001b[2Jopens" }, b: { title: "Flood gate", published_at: daysAgo(99) } });
+  const [id] = await put({
+    a: { title: "Dam \u001b[2Jopens", published_at: daysAgo(1) },
+    b: { title: "Flood gate", published_at: daysAgo(99) },
+  });
 
   const [found, trial, explanation, alerts, held] = await Promise.all([
-    printed("search", "dam", "--kind", "article"),
+    printed("search", "dam", "-herons", "--since", "2d", "--kind", "article"),
     printed("rules", "test", "Dams"),
     printed("rules", "explain", String(id)),
     printed("alerts"),
