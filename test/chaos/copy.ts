@@ -6,6 +6,7 @@ import { spawnCli } from "../support/cli.ts";
 export async function startCopy(services: string[], env, logFile: string, onCrash: (said: string) => void) {
   const port = await claimPort();
   let running: ReturnType<typeof spawnCli> | undefined;
+  let ended: Promise<unknown> = Promise.resolve();
 
   function start() {
     if (running) return;
@@ -25,12 +26,17 @@ export async function startCopy(services: string[], env, logFile: string, onCras
     services,
     url: `http://127.0.0.1:${port}`,
     pid: () => running?.child.pid,
-    start,
-    signal: (signal: NodeJS.Signals) => running?.child.kill(signal),
-    async end(signal: NodeJS.Signals) {
-      const ending = running;
+    start: () => ended.then(start),
+    /** Stops the process in its tracks, until the result is called. */
+    freeze() {
+      const child = running?.child;
+      child?.kill("SIGSTOP");
+      return () => child?.kill("SIGCONT");
+    },
+    end(signal: NodeJS.Signals) {
+      ended = running?.kill(signal) ?? ended;
       running = undefined;
-      await ending?.kill(signal);
+      return ended;
     },
   };
 }

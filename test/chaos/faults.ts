@@ -3,6 +3,7 @@ import { on, once } from "node:events";
 import { pause } from "../../infra/runtime/patience.ts";
 import { TOPIC_NAMES, TOPICS } from "../../schemas/topics.ts";
 import { SERVICE_NAMES } from "../../services/cli/wiring/services.ts";
+import { until } from "../support/pipeline.ts";
 
 export const POISON_KEY = ":poison";
 
@@ -49,7 +50,7 @@ const restart = (name, service, signal): Fault => ({
     const copy = await ambush(scene, service);
     await copy.end(signal);
     await scene.lasting();
-    copy.start();
+    await copy.start();
   },
 });
 
@@ -60,10 +61,9 @@ const freeze = (service): Fault => ({
   seconds: [10, 19],
   hidesOutcomes: service === "notifier",
   async inject(scene) {
-    const copy = await ambush(scene, service);
-    copy.signal("SIGSTOP");
+    const thaw = (await ambush(scene, service)).freeze();
     await scene.lasting();
-    copy.signal("SIGCONT");
+    thaw();
   },
 });
 
@@ -88,10 +88,21 @@ async function during(lasting, objects, property, value) {
   for (const [index, object] of objects.entries()) object[property] = usual[index];
 }
 
+// PostgreSQL refuses to start while any process of the killed server is left.
+const revive = (server) =>
+  until(
+    () =>
+      server.start().then(
+        () => true,
+        () => false,
+      ),
+    { everyMs: 500 },
+  );
+
 async function outage(server, lasting) {
   await server.kill();
   await lasting();
-  await server.start();
+  await revive(server);
 }
 
 async function fillDisk(disk, server, lasting) {
@@ -100,7 +111,7 @@ async function fillDisk(disk, server, lasting) {
   disk.free();
   // A broker ends itself on a full disk, and so does PostgreSQL if it cannot write its log. Either may still be at it.
   await server.stop();
-  await server.start();
+  await revive(server);
 }
 
 async function cut(proxies, lasting) {

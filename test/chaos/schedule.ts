@@ -15,7 +15,10 @@ export function planRounds(kinds: Fault[], { seed, faults, overlap }) {
     const hasRoom = (round) => round.length < overlap && round.every((other) => other.fault.target !== fault.target);
     if (!rounds.some(hasRoom)) rounds.push([]);
     const forSeconds = random.between(...fault.seconds);
-    rounds.find(hasRoom)!.push({ fault, forSeconds, atSeconds: random.between(0, STORM_SECONDS - forSeconds) });
+    const round = rounds.find(hasRoom)!;
+    const latest = STORM_SECONDS - forSeconds;
+    // Recovery is timed from the storm's end, so one fault always lasts until then.
+    round.push({ fault, forSeconds, atSeconds: round.length === 0 ? latest : random.between(0, latest) });
   }
   return rounds;
 }
