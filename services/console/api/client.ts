@@ -6,17 +6,17 @@ import { authorization, session, signOut } from "./session.ts";
 
 const REFRESH_MS = 3000;
 
-/** Every failed request ends as one of these. The status is 0 when there was no answer. */
+/** A failed request. The status is 0 when there was no answer. */
 export class ApiError extends Error {
   readonly status: number;
-  readonly detail: string;
 
   constructor(status: number, detail: string) {
     super(detail);
     this.status = status;
-    this.detail = detail;
   }
 }
+
+export const statusOf = (error: unknown) => (error instanceof ApiError ? error.status : 0);
 
 export const client = createFetchClient<Paths>();
 
@@ -41,10 +41,10 @@ export const api = createQueryHooks(client);
 export const queries: QueryClient = new QueryClient({
   defaultOptions: {
     // freshet is often on this very machine, so being offline says nothing about reaching it.
-    queries: { networkMode: "always", retry: (count, error) => count < 2 && (error as ApiError).status === 429 },
+    queries: { networkMode: "always", retry: (count, error) => count < 2 && statusOf(error) === 429 },
     mutations: { networkMode: "always" },
   },
-  mutationCache: new MutationCache({ onSuccess: () => void queries.invalidateQueries() }),
+  mutationCache: new MutationCache({ onSettled: () => void queries.invalidateQueries() }),
 });
 
 // What one key has read is never shown to the next.

@@ -751,6 +751,7 @@ export interface Paths {
               author: string | null;
               summary: string | null;
               thumbnail_url: string | null;
+              thumbnail_alt: string | null;
               published_at: string | null;
               kind: "video" | "article" | "post" | "stream";
               fetched_at: string;
@@ -1834,6 +1835,7 @@ export interface FoundItem {
   author: string | null;
   summary: string | null;
   thumbnail_url: string | null;
+  thumbnail_alt: string | null;
   published_at: string | null;
   kind: "video" | "article" | "post" | "stream";
   fetched_at: string;
@@ -1860,6 +1862,7 @@ export interface FoundItem1 {
   author: string | null;
   summary: string | null;
   thumbnail_url: string | null;
+  thumbnail_alt: string | null;
   published_at: string | null;
   kind: "video" | "article" | "post" | "stream";
   fetched_at: string;

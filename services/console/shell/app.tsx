@@ -1,6 +1,6 @@
 import { Caller } from "../api/caller.ts";
 import { api } from "../api/client.ts";
-import { session } from "../api/session.ts";
+import { session, signOut } from "../api/session.ts";
 import { Failure, Loading } from "../ui/states.tsx";
 import { Layout } from "./layout.tsx";
 import { Routes } from "./routes.tsx";
@@ -8,7 +8,17 @@ import { Gate, SignIn } from "./sign-in.tsx";
 
 function SignedIn() {
   const me = api.useQuery("get", "/api/v1/me", undefined, { staleTime: Infinity });
-  if (!me.data) return <Gate title="freshet">{me.error ? <Failure answer={me} /> : <Loading />}</Gate>;
+  if (!me.data && !me.error) return <Loading />;
+  if (!me.data) {
+    return (
+      <Gate title="freshet">
+        <Failure answer={me} />
+        <button type="button" onClick={() => signOut()}>
+          Use another key
+        </button>
+      </Gate>
+    );
+  }
   return (
     <Caller value={me.data}>
       <Layout>

@@ -19,34 +19,40 @@ interface ActionProps {
 }
 
 /** A button that calls the API. */
-export function Action({ label, icon: Icon, run, done, confirm, look, reads }: ActionProps) {
+export function Action(props: ActionProps) {
+  const { label, icon: Icon, confirm, look, reads } = props;
   const { mayWrite } = useCaller();
-  const [asking, setAsking] = useState(false);
+  // A live list moves on behind the question, and the answer is to what was asked.
+  const [asked, setAsked] = useState<ActionProps>();
   const { mutate, isPending } = useMutation({
-    // Once the lists are read again this button may be gone, or may be its own opposite.
-    mutationFn: (message: string | undefined) => run().then(() => message && announce(message)),
+    mutationFn: ({ run, done }: ActionProps) => run().then(() => done && announce(done)),
     onError: announceFailure,
   });
   if (!mayWrite && !reads) return null;
-  function act() {
-    setAsking(false);
-    if (!isPending) mutate(done);
+  function act(action: ActionProps) {
+    setAsked(undefined);
+    if (!isPending) mutate(action);
   }
   return (
     <>
-      <button type="button" className={look} aria-disabled={isPending} onClick={confirm ? () => setAsking(true) : act}>
+      <button
+        type="button"
+        className={look}
+        aria-disabled={isPending}
+        onClick={() => (confirm ? setAsked : act)(props)}
+      >
         {Icon && <Icon />}
         {label}
       </button>
-      {asking && (
-        <Dialog title={`${label}?`} onClose={() => setAsking(false)}>
-          <p>{confirm}</p>
+      {asked && (
+        <Dialog title={`${asked.label}?`} onClose={() => setAsked(undefined)}>
+          <p>{asked.confirm}</p>
           <div className="row end">
-            <button type="button" onClick={() => setAsking(false)}>
+            <button type="button" onClick={() => setAsked(undefined)}>
               Cancel
             </button>
-            <button type="button" className={look ?? "primary"} onClick={act}>
-              {label}
+            <button type="button" className={look ?? "primary"} onClick={() => act(asked)}>
+              {asked.label}
             </button>
           </div>
         </Dialog>

@@ -1,5 +1,6 @@
 import { useEffect, useRef } from "react";
 import uPlot from "uplot";
+import { tickTime } from "../format/time.ts";
 import { theme } from "./theme.ts";
 
 /** Gives the value of one of the style sheet's `--chart-` colours. */
@@ -16,6 +17,14 @@ export const axis = (more: uPlot.Axis = {}): uPlot.Axis => ({
   ticks: { show: false },
   ...more,
 });
+
+export const timeAxis = (more: uPlot.Axis = {}) =>
+  axis({
+    space: 84,
+    size: 26,
+    values: (_plot, marks, _axis, _space, step) => marks.map((at) => tickTime(at * 1000, step)),
+    ...more,
+  });
 
 interface Props {
   /** What the picture says, for those who cannot see it. */

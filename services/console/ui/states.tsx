@@ -1,10 +1,11 @@
 import { CircleAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { statusOf } from "../api/client.ts";
 import type { Tone } from "./badge.tsx";
 
 export interface Answer<Data> {
   data: Data | undefined;
-  error: { detail: string; status: number } | null;
+  error: unknown;
   refetch(): unknown;
 }
 
@@ -45,11 +46,11 @@ export function Loading() {
 }
 
 export function Failure({ answer: { error, refetch } }: { answer: Answer<unknown> }) {
-  if (!error) return null;
-  const mayPass = error.status === 0 || error.status >= 429;
+  if (!(error instanceof Error)) return null;
+  const mayPass = statusOf(error) === 0 || statusOf(error) >= 429;
   return (
     <Callout>
-      <span className="grow">{error.detail}</span>
+      <span className="grow">{error.message}</span>
       {mayPass && (
         <button type="button" onClick={() => refetch()}>
           Try again

@@ -20,7 +20,15 @@ function Thumbnail({ item }: { item: FoundItem }) {
   const address = webAddress(item.thumbnail_url);
   const Icon = KIND_ICONS[item.kind];
   if (address && address !== broken) {
-    return <img className="thumbnail" src={address} alt="" loading="lazy" onError={() => setBroken(address)} />;
+    return (
+      <img
+        className="thumbnail"
+        src={address}
+        alt={item.thumbnail_alt ?? ""}
+        loading="lazy"
+        onError={() => setBroken(address)}
+      />
+    );
   }
   return (
     <span className="thumbnail">

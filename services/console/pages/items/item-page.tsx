@@ -27,7 +27,8 @@ function Content({ item }: { item: FullItem }) {
     <Card>
       {picture && !isBroken && (
         <figure className="picture">
-          <img src={picture} alt="" onError={() => setBroken(true)} />
+          <img src={picture} alt={item.thumbnail_alt ?? ""} onError={() => setBroken(true)} />
+          {item.thumbnail_alt && <small aria-hidden>{item.thumbnail_alt}</small>}
         </figure>
       )}
       <p className={text ? "prose" : "muted"} dir="auto" lang={item.language ?? undefined}>

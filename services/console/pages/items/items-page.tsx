@@ -2,7 +2,7 @@ import { ListFilter, Newspaper, Pause, Play, SearchX } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { useChanges } from "../../api/changes.ts";
-import { api, PAGED } from "../../api/client.ts";
+import { api, PAGED, queries, statusOf } from "../../api/client.ts";
 import { Chip, Choice, SearchBox } from "../../ui/filters.tsx";
 import { useFilters, useSettled } from "../../ui/hooks.ts";
 import { Card, Page } from "../../ui/page.tsx";
@@ -13,7 +13,7 @@ import { KIND_NAMES, KINDS } from "./kinds.ts";
 
 const PERIODS = { "": "Any time", day: "Last day", week: "Last week", month: "Last month", year: "Last year" };
 const DAYS = { day: 1, week: 7, month: 30, year: 365 };
-const ORDERS = { "": "Newest arrived", published: "Newest published" };
+const ORDERS = { "": "As arrived", published: "As published" };
 const DAY_MS = 86_400_000;
 
 const listed = <Value,>(value: Value | undefined) => (value === undefined ? [] : [value]);
@@ -42,19 +42,26 @@ export function ItemsPage() {
   );
   // A list that a person has paged into would move under their eyes.
   const isPagedInto = (answer.data?.pages.length ?? 0) > 1 || answer.isFetchingNextPage;
-  const isLive = !paused && !isPagedInto && answer.error?.status !== 400;
-  const connected = useChanges(isLive, () => answer.refetch());
+  const isHeld = paused || isPagedInto;
+  const isLive = !isHeld && statusOf(answer.error) !== 400;
+  const connected = useChanges(isLive, async () => {
+    // A request that is under way began before the stream did, and may lack what came in between.
+    if (answer.isFetching) await answer.refetch({ cancelRefetch: false });
+    await answer.refetch();
+  });
+  function resume() {
+    setPaused(false);
+    if (isPagedInto) void queries.resetQueries({ queryKey: ["get", "/api/v1/items"] });
+  }
   const [tone, liveness] = !isLive ? ["plain", "Paused"] : connected ? ["good", "Live"] : ["warn", "Reconnecting"];
 
   const actions = (
     <>
       <span className={`badge state ${tone}`}>{liveness}</span>
-      {!isPagedInto && (
-        <button type="button" onClick={() => setPaused(!paused)}>
-          {paused ? <Play /> : <Pause />}
-          {paused ? "Resume" : "Pause"}
-        </button>
-      )}
+      <button type="button" onClick={isHeld ? resume : () => setPaused(true)}>
+        {isHeld ? <Play /> : <Pause />}
+        {isHeld ? "Resume" : "Pause"}
+      </button>
       {q && (
         <Link className="button" href={`/rules/new?${new URLSearchParams({ query: q })}`}>
           <ListFilter />

@@ -29,7 +29,7 @@ function Totals({ overview: { counts, activity }, range }: { overview: Overview;
         href="/items"
         label="Items"
         value={count(counts.items)}
-        note={`${count(activity.items)} new in the last ${range}`}
+        note={`${count(activity.items)} in the last ${range}`}
       />
       <Stat
         href="/alerts"

@@ -56,6 +56,7 @@ function Verdict({ status }: { status: Status }) {
   return status.healthy ? <Badge tone="good">Flowing</Badge> : <Badge tone="bad">In trouble</Badge>;
 }
 
+/** Dead letters are no news here: they are listed under what needs attention. */
 export function Pipeline() {
   const answer = api.useQuery("get", "/api/v1/status", undefined, LIVE);
   return (
@@ -68,11 +69,13 @@ export function Pipeline() {
                 <Stage key={stage.name} stage={stage} />
               ))}
             </ol>
-            {findings.map(({ severity, message }) => (
-              <Callout key={message} tone={severity === "error" ? "bad" : "warn"}>
-                {message}
-              </Callout>
-            ))}
+            {findings
+              .filter(({ code }) => code !== "dead_letters")
+              .map(({ severity, message }) => (
+                <Callout key={message} tone={severity === "error" ? "bad" : "warn"}>
+                  {message}
+                </Callout>
+              ))}
           </>
         )}
       </Loaded>

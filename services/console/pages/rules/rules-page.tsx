@@ -14,7 +14,7 @@ const DAYS = 14;
 const DAY_MS = 86_400_000;
 
 function describe({ query, include_keywords, exclude_keywords }: Rule): string {
-  const wanted = query ?? (include_keywords.join(", ") || "Everything");
+  const wanted = query ?? include_keywords.join(", ");
   return exclude_keywords.length > 0 ? `${wanted}; not ${exclude_keywords.join(", ")}` : wanted;
 }
 

@@ -40,7 +40,7 @@ function Matches({ criteria }: { criteria: Criteria }) {
 
 export function Trial(props: { criteria: Criteria }) {
   const criteria: Criteria = JSON.parse(useSettled(JSON.stringify(props.criteria)));
-  const isBlank = Object.values(criteria).every((value) => !value?.length);
+  const isBlank = !criteria.query && criteria.include_keywords.length === 0;
   return (
     <Card title="What it would have matched" flush>
       {isBlank ? (

@@ -1,7 +1,7 @@
 import type { FoundItem } from "../../api/types.ts";
 import { counted } from "../../format/numbers.ts";
 import { duration, exactTime } from "../../format/time.ts";
-import { axis, Chart, type ChartOptions } from "../../ui/chart.tsx";
+import { axis, Chart, type ChartOptions, timeAxis } from "../../ui/chart.tsx";
 import { Card } from "../../ui/page.tsx";
 
 /** A second, ten seconds, a minute, ten minutes, an hour, a day, a month, a year and ten years. */
@@ -21,7 +21,7 @@ const options: ChartOptions = (paint) => ({
     y: { range: (_plot, _least, most) => [-0.3, Math.max(most + 0.5, 2)] },
   },
   axes: [
-    axis({ space: 80, size: 40 }),
+    timeAxis(),
     axis({
       size: 52,
       splits: (_plot, _axis, _least, most) => MARKS.map(Math.log10).filter((mark) => mark <= most),

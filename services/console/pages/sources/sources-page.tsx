@@ -8,7 +8,7 @@ import { duration } from "../../format/time.ts";
 import { Action, DialogAction } from "../../ui/action.tsx";
 import { State, stateLabel } from "../../ui/badge.tsx";
 import { saveFile } from "../../ui/download.ts";
-import { Chip, SearchBox, Segments } from "../../ui/filters.tsx";
+import { Chip, Choice, SearchBox, Segments } from "../../ui/filters.tsx";
 import { useFilters, useSettled } from "../../ui/hooks.ts";
 import { Card, Page } from "../../ui/page.tsx";
 import { Empty, Paged } from "../../ui/states.tsx";
@@ -30,8 +30,21 @@ function Drift({ drift, condition }: SourceSummary) {
       <i>
         <i style={{ width: `${Math.min(drift / FULL_DRIFT, 1) * 100}%` }} />
       </i>
-      {drift >= 100 ? "99+" : roughly(Math.round(drift * 10) / 10)}×
+      {drift >= 100 ? ">99" : roughly(Math.round(drift * 10) / 10)}×
     </span>
+  );
+}
+
+function Whereabouts({ url, tags }: SourceSummary) {
+  return (
+    <>
+      {tags.map((tag) => (
+        <Link key={tag} className="tag" href={`/sources?${new URLSearchParams({ tag })}`}>
+          {tag}
+        </Link>
+      ))}
+      {url && withoutScheme(url)}
+    </>
   );
 }
 
@@ -43,7 +56,7 @@ const COLUMNS: (Column<SourceSummary> & { by: View["sort"]; first: View["directi
     first: "ascending",
     as: "main",
     cell: (source) => (
-      <Named note={[withoutScheme(source.url ?? ""), ...source.tags].filter(Boolean).join(" · ")} fault={source.error}>
+      <Named note={<Whereabouts {...source} />} fault={source.error}>
         <Link href={`/sources/${source.id}`}>{sourceName(source)}</Link>
       </Named>
     ),
@@ -54,32 +67,30 @@ const COLUMNS: (Column<SourceSummary> & { by: View["sort"]; first: View["directi
     by: "items",
     first: "descending",
     as: "number",
-    minor: true,
     cell: (source) => count(source.item_count),
   },
   {
     name: "Cadence",
     by: "gap",
     first: "ascending",
-    minor: true,
     cell: ({ gap_seconds: gap }) => (gap ? `every ${duration(gap)}` : <span className="muted">–</span>),
   },
   {
     name: "Newest item",
     by: "newest",
     first: "descending",
-    minor: true,
     cell: (source) => <Time at={source.newest_item_at} />,
   },
-  { name: "Drift", by: "drift", first: "descending", minor: true, cell: (source) => <Drift {...source} /> },
+  { name: "Drift", by: "drift", first: "descending", cell: (source) => <Drift {...source} /> },
   {
     name: "Checked",
     by: "checked",
     first: "descending",
-    minor: true,
     cell: (source) => <Time at={source.last_checked_at} />,
   },
 ];
+
+const SORTS = Object.fromEntries(COLUMNS.map(({ by, name }) => [by, `By ${name.toLowerCase()}`]));
 
 async function exportOpml() {
   saveFile(await dataOf(client.GET("/api/v1/sources/export", { parseAs: "blob" })), "freshet.opml");
@@ -122,6 +133,7 @@ export function SourcesPage() {
   const columns = COLUMNS.map(
     ({ by, first, ...column }): Column<SourceSummary> => ({
       ...column,
+      minor: by !== (sort === "name" ? "condition" : sort) && by !== "name",
       sort: {
         direction: by === sort ? direction : undefined,
         toggle: () => filters.set({ sort: by, direction: by === sort ? reversed : first }),
@@ -147,8 +159,16 @@ export function SourcesPage() {
   return (
     <Page title="Sources" actions={actions}>
       <search className="row">
-        <SearchBox label="Find by title or address" value={filters.text("q")} onChange={(q) => filters.set({ q })} />
+        <SearchBox label="Find a source" value={filters.text("q")} onChange={(q) => filters.set({ q })} />
         {tag && <Chip onRemove={() => filters.set({ tag: "" })}>Tag: {tag}</Chip>}
+        <div className="narrow">
+          <Choice
+            label="Sort by"
+            options={SORTS}
+            value={sort}
+            onChange={(by) => filters.set({ sort: by, direction: COLUMNS.find((column) => column.by === by)?.first })}
+          />
+        </div>
         <Conditions value={condition} onChange={(condition) => filters.set({ condition })} />
       </search>
       <Card flush>

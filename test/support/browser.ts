@@ -1,0 +1,23 @@
+import { execFileSync } from "node:child_process";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+/** Chromium from PATH. It resolves no name, so that a feed's links and pictures reach nobody. */
+export function launchBrowser() {
+  const executablePath = execFileSync("sh", ["-c", "command -v chromium || command -v google-chrome"])
+    .toString()
+    .trim();
+  return chromium.launch({ executablePath, args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"] });
+}
+
+/** Waits until the page has its heading and nothing on it is loading. */
+export async function settled(page) {
+  await page.locator("body:has(h1):not(:has(.loading, [aria-busy=true]))").waitFor();
+}
+
+/** What axe finds wrong with the page as it is. */
+export async function violations(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate("axe.run()");
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+}
