@@ -29,6 +29,8 @@ const WEB_SCHEME = /^https?:\/+/i;
 const OTHER_SCHEME = /^([a-z][a-z\d+-]*):(?!\d+(?:[/?#]|$))(?:\/|[^@/]*$)|^(mailto):/i;
 // The URL parser would read these as an IPv4 address and as a user at a host.
 const NUMBER_OR_EMAIL = /^[\d.]{0,6}$|^\d+$|^[^/:@]+@[^/]*$/;
+// The URL parser also takes commas, quotes and the like, as in a row of a spreadsheet.
+const HOST = /^(?:[\w.-]+|\[.*\])$/;
 const IP_OR_LOCAL = /^(?:[\d.]+|\[.*\]|localhost)$/;
 
 function expandShorthand(text: string): string {
@@ -57,7 +59,7 @@ export function parseAddress(input: string): SourceAddress {
   const isLocal = url !== null && (IP_OR_LOCAL.test(url.hostname) || url.port !== "");
   const namesHost =
     hasScheme || (/^(?:\/\/)?(?:[^\s/.\\]|$)[^\s/]*(?:\/|$)/.test(text) && (isLocal || url?.hostname.includes(".")));
-  if (!url || !namesHost || (!hasScheme && NUMBER_OR_EMAIL.test(text))) {
+  if (!url || !namesHost || !HOST.test(url.hostname) || (!hasScheme && NUMBER_OR_EMAIL.test(text))) {
     throw new AddressError("This is not a web address, such as https://example.com/feed.xml");
   }
 

@@ -1,6 +1,6 @@
 import { AddressError, addressKey, type BasicAuth, parseAddress } from "./address.ts";
 import { cleanTags, cleanTitle } from "./labels.ts";
-import type { Outline } from "./subscription-list.ts";
+import type { Outline } from "./outline.ts";
 
 /** One outline of a file, judged on the file alone. Whether a source already exists is the database's to say. */
 export interface PlannedItem {

@@ -1,21 +1,12 @@
 import { decodeHTMLStrict } from "entities";
-import { MAX_TAG_LENGTH } from "./labels.ts";
-
-/** A feed that a file lists. */
-export interface Outline {
-  address: string;
-  title: string | null;
-  tags: string[];
-}
-
-/** A file that is neither OPML nor a list of addresses. The message says why. */
-export class ListError extends Error {
-  override readonly name = "ListError";
-}
+import { readAddressList } from "./address-list.ts";
+import { cleanTitle, MAX_TAG_LENGTH } from "./labels.ts";
+import { ListError, type Outline } from "./outline.ts";
 
 export const MAX_OUTLINES = 250_000;
 const MAX_DEPTH = 50;
 const LONGEST_VALUE = 4096;
+const LONGEST_LINE = 1_000_000;
 const TOO_MANY = `A file can list at most ${MAX_OUTLINES} feeds`;
 
 /** Refuses early, since a file of tiny parts would take far more memory than its own size. */
@@ -64,23 +55,23 @@ function readOpml(xml: string): Outline[] {
   return outlines;
 }
 
-/** The address in a line, which may be a row of a spreadsheet or have a remark after it. */
-function addressIn(line: string): string {
-  const match = /(^|[\s,;"'<(])((?:https?|feed):\/\/[^\s"<>]+)/i.exec(line);
-  if (!match) return line;
-  const [, before = "", address = ""] = match;
-  const closer = before === "(" ? ")" : before.trim();
-  return (closer ? (address.split(closer)[0] ?? address) : address).replace(/[,;]$/, "");
+function linesOf(text: string): string[] {
+  partsOf(text, /:\/\//);
+  const lines = partsOf(text, /[\r\n]+/);
+  if (lines.some((line) => line.length > LONGEST_LINE)) {
+    throw new ListError(`A line can have at most ${LONGEST_LINE} characters. Put each address on its own line`);
+  }
+  return lines;
 }
 
-function readLines(text: string): Outline[] {
-  return partsOf(text, /[\r\n]+/)
-    .map((line) => line.trim())
-    .filter((line) => /[^,;]/.test(line) && !line.startsWith("#"))
-    .map((line) => ({ address: addressIn(line), title: null, tags: [] }));
+/** Bytes that are not in the file's encoding would give another address or tag. A title can be left to the feed. */
+function withoutGarbledText(outline: Outline): Outline {
+  const garbled = [outline.address, ...outline.tags].find((text) => text.includes("\ufffd"));
+  if (garbled) throw new ListError(`The file is not in UTF-8, as "${cleanTitle(garbled)}" shows. Save it as UTF-8`);
+  return outline.title?.includes("\ufffd") ? { ...outline, title: null } : outline;
 }
 
-/** Reads OPML, or a plain list with an address on each line. */
+/** Reads OPML, a plain list of addresses, or a spreadsheet with a column of them. */
 export function readSubscriptionList(text: string): Outline[] {
   const isOpml = /<(?:opml|outline)[\s>]/i.test(text);
   if (!isOpml && /^\s*(?:<(?!https?:)|[{[]\s*["{[])|\0/.test(text)) {
@@ -89,8 +80,8 @@ export function readSubscriptionList(text: string): Outline[] {
   if (isOpml && !/<\/(?:body|opml)\s*>|<body\s*\/>/i.test(text)) {
     throw new ListError("The OPML file is cut off: it has no </body> or </opml>");
   }
-  const outlines = isOpml ? readOpml(text) : readLines(text);
+  const outlines = isOpml ? readOpml(text) : readAddressList(linesOf(text));
   if (outlines.length === 0) throw new ListError("The file lists no feed");
   if (outlines.length > MAX_OUTLINES) throw new ListError(TOO_MANY);
-  return outlines;
+  return outlines.map(withoutGarbledText);
 }

@@ -41,17 +41,56 @@ test("a plain list may have remarks, blank rows and spreadsheet columns", () => 
   ]);
 });
 
+const addressesIn = (list: string) => readSubscriptionList(list).map(({ address }) => address);
+
+test.each([
+  'url,title,folder\nhttps://example.com/t?a=1,"Tides, ""daily""",Coast\nexample.org/feed,,',
+  '\ufeffMy feeds;;\r\n;;\r\nFolder;Name;Feed URL\r\nCoast;"Tides, ""daily""";https://example.com/t?a=1\r\n;;example.org/feed',
+  'sep=,\n#,Site URL,xmlUrl,Title,Tags\n1,https://example.com/,https://example.com/t?a=1,"Tides, ""daily""",Coast\n2,example.org/feed,,,',
+  'Title\tLink\tCategory\nTides, "daily"\t https://example.com/t?a=1 \tCoast\n\texample.org/feed',
+])("a spreadsheet's header names its columns: %j", (file) => {
+  expect(readSubscriptionList(file).map(createImportPlanner(() => undefined))).toMatchObject([
+    { status: "new", url: "https://example.com/t?a=1", title: 'Tides, "daily"', tags: ["Coast"] },
+    { status: "new", url: "https://example.org/feed", title: null, tags: [] },
+  ]);
+});
+
+test.each([
+  "https://example.com/t?a=1,Tides\nhttps://example.org/feed,Ferry",
+  "https://example.com/t?a=1;;\nhttps://example.org/feed;;",
+  '"https://example.com/t?a=1";"Tides"\n"https://example.org/feed";"Ferry"',
+  "Tides,https://example.com/t?a=1\nFerry,https://example.org/,https://example.org/feed",
+  "https://example.com/t?a=1 https://example.org/feed",
+  "https://example.com/t?a=1,https://example.org/feed",
+  "\ufeffURL\nhttps://example.com/t?a=1\nhttps://example.org/feed",
+])("an address ends where its column or its word does: %j", (file) => {
+  expect(addressesIn(file)).toEqual(["https://example.com/t?a=1", "https://example.org/feed"]);
+});
+
+test.each(["example.com/a The tides\n2. r/rivers", "Node.js,example.com/a\nRivers,r/rivers"])(
+  "so does one with no scheme: %j",
+  (file) => expect(addressesIn(file)).toEqual(["example.com/a", "r/rivers"]),
+);
+
+test("commas that may be part of every address are not guessed at", () => {
+  const urls = ["https://example.com/?tags=a,b", "https://example.com/rss/0,52,,00.xml"];
+  expect(() => addressesIn(urls.join("\n"))).toThrow(/Add a first line that names the columns/);
+  expect(addressesIn(["url", ...urls].join("\n"))).toEqual(urls);
+});
+
 test.each([
   ["<html><body>Sign in</body></html>", /neither OPML nor/],
   ['<opml><body><outline xmlUrl="https://example.com/a"/><outl', /cut off/],
   ["<opml><body></body></opml>", /lists no feed/],
   ["\n\n", /lists no feed/],
+  [Buffer.from("example.com/café", "latin1").toString(), /not in UTF-8/],
 ])("%j is refused with its cause", (file, cause) => {
   expect(() => readSubscriptionList(file)).toThrow(cause);
 });
 
 test("a file with too many entries is refused", () => {
   expect(() => readSubscriptionList("a\n".repeat(2_000_000))).toThrow(/at most 250000/);
+  expect(() => readSubscriptionList("a,".repeat(2_000_000))).toThrow(/A line can have at most/);
 });
 
 test("a plan marks repeats and junk, and merges the tags of a repeated feed", () => {
