@@ -1,6 +1,7 @@
 import type { Trouble } from "../services/domain/source/health.ts";
 import type { PollFacts, PollMemory, PollResult } from "../services/domain/source/poll.ts";
 import type { Queryable } from "./database.ts";
+import { READING_ERROR } from "./source-details.ts";
 import type { SealedSecrets } from "./source-secrets.ts";
 
 export const LEASE_SECONDS = 15;
@@ -53,8 +54,8 @@ export function claimPolls(db: Queryable, { limit, perSite, busySites, held }: C
             c.response_ms, c.cadence, c.follow_ups, c.trouble, c.considered, s.interval_seconds,
             date_part('epoch', c.answered_at) * 1000 AS answered_at, date_part('epoch', s.created_at) * 1000 AS added_at,
             date_part('epoch', now() - nullif(c.was_due_at, 'epoch')) AS late_seconds,
-            (r.feed->>'ttl_minutes')::float8 AS ttl_minutes, r.error AS reading_error,
-            r.cut_off IS TRUE AS cut_off, r.feed IS NOT NULL AS has_been_read,
+            (r.feed->>'ttl_minutes')::float8 AS ttl_minutes, ${READING_ERROR} AS reading_error,
+            r.feed IS NOT NULL AS has_been_read,
             g.last_seq IS DISTINCT FROM c.measured_seq AS has_unmeasured_items,
             (u.expires_at > now()) IS TRUE AS is_pushed, k.basic_auth_sealed, k.headers_sealed
      FROM claimed c

@@ -36,12 +36,16 @@ export interface SourceDetails {
   created_at: Date;
 }
 
+/** Why the last document in source_readings as r was not a whole feed. One that is always cut off never alerts. */
+export const READING_ERROR = `coalesce(r.error,
+  CASE WHEN r.cut_off THEN 'The document stops before its end, so only its whole entries were read.' END)`;
+
 /** Over sources as s, source_polls as p and source_readings as r. */
 export const HEALTH = `
   CASE WHEN s.type = 'external' THEN NULL
        WHEN p.retired IS NOT NULL THEN 'gone'
        WHEN p.failures > 0 THEN 'failing'
-       WHEN r.error IS NOT NULL THEN 'no_feed'
+       WHEN r.error IS NOT NULL OR r.cut_off THEN 'no_feed'
        WHEN r.source_id IS NULL THEN 'pending'
        WHEN p.stale_at <= p.answered_at THEN 'stale'
        ELSE 'ok' END`;
@@ -50,7 +54,7 @@ const DETAILS = `
   SELECT s.id, s.tenant_id, s.type, s.url, coalesce(s.title, s.feed_title) AS title, s.tags, s.kind, s.state,
          s.mapping, s.interval_seconds, s.created_at, r.feed->>'site_url' AS site_url, r.feed->>'format' AS format,
          ${HEALTH} AS health,
-         coalesce(p.error, r.error) AS last_error, coalesce(p.failures, 0) AS error_count, p.adapted_seconds,
+         coalesce(p.error, ${READING_ERROR}) AS last_error, coalesce(p.failures, 0) AS error_count, p.adapted_seconds,
          p.checked_at AS last_checked_at, round(p.response_ms)::int AS avg_response_ms, p.cadence,
          CASE WHEN p.claimed_until IS NOT NULL THEN now()
               WHEN p.due_at IS NOT NULL THEN greatest(p.due_at, z.until, now()) END AS next_check_at,

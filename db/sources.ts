@@ -113,9 +113,15 @@ export async function addAlias(tx: Queryable, tenantId: string, id: number, url:
   );
 }
 
-/** An address that a user gave may be another feed altogether, so what it holds at first is backlog. */
+/**
+ * An address that a user gave may be another feed altogether, so what it holds at first is backlog. Without
+ * fingerprints, a complete feed there withdraws every earlier item that it lacks, even those long out of the old feed.
+ */
 export async function forgetEarlierAddresses(tx: Queryable, id: number): Promise<void> {
-  await tx.query("UPDATE source_readings SET caught_up = false, token = DEFAULT WHERE source_id = $1", [id]);
+  await tx.query(
+    "UPDATE source_readings SET fingerprints = NULL, caught_up = false, token = DEFAULT WHERE source_id = $1",
+    [id],
+  );
   await tx.query("DELETE FROM source_aliases WHERE source_id = $1", [id]);
 }
 

@@ -43,6 +43,8 @@ function guardedConnector(guard: AddressGuard, resolve: ResolveHost): buildConne
     autoSelectFamily: true,
     autoSelectFamilyAttemptTimeout: 1_000,
     timeout: CONNECT_TIMEOUT_MS,
+    // TCP's own probes, which cost four system calls to set up and would start long after every deadline here.
+    keepAlive: false,
     secureContext: createSecureContext(),
   });
   return (target, callback) => {

@@ -27,7 +27,7 @@ function createAlarms(wake: () => void) {
 }
 
 /** Claims due sources and polls them, keeps those claims alive, and sweeps up the claims of dead fetchers. */
-export function startPolling(context: Context): Loop {
+export function startPolling(context: Context): Loop & { isBusy(): boolean } {
   const { db, log, settings } = context;
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
@@ -78,6 +78,7 @@ export function startPolling(context: Context): Loop {
 
   return {
     wake: loop.wake,
+    isBusy: () => held.size > settings.FRESHET_FETCH_CONCURRENCY / 4,
     async stop() {
       stopping.abort();
       gate.turnAwayAll();

@@ -3,6 +3,7 @@ import { replaceTopics, type TopicChange } from "../../db/push-subscriptions.ts"
 import {
   isAnyReviewDue,
   lockSourcesToReview,
+  postponeUnreadyReviews,
   type Review,
   type SourceUnderReview,
   saveReviews,
@@ -14,13 +15,14 @@ import { measureCadence, staleAt } from "../domain/source/cadence.ts";
 import { asSourceUrl } from "../domain/source/discovery.ts";
 import { judgeHealth } from "../domain/source/health.ts";
 import { POLLS_BEFORE_MOVING } from "../domain/source/poll.ts";
-import { clamp } from "../domain/source/schedule.ts";
 import { findPushTopic } from "../domain/source/websub.ts";
 import { staysOnOrigin } from "../source-requests.ts";
 
 const BATCH = 500;
 /** For this long after a snapshot, the sink may still be storing the items that end a source's staleness. */
 const SINK_SECONDS = 30;
+/** While many polls are under way they come first, and a review waits up to this long. */
+const YIELD_SECONDS = 10;
 
 interface Findings {
   review: Review;
@@ -50,13 +52,7 @@ function examine(source: SourceUnderReview, now: number): Findings {
   const { source_id, tenant_id: tenantId, trouble, moved_count } = source;
   const cadence = measureCadence(source.item_times, now);
   const measured = { source_id, cadence, stale_at: staleAt(cadence), measured_seq: source.last_seq };
-  const waited = source.published_seconds_ago ?? Infinity;
-  const later = clamp(waited / 2, 1, 300);
   if (!source.is_active) return { review: { ...measured, trouble, moved_count, again_in_seconds: null } };
-  // A failure is known without the normalizer. Anything else waits for what it makes of the last snapshot.
-  if (!source.is_settled && source.failures === 0) {
-    return { review: { ...measured, trouble, moved_count, again_in_seconds: later } };
-  }
 
   const verdict = judgeHealth(trouble, {
     retired: source.retired,
@@ -69,6 +65,7 @@ function examine(source: SourceUnderReview, now: number): Findings {
   });
   const isFeed = source.is_settled && source.reading_error === null && source.answered_at !== null;
   const hasMoved = moved_count >= POLLS_BEFORE_MOVING;
+  const waited = source.published_seconds_ago ?? Infinity;
   const mayYetRecover = (measured.stale_at ?? Infinity) <= now && trouble === "stale" && waited < SINK_SECONDS;
   const dedupeKey = `${verdict.notice?.kind}:${source_id}:${source.stamp}`;
   return {
@@ -76,7 +73,7 @@ function examine(source: SourceUnderReview, now: number): Findings {
       ...measured,
       trouble: verdict.trouble,
       moved_count: hasMoved ? 0 : moved_count,
-      again_in_seconds: mayYetRecover ? later : null,
+      again_in_seconds: mayYetRecover ? Math.max(waited / 2, 1) : null,
     },
     notice: verdict.notice ? { ...verdict.notice, tenantId, sourceId: source_id, dedupeKey } : undefined,
     move: isFeed && hasMoved ? moveOf(source) : undefined,
@@ -85,12 +82,13 @@ function examine(source: SourceUnderReview, now: number): Findings {
 }
 
 /** Acts on what the later stages made of a poll: measures cadence, raises notices, adopts moves and finds hubs. */
-export function startReviewing(context: Context): Loop {
+export function startReviewing(context: Context, isPollingBusy: () => boolean): Loop {
   const { db, nudges } = context;
   return startLoop(context, {
     idleMs: 1000,
     async step() {
-      if (!(await isAnyReviewDue(db))) return false;
+      if (!(await isAnyReviewDue(db, isPollingBusy() ? YIELD_SECONDS : 0))) return false;
+      await postponeUnreadyReviews(db);
       const findings = await db.transaction(async (tx) => {
         const now = Date.now();
         const all = (await lockSourcesToReview(tx, BATCH)).map((source) => examine(source, now));

@@ -9,7 +9,8 @@ export async function startFetcher(context: Context): Promise<Service> {
   const publicUrl = context.settings.FRESHET_PUBLIC_URL;
   await voidOtherCallbacks(context.db, publicUrl ?? null);
   const polling = startPolling(context);
-  const parts = allOf(polling, startReviewing(context), ...(publicUrl ? [startSubscribing(context, publicUrl)] : []));
+  const reviewing = startReviewing(context, polling.isBusy);
+  const parts = allOf(polling, reviewing, ...(publicUrl ? [startSubscribing(context, publicUrl)] : []));
   context.nudges.on("fetcher", polling.wake);
   return {
     stop() {

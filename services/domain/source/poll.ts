@@ -37,7 +37,6 @@ export interface PollFacts extends PollMemory {
   ttl_minutes: number | null;
   answered_at: number | null;
   reading_error: string | null;
-  cut_off: boolean;
   is_pushed: boolean;
   follow_ups: number;
 }
@@ -73,7 +72,7 @@ const LONGEST_HEADER = 2000;
 export function conditionalHeaders(facts: PollFacts): Record<string, string> {
   const headers: Record<string, string> = {};
   // An error page or half a body may have come with the real document's validators.
-  if (facts.unconditional_in <= 0 || facts.reading_error || facts.cut_off) return headers;
+  if (facts.unconditional_in <= 0 || facts.reading_error) return headers;
   if (facts.etag) headers["if-none-match"] = facts.etag;
   if (facts.last_modified) headers["if-modified-since"] = facts.last_modified;
   return headers;

@@ -150,6 +150,23 @@ test("an edit of the kind reaches the stored items, and an address in use is ref
   });
 });
 
+test("another spelling of the address goes on live, and a complete feed elsewhere replaces every earlier item", async () => {
+  const documents = { "/a.xml": FEED, "/all.xml": rss([{ id: "z" }], { complete: true }) };
+  const { origin } = await site(documents);
+  const { id } = await sources.add(`${origin}/a.xml`);
+  documents["/a.xml/"] = rss([{ id: "b" }]);
+  await sources.call("PATCH", `/${id}`, { url: `${origin}/a.xml/` });
+  await expect.poll(() => sources.itemIds(id)).toEqual(["a", "b"]);
+  await sources.polled(id, 2);
+  await sources.call("PATCH", `/${id}`, { url: `${origin}/all.xml` });
+  await expect.poll(() => sources.itemIds(id)).toEqual(["z"]);
+  const created = await pipeline.db.query(
+    "SELECT origin FROM revisions JOIN item_heads h ON h.id = item_id WHERE source_id = $1 AND change = 'created' ORDER BY seq",
+    [id],
+  );
+  expect(created.map(({ origin }) => origin)).toEqual(["backlog", "live", "backlog"]);
+});
+
 test("removing keeps the items, and adding again revives the id, with what it missed as backlog", async () => {
   const documents = { "/feed.xml": FEED };
   const { origin } = await site(documents);

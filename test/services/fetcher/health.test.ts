@@ -57,6 +57,17 @@ test("a page in place of the feed is a visible error that leaves the items alone
   await expect.poll(() => sources.notices(id)).toEqual(["source_no_feed", "source_recovered"]);
 });
 
+test("a document that is cut off gives its whole entries, and shows as a fault until one is whole", async () => {
+  const whole = rss([{ id: "a" }, { id: "b" }]);
+  const { answer, id } = await watched(whole.slice(0, -40));
+  expect(await sources.show(id)).toMatchObject({ health: "no_feed", last_error: expect.stringContaining("stops") });
+  await expect.poll(() => sources.itemIds(id)).toEqual(["a"]);
+  await expect.poll(() => sources.notices(id)).toEqual(["source_no_feed"]);
+  answer.body = whole;
+  expect(await sources.refresh(id)).toMatchObject({ health: "ok", last_error: null });
+  await expect.poll(() => sources.notices(id)).toEqual(["source_no_feed", "source_recovered"]);
+});
+
 test("410 retires a source until its address is corrected", async () => {
   const { answer, origin, id } = await watched();
   answer.status = 410;

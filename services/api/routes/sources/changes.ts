@@ -121,7 +121,7 @@ export async function editSource(context: Context, tenantId: string, id: number,
     if (url && source.url && url !== source.url) {
       const holder = await changeAddress(tx, tenantId, id, url);
       if (holder) throw new Problem(409, `Source ${holder} already has this address.`, { source_id: holder });
-      await forgetEarlierAddresses(tx, id);
+      if (addressKey(url) !== addressKey(source.url)) await forgetEarlierAddresses(tx, id);
       // Whoever may edit a source must not be able to read its secrets by pointing it at a server of their own.
       if (!staysOnOrigin(source.url, url)) await forgetSecrets(tx, id);
     }
