@@ -19,6 +19,7 @@ export interface Fingerprints {
 }
 
 const DIGEST_LENGTH = 12;
+const ENTRIES_PER_PART = 1000;
 /** Matches no entry, so the entry is read again, and can still be withdrawn. */
 export const UNKNOWN = "?".repeat(DIGEST_LENGTH);
 /** A tombstone that has been acted on. */
@@ -45,9 +46,16 @@ export function unknownFingerprints(externalIds: string[]): Uint8Array {
 // and its id.
 
 export function encodeFingerprints({ context, takenAt, entries }: Fingerprints): Uint8Array {
-  let text = context + (takenAt ?? "");
-  for (const { digest, variant, level, claimed } of entries) text += `\0${digest}${variant}${level}${claimed}`;
-  return new TextEncoder().encode(text);
+  const parts = [Buffer.from(context + (takenAt ?? ""))];
+  // One string for a very large feed would take many times its length in memory while it is being joined.
+  for (let start = 0; start < entries.length; start += ENTRIES_PER_PART) {
+    let text = "";
+    for (const { digest, variant, level, claimed } of entries.slice(start, start + ENTRIES_PER_PART)) {
+      text += `\0${digest}${variant}${level}${claimed}`;
+    }
+    parts.push(Buffer.from(text));
+  }
+  return new Uint8Array(Buffer.concat(parts));
 }
 
 export function decodeFingerprints(bytes: Uint8Array | null | undefined): Fingerprints {

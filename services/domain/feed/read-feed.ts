@@ -47,7 +47,7 @@ interface Found extends Fingerprint {
   index: number;
   /** Its fingerprint from the last reading, if it is unchanged. */
   previous: Fingerprint | undefined;
-  draft: Draft | undefined;
+  read: { entry: Entry; date: string } | undefined;
 }
 
 /** Reads a feed's entries, skipping those that `known` shows to be unchanged. Throws `FeedError`. */
@@ -60,17 +60,16 @@ export function readFeed(document: FeedDocument, options: ReadOptions, known?: U
     for (const entry of before.entries) if (entry.digest !== DELETED) entry.digest = UNKNOWN;
   }
 
-  const draftOf = (entry: Found) => (entry.draft ??= feed.read(entry.index));
-  const dateOf = (entry: Found) => draftOf(entry).updated_at ?? draftOf(entry).published_at ?? "";
-  const { present, deleted } = applyTombstones(
-    feed,
-    settleIds(find(feed, before.entries), before.entries, dateOf),
-    dateOf,
-  );
+  const read = (found: Found) => (found.read ??= readEntry(feed.read(found.index), found.claimed, options));
+  const dateOf = (found: Found) => read(found).date;
+  const settled = settleIds(find(feed, before.entries, options), before.entries, dateOf);
+  const { present, deleted } = applyTombstones(feed, settled, dateOf);
   const changed = present.filter(({ previous, level }) => previous?.level !== level);
-  const entries = changed.map((entry) =>
-    toEntry(draftOf(entry), options.sourceId, externalIdOf(entry), options.kind ?? undefined),
-  );
+  const entries = changed.map((found) => {
+    const { entry } = read(found);
+    entry.item.external_id = externalIdOf(found);
+    return entry;
+  });
 
   // The whole document that follows must give them again, since only a whole one ends a snapshot.
   if (feed.cutOff) for (const entry of changed) entry.digest = UNKNOWN;
@@ -89,7 +88,11 @@ function baseAddress(url: string | null): string | null {
   return webUrl(url)?.replace(/^(https?:\/\/)[^/@]*@/, "$1") ?? null;
 }
 
-function find(feed: SplitFeed, before: Fingerprint[]): Found[] {
+function readEntry(draft: Draft, id: string, { sourceId, kind }: ReadOptions) {
+  return { entry: toEntry(draft, sourceId, id, kind ?? undefined), date: draft.updated_at ?? draft.published_at ?? "" };
+}
+
+function find(feed: SplitFeed, before: Fingerprint[], options: ReadOptions): Found[] {
   const byDigest = new Map<string, Fingerprint>();
   for (const entry of before) byDigest.set(entry.digest, entry);
   const found: Found[] = [];
@@ -98,10 +101,12 @@ function find(feed: SplitFeed, before: Fingerprint[]): Found[] {
     const previous = byDigest.get(digest);
     if (previous) {
       const { claimed, variant } = previous;
-      found.push({ digest, claimed, variant, level: 0, index, previous, draft: undefined });
+      found.push({ digest, claimed, variant, level: 0, index, previous, read: undefined });
     } else {
       const draft = feed.read(index);
-      found.push({ digest, claimed: claimedId(draft), variant: variantOf(draft), level: 0, index, previous, draft });
+      const claimed = claimedId(draft);
+      const read = readEntry(draft, claimed, options);
+      found.push({ digest, claimed, variant: variantOf(draft), level: 0, index, previous, read });
     }
   }
   return found;
