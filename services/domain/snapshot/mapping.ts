@@ -1,18 +1,6 @@
-import { z } from "zod";
-
-const path = z
-  .string()
-  .trim()
-  .max(200)
-  .regex(/^[^.]+(?:\.[^.]+)*$/, "expected a path such as content.headline or entities.0.displayName");
-
-export const mappingSchema = z
-  .strictObject({ title: path, summary: path, url: path, author: path, thumbnail_url: path })
-  .partial()
-  .describe("For a snapshot feed: where in an item each field is, as a path such as content.headline.");
-
-export type Mapping = z.infer<typeof mappingSchema>;
-export type MappedField = keyof Mapping;
+export type MappedField = "title" | "summary" | "url" | "author" | "thumbnail_url";
+/** Where in a snapshot feed's item each field is, as names joined by dots. */
+export type Mapping = Partial<Record<MappedField, string>>;
 
 const DEFAULT_PATHS: Record<MappedField, string[]> = {
   title: ["title", "headline", "heading", "name", "label"],

@@ -3,7 +3,7 @@ import { FeedError } from "../feed/feed-error.ts";
 import type { Utf8Document } from "../feed/format.ts";
 import { isObject, type JsonObject, type JsonSplit } from "../feed/json/split.ts";
 import { cleanId, cleanText, cut } from "../feed/text/clean.ts";
-import { mappingSchema } from "./mapping.ts";
+import type { Mapping } from "./mapping.ts";
 import { idOf, instantOf } from "./model.ts";
 import { readItem } from "./read-item.ts";
 
@@ -62,7 +62,7 @@ export function readSnapshotFeed({ view, url }: Utf8Document, json: JsonSplit, m
   const { fixtureId, feedKey, snapshotAt = null } = json.head;
   const takenAt = snapshotAt === null ? null : (instantOf(snapshotAt) ?? refuse("has a snapshotAt that is no time"));
   const names = { fixture_id: nameOf(fixtureId), feed_key: nameOf(feedKey) };
-  const context = { base: url, mapping: mappingSchema.safeParse(mapping).data ?? {}, ...names };
+  const context = { base: url, mapping: (mapping ?? {}) as Mapping, ...names };
   const at = (index: number) => listed[index] as Listed;
   return {
     info: {

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { SourceDetails } from "../../../../db/source-details.ts";
 import { KINDS } from "../../../../schemas/item.ts";
-import { mappingSchema } from "../../../domain/snapshot/mapping.ts";
 import { itemsPerDay } from "../../../domain/source/cadence.ts";
 import { HEALTHS } from "../../../domain/source/health.ts";
 import { cleanTags, cleanTitle, MAX_TAG_LENGTH, MAX_TAGS, MAX_TITLE_LENGTH } from "../../../domain/source/labels.ts";
@@ -12,6 +11,17 @@ export const TAGS = ["Sources"];
 export const sourceType = z.enum(["feed", "external"]);
 export const sourceState = z.enum(["active", "paused"]);
 export const sourceHealth = z.enum(HEALTHS);
+
+const path = z
+  .string()
+  .trim()
+  .max(200)
+  .regex(/^[^.]+(?:\.[^.]+)*$/, "expected a path such as content.headline or entities.0.displayName");
+
+const mappingSchema = z
+  .strictObject({ title: path, summary: path, url: path, author: path, thumbnail_url: path })
+  .partial()
+  .describe("For a snapshot feed: where in an item each field is, as a path such as content.headline.");
 
 const OWN_HEADERS =
   /^(host|connection|keep-alive|upgrade|expect|te|trailer|transfer-encoding|content-length|accept-encoding|range|if-.*|proxy-.*)$/i;
