@@ -14,11 +14,11 @@ const ALERTS_LOCK = 728314510;
  * different matchers. Returns those of the sources that are still there, and makes their erasure wait.
  */
 export async function lockAlerts(tx: Queryable, tenantId: string, sourceIds: number[]): Promise<Map<number, string>> {
-  await tx.query("SELECT pg_advisory_xact_lock($1, hashtext($2))", [ALERTS_LOCK, tenantId]);
   const rows = await tx.query<{ id: number; title: string | null }>(
     `SELECT id, coalesce(title, feed_title) AS title FROM sources
-     WHERE id = ANY($1) AND state IN ('active', 'paused') ORDER BY id FOR KEY SHARE`,
-    [sourceIds],
+     WHERE (SELECT pg_advisory_xact_lock($2, hashtext($3))) IS NOT NULL AND id = ANY($1) AND state IN ('active', 'paused')
+     ORDER BY id FOR KEY SHARE`,
+    [sourceIds, ALERTS_LOCK, tenantId],
   );
   return new Map(rows.map(({ id, title }) => [id, title ?? `Source ${id}`]));
 }

@@ -21,9 +21,10 @@ export function findLate(watermark: Watermark, seen: SeenChange[]): { late: Seen
   return { late, watermark: { last_offset, highest_seq } };
 }
 
-export async function readWatermark(db: Queryable, partition: number): Promise<Watermark> {
-  const sql = "SELECT last_offset, highest_seq FROM change_watermarks WHERE partition = $1";
-  return (await db.query<Watermark>(sql, [partition]))[0] ?? { last_offset: -1, highest_seq: 0 };
+/** Gives a function from a partition to how far it has been dealt with. */
+export async function readWatermarks(db: Queryable): Promise<(partition: number) => Watermark> {
+  const rows = await db.query<Watermark & { partition: number }>("SELECT * FROM change_watermarks");
+  return (partition) => rows.find((row) => row.partition === partition) ?? { last_offset: -1, highest_seq: 0 };
 }
 
 /** Whether this very record has been through before. Offsets start again in a topic that is made anew; numbers never do. */
@@ -41,7 +42,7 @@ export async function watchChangeOrder(
   seen: SeenChange[],
   before?: Watermark,
 ): Promise<void> {
-  const { late, watermark } = findLate(before ?? (await readWatermark(db, partition)), seen);
+  const { late, watermark } = findLate(before ?? (await readWatermarks(db))(partition), seen);
   await db.query(
     `WITH repairs AS (
        INSERT INTO change_repairs (item_id)

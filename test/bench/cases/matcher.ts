@@ -5,6 +5,7 @@ import { createCodec } from "../../../schemas/codec.ts";
 import { BLANK_RULE } from "../../../services/api/routes/matching/rule-input.ts";
 import { ChangeMatcher } from "../../../services/matcher/match-changes.ts";
 import { raiseAlerts } from "../../../services/matcher/raise-alerts.ts";
+import { readChanges } from "../../../services/matcher/read-changes.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 import { sampleEntries, seededRandom, vocabularyOf } from "../matching/entries.ts";
@@ -36,8 +37,11 @@ async function timeRound(db, matcher, batches) {
   const [start, cpu] = [performance.now(), process.cpuUsage()];
   let alerts = 0;
   for (const values of batches) {
-    const changes = [];
-    for (const value of values) changes.push(await codec.decode("change", value));
+    const read = await readChanges(
+      values.map((value, offset) => ({ value, offset })),
+      codec,
+    );
+    const changes = read.flatMap(({ live }) => live ?? []);
     alerts += (await raiseAlerts(db, await matcher.match(changes), MAX_AGE_MS)).length;
   }
   const { user, system } = process.cpuUsage(cpu);
@@ -51,7 +55,7 @@ export async function run({ feeds, scale = 1 }: { feeds?: string; scale?: number
   const db = openDatabase(sandbox.env.DATABASE_URL);
   try {
     const codec = createCodec();
-    const batches = [];
+    const [batches, backlog] = [[], []];
     for (let first = 0; first < entries.length; first += BATCH) {
       const records = [];
       for (const [n, { item, details }] of entries.slice(first, first + BATCH).entries()) {
@@ -61,27 +65,36 @@ export async function run({ feeds, scale = 1 }: { feeds?: string; scale?: number
         );
       }
       await store(db, records);
-      batches.push((await changesAfter(db, first, BATCH)).map((change) => codec.encode("change", change)));
+      const changes = await changesAfter(db, first, BATCH);
+      batches.push(changes.map((change) => codec.encode("change", change)));
+      backlog.push(changes.map((change) => codec.encode("change", { ...change, origin: "backlog" })));
     }
 
     const [matcher, random, rows] = [new ChangeMatcher(db), seededRandom(), []];
     let [rules, rateWithTen] = [0, 0];
-    for (const count of [10, 100, 1000, 10_000]) {
+    for (const [count, input] of [
+      [10, batches],
+      [100, batches],
+      [1000, batches],
+      [10_000, batches],
+      [10_000, backlog],
+    ]) {
       await db.transaction(async (tx) => {
         for (; rules < count; rules++)
           await insertRule(tx, "default", { ...BLANK_RULE, name: `r${rules}`, ...wordingOf(rules, words, random) });
         await tx.query("UPDATE rules SET after_seq = 0");
       });
       const rounds = [];
-      while (rounds.length < Math.max(3, 8 * scale)) rounds.push(await timeRound(db, matcher, batches));
+      while (rounds.length < Math.max(3, 8 * scale)) rounds.push(await timeRound(db, matcher, input));
       const best = rounds.reduce((a, b) => (b.seconds < a.seconds ? b : a));
       const rate = entries.length / best.seconds;
       rateWithTen ||= rate;
       rows.push({
         rules,
+        items: input === backlog ? "backlog" : "live",
         "items/s": Math.round(rate),
         "x the rate with 10": (rate / rateWithTen).toFixed(2),
-        "Node µs/item": Math.round(best.micros / entries.length),
+        "Node µs/item": (best.micros / entries.length).toFixed(1),
         "% of items matched": ((100 * best.alerts) / entries.length).toFixed(1),
       });
     }

@@ -40,11 +40,16 @@ async function fill(db, entries, items) {
     const fields = { ...item, details, source_id, external_id, title: `${item.title ?? ""} item${n}` };
     return itemRecord(source_id, external_id, { ...fields, kind: n % 100 ? item.kind : "stream" });
   };
-  for (let first = 0; first < items; first += BATCH)
-    await store(
-      db,
-      Array.from({ length: BATCH }, (_, n) => recordAt(first + n)),
-    );
+  const starts = Array.from({ length: items / BATCH }, (_, n) => n * BATCH).values();
+  async function storeInTurn() {
+    for (const first of starts)
+      await store(
+        db,
+        Array.from({ length: BATCH }, (_, n) => recordAt(first + n)),
+      );
+  }
+  // Node prepares one batch while PostgreSQL writes the other.
+  await Promise.all([storeInTurn(), storeInTurn()]);
   await db.query("ANALYZE");
   return sources;
 }
