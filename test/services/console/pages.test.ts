@@ -67,7 +67,7 @@ test.each(Object.entries(SCREENS))(
     for (const path of paths) {
       await page.goto(path);
       await inspect(path);
-      const opener = page.getByRole("button", { name: /^(Add sources|Add a channel|New|Edit)/ });
+      const opener = page.getByRole("button", { name: /^(Add sources|Add a channel|New key|New replay|Edit)/ });
       if ((await opener.count()) === 0) continue;
       await opener.click();
       await inspect(`${path}, in its dialog,`);
