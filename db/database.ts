@@ -22,11 +22,17 @@ const BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '15s'";
 const PASSING = /^(08|25|40|53|55P03|57|58)/;
 // Authorization, a missing database or schema, privileges, a missing table.
 const LASTING = /^(28|3D|3F|42501|42P01)/;
+// A missing column or function, as when a newer freshet has migrated; a corrupt table or index.
+const DAMAGED = /^(42703|42883|XX001|XX002)/;
 
 function sorted(error: unknown): unknown {
   const code = error instanceof pg.DatabaseError ? (error.code ?? "") : undefined;
   if (code !== undefined && LASTING.test(code)) {
     return new Misconfigured(`PostgreSQL refused: ${messageOf(error)}. Check DATABASE_URL.`, { cause: error });
+  }
+  if (code !== undefined && DAMAGED.test(code)) {
+    const advice = "It was migrated by another version of freshet, or it is damaged.";
+    return new Misconfigured(`The database is not as expected: ${messageOf(error)}. ${advice}`, { cause: error });
   }
   const isOurs = error instanceof TypeError || error instanceof RangeError;
   if (code === undefined ? isOurs : !PASSING.test(code)) return error;

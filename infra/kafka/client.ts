@@ -3,7 +3,6 @@ import kafkajs, { type Kafka, type KafkaMessage } from "kafkajs";
 import type { IncomingRecord, Topic } from "../../schemas/topics.ts";
 import type { Logger } from "../runtime/log.ts";
 import { requireSetting, type Settings } from "../runtime/settings/index.ts";
-import "./kafkajs-internals.ts";
 import "./sockets.ts";
 import { saslOptions } from "./sasl.ts";
 import { secureContextFor } from "./tls.ts";

@@ -1,7 +1,7 @@
 import kafkajs, { type Cluster } from "kafkajs";
 import type { IncomingRecord } from "../../schemas/topics.ts";
 import { toIncoming } from "./client.ts";
-import { FetchedBatch } from "./kafkajs-internals.ts";
+import { CommittedRecords, type FetchedMessages } from "./fetched-batches.ts";
 
 export interface FetchRequest {
   topic: string;
@@ -41,7 +41,7 @@ export async function fetchRecords(cluster: Cluster, request: FetchRequest): Pro
   const { topic, nodeId, from, partitionBytes: maxBytes, waitMs: maxWaitTime } = request;
   const broker = await cluster.findBroker({ nodeId });
   const partitions = from.map(([partition, offset]) => ({ partition, fetchOffset: String(offset), maxBytes }));
-  let responses: { partitions: { partition: number; lastStableOffset: string }[] }[];
+  let responses: { partitions: { partition: number; lastStableOffset: string; messages: FetchedMessages }[] }[];
   try {
     const limits = { maxWaitTime, maxBytes: RESPONSE_BYTES, isolationLevel: READ_COMMITTED };
     ({ responses } = await broker.fetch({ ...limits, topics: [{ topic, partitions }] }));
@@ -55,11 +55,11 @@ export async function fetchRecords(cluster: Cluster, request: FetchRequest): Pro
     .map((data) => {
       const { partition, lastStableOffset } = data;
       const offset = offsets.get(partition) ?? 0;
-      const batch = new FetchedBatch(topic, String(offset), data);
+      const batch = new CommittedRecords(topic, String(offset), data);
       return {
         partition,
         records: batch.messages.map((message) => toIncoming(partition, message)),
-        next: batch.rawMessages.length > 0 ? Number(batch.lastOffset()) + 1 : offset,
+        next: data.messages.next ?? offset,
         end: Number(lastStableOffset),
       };
     });

@@ -44,7 +44,7 @@ export function createReader(client: Client): Reader {
         if (!fetched || next >= fetched.end) return;
         const records = fetched.records.filter(({ offset }) => offset < to);
         if (records.length > 0) yield records;
-        // Compaction can leave a batch with no records in it, which must be stepped over.
+        // Compaction can leave nothing at all between an offset and the end.
         next = Math.max(fetched.next, next + 1);
       }
     },

@@ -42,7 +42,16 @@ function endWhenSilent(socket: Socket, inflight: Map<number, Request>): void {
   }, TICK_MS).unref();
 }
 
-const prototype = createRequire(import.meta.url)("kafkajs/src/network/connection").prototype;
+const require = createRequire(import.meta.url);
+
+// An idle connection would re-arm this timer every millisecond, at 3% of a core.
+const queuePrototype = require("kafkajs/src/network/requestQueue").prototype;
+const scheduleCheck = queuePrototype.scheduleCheckPendingRequests;
+queuePrototype.scheduleCheckPendingRequests = function (this: { pending: unknown[] }) {
+  if (this.pending.length > 0) scheduleCheck.call(this);
+};
+
+const prototype = require("kafkajs/src/network/connection").prototype;
 const connect: () => Promise<boolean> = prototype.connect;
 
 function connectAfresh(connection: BrokerConnection): Promise<boolean> {

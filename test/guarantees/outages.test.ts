@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { openDatabase } from "../../db/database.ts";
 import { SERVICE_NAMES } from "../../services/cli/wiring/services.ts";
 import { apiAt } from "../support/pipeline.ts";
+import { sendSnapshot } from "../support/records.ts";
 import { rss, startFeedServer, startReceiver } from "../support/web.ts";
 import { setScene } from "./scene.ts";
 
@@ -68,4 +69,16 @@ test("a query that is merely slow is not taken for a silent connection", async (
   const db = openDatabase(env.DATABASE_URL);
   onTestFinished(db.close);
   expect(await db.query("SELECT 1 AS done FROM pg_sleep(13)")).toEqual([{ done: 1 }]);
+});
+
+test("a stage whose tables have changed under it stops, and makes no dead letter of a sound record", async () => {
+  const { bus, db, sourceId, spawn } = await setScene([]);
+  const normalizer = await spawn("normalizer");
+  await db.query("ALTER TABLE source_readings RENAME cut_off TO truncated");
+  await sendSnapshot(bus, sourceId, rss([{ id: "a" }]));
+  expect(await normalizer.exited).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("another version of freshet"),
+  });
+  expect(await db.query("SELECT FROM dead_letters")).toEqual([]);
 });

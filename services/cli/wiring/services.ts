@@ -62,7 +62,9 @@ export async function startServices(
       await assertNotBehindLog(context);
     });
     for (const name of names) {
-      if (name !== "api") started.push(await STAGES[name]({ ...context, log: context.log.child({ service: name }) }));
+      if (name === "api") continue;
+      const log = context.log.child({ service: name });
+      started.push(await patiently(log, patience, async () => STAGES[name]({ ...context, log })));
     }
     // Last, so that /readyz cannot answer before every stage has begun.
     const http = await serveHttp(context, names);
