@@ -36,6 +36,13 @@ test("source ids count up over the inputs, and one that is no feed does not stop
   expect(code).toBe(1);
 });
 
+test("reading a file loads none of the packages that would slow its start", async () => {
+  const { stderr } = await runCli(["normalize", "-"], { NODE_DEBUG: "esm" }, { input: FEED });
+  const loaded = new Set(stderr.match(/(?<=node_modules\/)[\w-]+/g));
+  expect(loaded).toContain("commander");
+  expect(["zod", "avsc", "pg", "kafkajs", "undici", "pino"].filter((name) => loaded.has(name))).toEqual([]);
+});
+
 test("a typed address is trusted, and its final URL and charset are used", async () => {
   const { origin } = await scriptedServer((request, response) => {
     if (request.url === "/old") return response.writeHead(301, { location: "/new/feed" }).end();

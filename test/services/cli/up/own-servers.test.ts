@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -34,6 +35,13 @@ test("up runs its own servers, and comes back from their death and from its own"
     expect(first.output.stdout).toContain(fact);
   }
   for (const file of ["secrets.json", "running.json"]) expect(statSync(join(folder, file)).mode & 0o777).toBe(0o600);
+
+  const pasted = spawn("sh", ["-c", `exec ${/items:\n(.*)/.exec(first.output.stdout)![1]}`], { cwd: "/" });
+  onTestFinished(() => void pasted.kill());
+  let printed = "";
+  pasted.stdout.on("data", (text) => (printed += text));
+  await expect.poll(() => printed).toContain("Item first");
+  pasted.kill();
 
   const second = await runCli(["up", "--data", folder]);
   expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining("already running") });
