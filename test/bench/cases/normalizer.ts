@@ -77,7 +77,8 @@ async function compare(folder: string, rounds: number) {
 }
 
 export async function run({ feeds, scale = 1 }: { feeds?: string; scale?: number }) {
-  const rounds = Math.max(2, Math.round(8 * Math.min(1, scale)));
+  // V8 is still compiling during the first few rounds, which a running service pays for only once.
+  const rounds = Math.max(2, Math.round(15 * Math.min(1, scale)));
   if (feeds) return compare(feeds, rounds);
   const folder = mkdtempSync(join(tmpdir(), "freshet-bench-"));
   try {
