@@ -9,8 +9,8 @@ export interface SourceLimits {
 
 /** Tests `sources s` against limits that are the statement's first three parameters. */
 export const WITHIN_LIMITS = `s.tenant_id = $1 AND s.state IN ('active', 'paused')
-  AND (cardinality($2::bigint[]) + cardinality($3::text[]) = 0 OR s.id = ANY($2) OR (cardinality($3) > 0
-       AND EXISTS (SELECT FROM unnest(s.tags) own, unnest($3) wanted WHERE lower(own) = lower(wanted))))`;
+  AND (cardinality($2::bigint[]) + cardinality($3::text[]) = 0 OR s.id = ANY($2)
+       OR (cardinality($3) > 0 AND folded_tags(s.tags) && folded_tags($3)))`;
 
 /** Everything about a source that its part of a snapshot depends on. */
 export interface ServedSource {

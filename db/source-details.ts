@@ -99,7 +99,7 @@ export function listSourceDetails(
     `SELECT * FROM (${DETAILS}) d
      WHERE id > $2 AND ($4::text IS NULL OR type = $4) AND ($5::text IS NULL OR state = $5)
        AND ($6::text[] IS NULL OR health = ANY ($6))
-       AND ($7::text IS NULL OR EXISTS (SELECT FROM unnest(tags) tag WHERE lower(tag) = lower($7)))
+       AND ($7::text IS NULL OR folded_tags(tags) && ARRAY[lower($7)])
        AND ($8::text IS NULL OR strpos(lower(concat(title, ' ', url)), lower($8)) > 0)
      ORDER BY id LIMIT $3`,
     [tenantId, afterId, limit, type, state, health, tag, q],

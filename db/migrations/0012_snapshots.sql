@@ -20,3 +20,16 @@ END $$;
 CREATE TRIGGER source_regrouped BEFORE UPDATE ON sources FOR EACH ROW
   WHEN (OLD.tags <> NEW.tags OR (OLD.state IN ('active', 'paused')) <> (NEW.state IN ('active', 'paused')))
   EXECUTE FUNCTION note_regrouping();
+
+-- A tag's snapshot, or its 304, must not read every source of its tenant.
+CREATE INDEX sources_by_regrouping ON sources (tenant_id, regrouped_at) WHERE regrouped_at IS NOT NULL;
+
+CREATE FUNCTION folded_tags(tags text[]) RETURNS text[] LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+  FOR place IN 1..cardinality(tags) LOOP
+    tags[place] := lower(tags[place]);
+  END LOOP;
+  RETURN tags;
+END $$;
+
+CREATE INDEX sources_by_tag ON sources USING gin (folded_tags(tags)) WITH (gin_pending_list_limit = 256);

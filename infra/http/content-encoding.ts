@@ -6,6 +6,7 @@ export const MAX_DOCUMENT_BYTES = 64 * 1024 * 1024;
 export type ContentEncoding = "identity" | "gzip" | "deflate" | "br";
 
 const GZIP_HEADER_BYTES = 10;
+const GZIP_FLAGS_AT = 3;
 const SMALLEST_GZIP_BYTES = 18;
 const isGzip = (body: Uint8Array) => body[0] === 0x1f && body[1] === 0x8b;
 const hasZlibHeader = ([first = 0, second = 0]: Uint8Array) => (first & 15) === 8 && (first * 256 + second) % 31 === 0;
@@ -33,7 +34,14 @@ function decompress(body: Buffer, encoding: ContentEncoding, maxOutputLength: nu
   // The trailer states the size, so the output can be written in one piece. It is a hint and is bounded.
   const stated = body.length >= SMALLEST_GZIP_BYTES ? body.readUInt32LE(body.length - 4) : 0;
   const chunkSize = Math.max(1024, Math.min(stated + 1, body.length * 32, maxOutputLength));
-  return gunzipSync(body, { ...options, chunkSize });
+  try {
+    return gunzipSync(body, { ...options, chunkSize });
+  } catch (error) {
+    // Page caches append a comment to the finished stream, which zlib takes for a second one.
+    const endsInJunk = (error as Error).message === "incorrect header check" && body[GZIP_FLAGS_AT] === 0;
+    if (!endsInJunk) throw error;
+    return inflateRawSync(withoutGzipHeader(body), options);
+  }
 }
 
 /** Decompresses a body as it came over the wire. Throws an HttpError if it is damaged or expands past `maxBytes`. */

@@ -7,6 +7,13 @@ const STRING_OR_PUNCTUATION = new RegExp(String.raw`${STRING}|[{}[\],]`, "g");
 /** Valid JSON without the white space between its tokens. */
 export const minify = (json: string) => json.replace(STRING_OR_SPACE, "$1");
 
+// Every escape is matched, so that the second half of an escaped backslash never starts one.
+const ESCAPE = /\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|(u0000)|.)/gi;
+
+/** PostgreSQL and other strict readers refuse a whole document over one escaped NUL or half of a surrogate pair. */
+export const withoutBadEscapes = (json: string) =>
+  json.replace(ESCAPE, (sequence, half, nul) => (half ? "\ufffd" : nul ? "" : sequence));
+
 /** A minified object, with a new value for one of its own members. */
 export function replaceMember(json: string, name: string, value: unknown): string {
   const label = JSON.stringify(name);

@@ -6,7 +6,7 @@ import type { Draft } from "../feed/format.ts";
 import { isObject, type JsonObject } from "../feed/json/split.ts";
 import { cleanText } from "../feed/text/clean.ts";
 import { webUrl } from "../feed/urls.ts";
-import { minify, replaceMember } from "./json-text.ts";
+import { minify, replaceMember, withoutBadEscapes } from "./json-text.ts";
 import { type MappedField, type Mapping, mappedText } from "./mapping.ts";
 import { OWN_TYPE } from "./model.ts";
 
@@ -59,7 +59,7 @@ export function readItem(id: string, item: JsonObject, json: string, { base, map
     thumbnail_url: webUrl(mapped("thumbnail_url"), base),
     updated_at: null,
     enclosures: assets.map(({ file }) => file),
-    structured: withResolvedAssets(minify(json), item, base),
+    structured: withoutBadEscapes(withResolvedAssets(minify(json), item, base)),
   };
   if (item.type === OWN_TYPE && isObject(item.content)) {
     const { published_at, kind, full_text, categories, language } = item.content;

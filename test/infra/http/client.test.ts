@@ -82,6 +82,7 @@ describe("bodies", () => {
     ["deflate", "deflate", deflateSync(FEED)],
     ["raw deflate", "deflate", deflateRawSync(FEED)],
     ["gzip with no trailer", "gzip", gzipSync(FEED).subarray(0, -8)],
+    ["gzip with a comment after it", "gzip", Buffer.concat([gzipSync(FEED), Buffer.from("\n<!-- cached -->")])],
     ["gzip with no label", "identity", gzipSync(FEED)],
     ["gzip twice", "gzip", gzipSync(gzipSync(FEED))],
     ["plain text labelled gzip", "gzip", Buffer.from(FEED)],

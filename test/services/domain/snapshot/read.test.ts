@@ -60,6 +60,12 @@ test("numbers keep the digits that they came with, and layout makes no differenc
   expect(structured(`\ufeff${JSON.stringify(JSON.parse(body), null, 2)}\n`)).toBe(structured(body));
 });
 
+test("what strict JSON readers refuse is cleaned from the item, and nothing else", () => {
+  const body = snapshotOf([play("a", { content: { body: "Silt\0 \ud83c, \\u0000, PAIR" } })]);
+  const { structured } = read(body.replace("PAIR", "\\uD83C\\uDF0A")).entries[0]!.details!;
+  expect(JSON.parse(structured!).content.body).toBe("Silt \ufffd, \\u0000, 🌊");
+});
+
 test("a mapping names other fields, falls back where an item lacks them, and applies to unchanged items", () => {
   const body = snapshotOf([rich, play("p2", { content: { more: "p2.html", fact: "A first." } })]);
   const mapping = { title: "content.statistics.0.label", author: "entities.0.displayName", url: "more" };
