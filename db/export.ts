@@ -81,7 +81,7 @@ export interface Selection {
 }
 
 // Full texts can be long, so fewer of them are held at once.
-const BATCH_ROWS = { withText: 250, without: 2500 };
+const BATCH_ROWS = { withText: 250, without: 1000 };
 
 export function columnsOf({ dataset, fullText }: Selection): Columns {
   return Object.fromEntries(

@@ -105,3 +105,13 @@ export class RateMeter {
     return Math.ceil(((position - oldest.position) * RATE_WINDOW_MS) / (now - oldest.at));
   }
 }
+
+/** Times a queue that has work waiting and does none. It serves where the work itself bears no time. */
+export class StallClock {
+  #since: number | undefined;
+
+  seconds({ waiting, per_minute }: { waiting: number; per_minute: number }, now: number): number {
+    this.#since = waiting > 0 && per_minute === 0 ? (this.#since ?? now) : undefined;
+    return (now - (this.#since ?? now)) / 1000;
+  }
+}

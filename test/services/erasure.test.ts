@@ -186,6 +186,7 @@ test("the broker compacts the content away though its topics are quiet, and a re
     }
     await until(isGoneAfterADay, { timeoutMs: 200_000, everyMs: 1000 });
     expect(await held("changes")).not.toContain("First");
+    await bus.admin.updateTopics();
     return kept;
   });
   await backupsOf(sandbox).drop();

@@ -18,7 +18,9 @@ export async function restoreBackup(file: string, databaseUrl: string, isOwnServ
   );
   if (is_used) {
     const remedy = isOwnServer ? "Move `postgres` out of the data folder" : "Point DATABASE_URL at a new one";
-    throw new Error(`A backup needs an empty database, and this one has freshet's tables. ${remedy}, and try again.`);
+    throw new Error(
+      `A backup needs an empty database, and this one has freshet's tables. ${remedy}, or leave out --backup if it is loaded already.`,
+    );
   }
   const program = isOwnServer ? join(await findPostgres(undefined, String(major)), "pg_restore") : "pg_restore";
   // Every user of the machine can read a process's arguments.

@@ -6,8 +6,8 @@ import type { Topic } from "../../../schemas/topics.ts";
 import type { Context } from "../../context.ts";
 import { LogReader } from "./log-reader.ts";
 
-// The very last record may be a repeat of an old one, or not ours at all.
-const TAIL_RECORDS = 20;
+// The last records may be repeats of old ones, as an erasure sends daily, or not ours at all.
+const TAIL_RECORDS = 100;
 
 /** The last few values of each partition. */
 async function tailOf<Name extends SchemaName>(bus: Bus, topic: Topic, schema: Name): Promise<Records[Name][]> {

@@ -18,13 +18,26 @@ export class LogReader {
     this.progress = progress;
   }
 
+  /** Retention can delete a range's first records while it is being read, which ends a plain read. */
+  async *#held(topic: Topic, { partition, from, to }: OffsetRange): AsyncGenerator<IncomingRecord[]> {
+    for (let next = from; next < to; ) {
+      for await (const records of this.bus.read(topic, { partition, from: next, to })) {
+        next = (records.at(-1)?.offset ?? next) + 1;
+        yield records;
+      }
+      if (next >= to) return;
+      const oldest = (await this.bus.admin.ranges(topic)).find((range) => range.partition === partition)?.from ?? to;
+      next = oldest > next ? oldest : to;
+    }
+  }
+
   /** Fetches the next batch while the caller works on this one. */
   async *batches(topic: Topic, given?: OffsetRange[]): AsyncGenerator<IncomingRecord[]> {
     const ranges = given ?? (await this.bus.admin.ranges(topic));
     const total = ranges.reduce((sum, { from, to }) => sum + to - from, 0);
     let before = 0;
     for (const range of ranges) {
-      const reader = this.bus.read(topic, range);
+      const reader = this.#held(topic, range);
       for (let fetched = await reader.next(); !fetched.done; ) {
         const coming = reader.next();
         // It is awaited below, unless the caller has failed first.

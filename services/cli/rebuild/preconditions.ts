@@ -1,6 +1,7 @@
 import pg from "pg";
 import { openDatabase } from "../../../db/database.ts";
 import type { Bus } from "../../../infra/kafka/bus.ts";
+import { assertSchemaIdsMatch } from "../../../infra/kafka/registry-check.ts";
 import { pause } from "../../../infra/runtime/patience.ts";
 import { TOPIC_NAMES, TOPICS } from "../../../schemas/topics.ts";
 
@@ -8,9 +9,10 @@ import { TOPIC_NAMES, TOPICS } from "../../../schemas/topics.ts";
 const LEAVING_MS = 10_000;
 const NO_SUCH_DATABASE = "3D000";
 
-export async function assertTopicsExist(bus: Bus): Promise<void> {
+/** With another registry than they were written with, every record would be passed over as unreadable. */
+export async function assertTopicsReadable(bus: Bus): Promise<void> {
   const missing = (await bus.admin.checkTopics()).filter(({ message }) => message.includes("does not exist"));
-  if (missing.length === 0) return;
+  if (missing.length === 0) return assertSchemaIdsMatch(bus);
   const names = missing.map(({ topic }) => bus.topicName(topic)).join(", ");
   throw new Error(`Kafka has no ${names}. Check KAFKA_BROKERS and FRESHET_TOPIC_PREFIX.`);
 }

@@ -14,9 +14,15 @@ const LEADING_CHARACTERS = 40;
 /** A version's content under the names of its columns. */
 export function fieldsOf({ item, details }: Pick<Change, "item" | "details">): Fields | null {
   if (!item) return null;
-  const { source_id: _source, external_id: _id, ...content } = item;
+  const { title, url, author, summary, thumbnail_url, published_at, kind } = item;
   return {
-    ...content,
+    title,
+    url,
+    author,
+    summary,
+    thumbnail_url,
+    published_at,
+    kind,
     full_text: details?.text,
     categories: details?.categories,
     enclosures: details?.enclosures.map(({ url, bytes, media_type }) => ({ url, bytes, media_type })),
@@ -50,12 +56,18 @@ export function fieldChanges(was: Fields | null, is: Fields | null): FieldChange
   });
 }
 
-/** The names of the fields in which two accounts of one event differ. */
+const contentOf = (change: Change): Fields => fieldsOf(change) ?? {};
+const placeOf = ({ snapshot }: Change) => snapshot && `${snapshot.partition}:${snapshot.offset}`;
+
+/** The names of the fields in which two accounts of one event differ. A rebuild asks this of every event. */
 export function differingFields(a: Change, b: Change): string[] {
-  const flat = ({ item, details, snapshot, ...event }: Change) => ({
-    ...event,
-    snapshot: snapshot && [snapshot.partition, snapshot.offset],
-    ...fieldsOf({ item, details }),
-  });
-  return fieldChanges(flat(a), flat(b)).map(({ field }) => field);
+  const [was, is] = [contentOf(a), contentOf(b)];
+  const names = (Object.keys(a) as (keyof Change)[]).filter(
+    (name) =>
+      name !== "item" && name !== "details" && (name === "snapshot" ? placeOf(a) !== placeOf(b) : a[name] !== b[name]),
+  );
+  const content = Object.keys(a.item ? was : is).filter(
+    (name) => was[name] !== is[name] && asText(was[name]) !== asText(is[name]),
+  );
+  return [...new Set([...names, ...content])];
 }

@@ -2,6 +2,7 @@ import { unpublishedChanges } from "../../../db/replay-plans.ts";
 import type { OffsetRange } from "../../../infra/kafka/bus.ts";
 import { pause } from "../../../infra/runtime/patience.ts";
 import type { Context } from "../../context.ts";
+import { hasPassed } from "../../group-progress.ts";
 
 const FIRST_WAIT_MS = 10;
 const LONGEST_WAIT_MS = 1000;
@@ -15,10 +16,7 @@ async function waitUntil(signal: AbortSignal, check: () => Promise<boolean>): Pr
 
 /** Resolves once the sink has stored these ranges of the items topic. */
 export function sinkPasses({ bus }: Context, ranges: OffsetRange[], signal: AbortSignal): Promise<void> {
-  return waitUntil(signal, async () => {
-    const committed = await bus.admin.committedOffsets("items", "sink");
-    return ranges.every(({ partition, from, to }) => (committed.get(partition) ?? from) >= to);
-  });
+  return waitUntil(signal, () => hasPassed(bus, "items", ranges));
 }
 
 /** Resolves once a live change would wait behind no more than this many others on its way to the matcher. */

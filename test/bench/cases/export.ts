@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { runCli } from "../../support/cli.ts";
 import { startPipeline } from "../../support/pipeline.ts";
+import { runMeasured } from "../timed-cli.ts";
 
 export const about = "exports, and the status routes, with a million items stored";
 
@@ -13,7 +13,6 @@ const EXPORTS = [
   ["items", "csv", "--no-full-text"],
   ["changes", "parquet", "--no-full-text"],
 ];
-const REPORT_USAGE = `data:text/javascript,process.on("exit", () => console.error(JSON.stringify(process.resourceUsage())))`;
 
 /** Items have a title of 60 characters, a summary of 300 and a text of 1,500, cut from a long run of 5,000 words. */
 async function fill(db, items) {
@@ -54,16 +53,14 @@ export async function run({ scale }) {
       const file = join(folder, `export.${format}`);
       const started = performance.now();
       const args = ["export", dataset, "-o", file, "--json", ...flags];
-      const { code, stdout, stderr } = await runCli(args, pipeline.env, { nodeOptions: ["--import", REPORT_USAGE] });
+      const { stdout, cpu, megabytes } = await runMeasured(args, pipeline.env);
       const seconds = (performance.now() - started) / 1000;
-      if (code !== 0) throw new Error(stderr);
-      const usage = JSON.parse(stderr);
       rows.push({
         work: [dataset, format, ...flags].join(" "),
         seconds: seconds.toFixed(2),
         "rows/s": Math.round(JSON.parse(stdout).rows / seconds),
-        "cpu µs/row": ((usage.userCPUTime + usage.systemCPUTime) / items).toFixed(1),
-        "peak MB": Math.round(usage.maxRSS / 1024),
+        "cpu µs/row": ((cpu * 1e6) / items).toFixed(1),
+        "peak MB": Math.round(megabytes),
         "file MB": Math.round(statSync(file).size / 1e6),
       });
       rmSync(file);

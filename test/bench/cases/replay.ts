@@ -11,6 +11,7 @@ import { createSandbox } from "../../support/sandbox.ts";
 import { rss } from "../../support/web.ts";
 import { measure } from "../process-usage.ts";
 import { loadDocuments } from "../throughput/documents.ts";
+import { runMeasured } from "../timed-cli.ts";
 
 export const about = "replay and rebuild of 2,000 sources, beside the first reading of their snapshots";
 
@@ -87,13 +88,12 @@ export async function run({ feeds, scale, servers }) {
       if (body.state !== "done") throw new Error(body.error);
       await matched(context);
     });
-  function timeCommand(work, args) {
-    const command = spawnCli(args, sandbox.env, { nodeOptions });
-    // An ended process leaves no figures, so its CPU time is not shown.
-    return time(work, command.child.pid, async () => {
-      const { code, stdout, stderr } = await command.exited;
-      if (code !== 0) throw new Error(stdout + stderr);
+  async function timeCommand(work, args) {
+    let itself: object | undefined;
+    await time(work, undefined, async () => {
+      itself = await runMeasured(args, sandbox.env, nodeOptions);
     });
+    timings.at(-1).usage.push({ name: "itself", ...itself });
   }
 
   let items: number;
@@ -124,10 +124,7 @@ export async function run({ feeds, scale, servers }) {
     rate: `${Math.round(items / seconds)} items/s`,
     "slowest live item": live,
     ...Object.fromEntries(
-      usage.map(({ name, cpu, megabytes }) => [
-        name,
-        `${cpu > 0 ? `${cpu.toFixed(1)} s, ` : ""}${Math.round(megabytes)} MB`,
-      ]),
+      usage.map(({ name, cpu, megabytes }) => [name, `${cpu.toFixed(1)} s, ${Math.round(megabytes)} MB`]),
     ),
   }));
 }

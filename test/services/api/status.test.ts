@@ -100,3 +100,9 @@ test("a tenant's overview has only its own counts, troubles and activity", async
   });
   expect((await runCli(["status", "--strict"], asTenant)).code).toBe(1);
 });
+
+test("polls that were asked for count as late while no fetcher takes them", async () => {
+  await api.db.query("UPDATE source_polls SET due_at = 'epoch', claimed_until = NULL, checked_at = NULL");
+  await expect.poll(async () => (await stage("fetcher")).lag_seconds).toBeGreaterThan(0);
+  expect((await stage("fetcher")).lag_seconds).toBeLessThan(3600);
+});

@@ -175,7 +175,7 @@ test("a long export is one consistent view, spans row groups, and ends quietly o
   await db.query(
     `WITH heads AS (
        INSERT INTO item_heads (source_id, stamp, replay, revision, withdrawn, tenant_id, external_id, kind)
-       SELECT $1, 1, 0, 1, false, 'default', n, 'article' FROM generate_series(1, 25000) n RETURNING id)
+       SELECT $1, 1, 0, 1, false, 'default', n, 'article' FROM generate_series(1, 101000) n RETURNING id)
      INSERT INTO revisions (seq, item_id, stamp, committed_at, revision, replay, change, origin, title)
      SELECT 1000000 + id, id, 1, now(), 1, 0, 'created', 'live', 'Title ' || id FROM heads`,
     [bulk],
@@ -184,8 +184,12 @@ test("a long export is one consistent view, spans row groups, and ends quietly o
   const file = join(newFolder(), "bulk.parquet");
   await writeDraft(db, selection, "parquet", file, never);
   expect(await duckdb(`SELECT count(DISTINCT id) AS n FROM '${file}' WHERE title = 'Title ' || id`)).toEqual([
-    { n: 25000n },
+    { n: 101000n },
   ]);
+
+  const groups = `SELECT stats_min_value::int AS min FROM parquet_metadata('${file}') WHERE path_in_schema = 'id' ORDER BY 1`;
+  const [first, second] = await duckdb(groups);
+  expect(second.min - first.min).toBe(100_000);
 
   const piped = spawnCli(["export", "items"], sandbox.env);
   piped.child.stdout.once("data", () => piped.child.stdout.destroy());
@@ -194,9 +198,9 @@ test("a long export is one consistent view, spans row groups, and ends quietly o
   let rows = 0;
   await readSelection(db, selection, async (batches) => {
     for await (const batch of batches) {
-      if (rows === 0) await db.query("UPDATE item_heads SET withdrawn = true WHERE source_id = $1", [bulk]);
+      if (rows === 0) await db.query("UPDATE item_heads SET withdrawn = true WHERE id > 100000");
       rows += batch.length;
     }
   });
-  expect(rows).toBe(25000);
+  expect(rows).toBe(101000);
 });

@@ -90,6 +90,8 @@ test.each([
   await first.stop();
 
   await expect(start(envFor(after), ["normalizer"])).rejects.toThrow("written with another schema registry");
+  const rebuilt = await runCli(["rebuild"], { ...sandbox.env, ...envFor(after) });
+  expect(rebuilt.stderr).toContain("written with another schema registry");
   const again = await start(envFor(before), []);
   expect(await again.context.db.query("TABLE dead_letters").finally(again.stop)).toEqual([]);
 });

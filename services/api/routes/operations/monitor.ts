@@ -11,7 +11,7 @@ import { sum } from "../../../../infra/kafka/lag.ts";
 import { messageOf } from "../../../../infra/runtime/errors.ts";
 import { VERSION } from "../../../../infra/runtime/package-root.ts";
 import type { Context } from "../../../context.ts";
-import { judgeStatus, RateMeter, type StageStatus, type StatusStage } from "../../../domain/status.ts";
+import { judgeStatus, RateMeter, type StageStatus, StallClock, type StatusStage } from "../../../domain/status.ts";
 import { observeKafka, TOPIC_OF } from "./observe-kafka.ts";
 import type { Status } from "./shapes.ts";
 
@@ -36,6 +36,8 @@ export function createMonitor({ db, bus }: Context): Monitor {
     matcher: new RateMeter(),
     relay: new RateMeter(),
   };
+  // A poll that was asked for, as all are after a rebuild, does not say since when.
+  const fetcherStall = new StallClock();
   let shared: { health: Promise<Health>; until: number } | undefined;
 
   async function look(): Promise<Health> {
@@ -71,7 +73,12 @@ export function createMonitor({ db, bus }: Context): Monitor {
     }
 
     const stages = [
-      stage("fetcher", { ...lagOf(fetcher), per_minute: fetcher.per_minute, errors_last_hour: fetcher.errors }),
+      stage("fetcher", {
+        lag_records: fetcher.waiting,
+        lag_seconds: Math.max(fetcher.oldest_seconds, fetcherStall.seconds(fetcher, now)),
+        per_minute: fetcher.per_minute,
+        errors_last_hour: fetcher.errors,
+      }),
       consumer("normalizer"),
       consumer("sink"),
       stage("relay", { ...lagOf(relay), per_minute: meters.relay.perMinute(relay.position, now) }),
@@ -108,6 +115,7 @@ export function createMonitor({ db, bus }: Context): Monitor {
       });
     },
     async sample() {
+      fetcherStall.seconds(await fetcherQueue(db), Date.now());
       meters.relay.perMinute((await relayQueue(db)).position, Date.now());
       for (const name of GROUPS) {
         meters[name].perMinute(sum((await bus.admin.committedOffsets(TOPIC_OF[name], name)).values()), Date.now());

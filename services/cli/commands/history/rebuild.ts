@@ -11,7 +11,7 @@ import { plain } from "../../plain.ts";
 import { restoreBackup } from "../../rebuild/backup.ts";
 import { check } from "../../rebuild/check.ts";
 import type { Progress } from "../../rebuild/log-reader.ts";
-import { assertServicesStopped, assertTopicsExist, createIfDropped } from "../../rebuild/preconditions.ts";
+import { assertServicesStopped, assertTopicsReadable, createIfDropped } from "../../rebuild/preconditions.ts";
 import { rebuild } from "../../rebuild/rebuild.ts";
 import { type Keeper, withServers } from "../../rebuild/servers.ts";
 import { writeOut } from "../../stdout.ts";
@@ -36,7 +36,7 @@ async function runRebuild({ settings, keeper, json, backup, stopping, show, hide
   if (keeper === "up") throw new Error("Stop `freshet up` first. A rebuild starts the folder's servers itself.");
   const bus = await openBus(settings, createLog(settings.FRESHET_LOG_LEVEL));
   try {
-    await assertTopicsExist(bus);
+    await assertTopicsReadable(bus);
     if (keeper === "outside") await assertServicesStopped(bus, stopping);
   } finally {
     await bus.close();
@@ -75,7 +75,7 @@ async function runCheck({ settings, json, show, hide }: Run): Promise<void> {
     await writeOut(lead + differences.map((difference) => JSON.stringify(difference)).join(",\n"));
     lead = ",\n";
   }
-  const checked = await assertTopicsExist(context.bus)
+  const checked = await assertTopicsReadable(context.bus)
     .then(() => check(context, show, report))
     .finally(context.close);
   const { sources, items, differences, unreadable_records } = checked;

@@ -5,8 +5,10 @@ import { readSettings } from "../../../../infra/runtime/settings/index.ts";
 import { TOPIC_NAMES, TOPICS } from "../../../../schemas/topics.ts";
 import { type CommonOptions, withCommonOptions } from "../../options.ts";
 import { printJson, printTable } from "../../output.ts";
+import { refill } from "../../rebuild/refill.ts";
 import { findEnvironment } from "../../target.ts";
 import { withBus } from "../../wiring/bus.ts";
+import { withContext } from "../../wiring/context.ts";
 
 type Needs = ReturnType<typeof requirements>;
 
@@ -122,6 +124,14 @@ export function define(command: Command): void {
       await withBus(options, (bus) => bus.admin.updateTopics());
       if (options.json) printJson({ updated: true });
       else console.log("Updated the topics' configs.");
+    },
+  );
+
+  subcommand("refill", "Publish every source and item again, to topics that are new or were lost").action(
+    async (options: CommonOptions) => {
+      const queued = await withContext(options, refill);
+      if (options.json) printJson(queued);
+      else console.log(`The sink is publishing ${queued.sources} sources and ${queued.items} items again.`);
     },
   );
 

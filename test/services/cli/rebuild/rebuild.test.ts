@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
 import { openDatabase } from "../../../../db/database.ts";
+import { createClient } from "../../../../infra/kafka/client.ts";
+import { LogReader } from "../../../../services/cli/rebuild/log-reader.ts";
 import { startWebhookReceiver } from "../../../support/channels/webhook.ts";
 import { runCli } from "../../../support/cli.ts";
 import {
@@ -194,6 +196,46 @@ test("a backup that lacks only an alert stops the services too", async () => {
   await whileRunning(sandbox, settleAlerts);
   expect(sent()).toEqual(["Weir open"]);
 });
+
+test("topics that were lost are refilled from the database without an alert, and then serve a rebuild", async () => {
+  const { sources, sent } = await watchWeirs();
+  await publish(sources[0], [c, { id: "d", title: "Lock drained" }, b], settleAlerts);
+  await query("UPDATE rules SET include_keywords = '{weir,lock}'");
+  await whileRunning(sandbox, ({ bus }) => bus.admin.deleteTopics(), []);
+  sandbox.env.FRESHET_TOPIC_PREFIX += "new.";
+
+  await whileRunning(sandbox, async (pipeline) => {
+    expect((await freshet("rebuild", "--check")).stdout).toContain("missing from the log");
+    expect(JSON.parse((await freshet("topics", "refill", "--json")).stdout)).toEqual({ sources: 2, items: 4 });
+    await until(async () => (await countRows(pipeline.db, "change_repairs")) === 0);
+    await sendSnapshot(pipeline.bus, sources[1], rss([{ id: "e", title: "Lock filled" }, b]));
+    await settleAlerts(pipeline);
+  });
+  expect(sent()).toEqual(["Weir open", "Lock filled"]);
+  const { items } = await contents();
+  await backupsOf(sandbox).drop();
+  await freshet("rebuild");
+  expect((await contents()).items).toEqual(items);
+});
+
+test("a read that retention overtakes goes on from the oldest record that is left", () =>
+  whileRunning(
+    sandbox,
+    async ({ bus, context }) => {
+      for (const key of ["2:a", "2:b", "2:c"]) await bus.send("items", [{ key, value: null }]);
+      const ranges = await bus.admin.ranges("items");
+      const admin = createClient(context.settings, context.log).kafka.admin();
+      await admin.fetchTopicOffsets(bus.topicName("items"));
+      const partitions = [{ partition: 0, offset: "1" }];
+      await admin.deleteTopicRecords({ topic: bus.topicName("items"), partitions }).finally(admin.disconnect);
+      const keys: unknown[] = [];
+      for await (const records of new LogReader(bus, () => undefined).batches("items", ranges)) {
+        keys.push(...records.map(({ key }) => key));
+      }
+      expect(keys).toEqual(["2:b", "2:c"]);
+    },
+    [],
+  ));
 
 test("what never reached the changes topic is taken from the items topic, silently if it was stored before", async () => {
   const source = await whileRunning(sandbox, async (pipeline) => {
