@@ -43,6 +43,8 @@ export async function startFreshet(urls: string[]) {
   return {
     name: "freshet",
     pid: running.child.pid,
+    // A source's cadence is reviewed a little after it changes. That would otherwise fall in the next sweep.
+    prepare: () => wait(() => isTrue("NOT EXISTS (SELECT FROM source_polls WHERE review_at IS NOT NULL)")),
     async sweep() {
       if (sweeps === 0) await importSources();
       else await api("POST", "/api/v1/sources/refresh");
