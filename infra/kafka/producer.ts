@@ -6,6 +6,7 @@ import { pause } from "../runtime/patience.ts";
 import type { Client } from "./client.ts";
 import { openCluster } from "./cluster.ts";
 import { lazyConnection } from "./connection.ts";
+import { leadersOf } from "./fetch.ts";
 import { produceBatches } from "./produce-request.ts";
 import { recordBatch } from "./record-batch.ts";
 
@@ -64,10 +65,7 @@ async function produce(
     byPartition.set(partition, batch);
     batch.push(message);
   }
-  const leaders = Object.entries(cluster.findLeaderForPartitions(topic, [...byPartition.keys()]));
-  // kafkajs leaves out a partition that it has no metadata for.
-  if (leaders.flatMap(([, partitions]) => partitions).length < byPartition.size)
-    throw new Error(`${topic} has no leader`);
+  const leaders = await leadersOf(cluster, topic, [...byPartition.keys()]);
   await Promise.all(
     leaders.map(async ([nodeId, partitions]) => {
       const batches = partitions.map((partition) => ({
