@@ -1,10 +1,10 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 
 const outdir = "dist/console";
 
-const { metafile } = await build({
+const { metafile, outputFiles } = await build({
   entryPoints: ["main.tsx", "styles/main.css", "index.html", "icon.svg"].map((name) => `services/console/${name}`),
   entryNames: "[name]",
   outdir,
@@ -14,6 +14,7 @@ const { metafile } = await build({
   target: "es2023",
   loader: { ".html": "copy", ".svg": "copy", ".woff2": "file" },
   metafile: true,
+  write: false,
 });
 
 // The bundle holds other people's code, so their licences ship beside it.
@@ -25,4 +26,10 @@ const licences = [...new Set(packages)].sort().flatMap((folder) =>
     .filter((name) => /^licen[cs]e/i.test(name))
     .map((name) => `${folder.split("node_modules/").at(-1)}\n\n${readFileSync(join(folder, name), "utf8")}`),
 );
-writeFileSync(join(outdir, "licences.txt"), licences.join("\n\n----------\n\n"));
+const licenceFile = { path: join(outdir, "licences.txt"), contents: Buffer.from(licences.join("\n\n----------\n\n")) };
+
+// An unchanged file is left alone: it keeps its ETag, and a running server never reads half of it.
+mkdirSync(outdir, { recursive: true });
+for (const { path, contents } of [...outputFiles, licenceFile]) {
+  if (!existsSync(path) || !readFileSync(path).equals(contents)) writeFileSync(path, contents);
+}

@@ -2032,6 +2032,7 @@ export interface Replay {
     withdrawn: number;
     orphaned: number;
     deferred: number;
+    ambiguous: number;
   } | null;
   fields: {
     [k: string]: number;

@@ -98,7 +98,11 @@ function Outcome({ replay }: { replay: Replay }) {
               value={count(counts.added)}
               note={counts.deferred > 0 && `${count(counts.deferred)} left to a fresh poll`}
             />
-            <Stat label={label("Changed", "To change")} value={count(counts.changed)} />
+            <Stat
+              label={label("Changed", "To change")}
+              value={count(counts.changed)}
+              note={counts.ambiguous > 0 && `${count(counts.ambiguous)} with a shared id left alone`}
+            />
             <Stat
               label={label("Withdrawn", "To withdraw")}
               value={count(counts.withdrawn)}

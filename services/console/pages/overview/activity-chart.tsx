@@ -14,7 +14,7 @@ const barsOf =
   (what: "items" | "alerts"): ChartOptions =>
   (paint) => ({
     height: what === "items" ? 118 : 124,
-    padding: [8, 16, what === "items" ? 8 : 0, 0],
+    padding: [8, 26, what === "items" ? 8 : 0, 0],
     cursor: { y: false, drag: { x: false }, points: { show: false }, sync: { key: "activity" } },
     scales: {
       x: {

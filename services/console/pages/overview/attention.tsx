@@ -42,7 +42,7 @@ export function AttentionList({ attention }: { attention: Attention[] }) {
   return (
     <Card title="Needs attention" flush>
       {attention.length === 0 ? (
-        <Empty icon={CircleCheck} title="Nothing does">
+        <Empty icon={CircleCheck} title="All clear">
           Failing sources and channels would show here.
         </Empty>
       ) : (

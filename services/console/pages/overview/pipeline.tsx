@@ -8,7 +8,7 @@ import { Card } from "../../ui/page.tsx";
 import { Callout, Loaded } from "../../ui/states.tsx";
 
 const WORK: Record<StageStatus["name"], string> = {
-  fetcher: "polls",
+  fetcher: "sources",
   normalizer: "snapshots",
   sink: "items",
   relay: "changes",
