@@ -12,7 +12,7 @@ export const WITHIN_LIMITS = `s.tenant_id = $1 AND s.state IN ('active', 'paused
   AND (cardinality($2::bigint[]) + cardinality($3::text[]) = 0 OR s.id = ANY($2)
        OR (cardinality($3) > 0 AND folded_tags(s.tags) && folded_tags($3)))`;
 
-/** Everything about a source that its part of a snapshot depends on. */
+/** A row of the view `served_sources`. */
 export interface ServedSource {
   id: number;
   is_feed: boolean;
@@ -29,20 +29,20 @@ export interface ServedSource {
   is_stale: boolean;
 }
 
+const COLUMNS =
+  "id, is_feed, is_complete, last_seq, live_items, held_at_stamp, changed_at, fixture_id, feed_key, is_stale";
+
+export async function findServedSource(db: Queryable, tenantId: string, id: number): Promise<ServedSource | undefined> {
+  return (await db.query<ServedSource>(`SELECT ${COLUMNS} FROM served_source($1, $2)`, [tenantId, id]))[0];
+}
+
+export function findSourcesOfTag(db: Queryable, tenantId: string, tag: string): Promise<ServedSource[]> {
+  return db.query(`SELECT ${COLUMNS} FROM served_tag($1, $2) ORDER BY id`, [tenantId, tag]);
+}
+
 export function findServedSources(db: Queryable, { tenantId, sourceIds, tags }: SourceLimits): Promise<ServedSource[]> {
-  // A first snapshot's items can be stored before its reading is. Until then no window may cut them.
-  return db.query(
-    `SELECT s.id, s.type = 'feed' AS is_feed, s.type = 'feed' AND coalesce(r.feed->'complete' = 'true', true) AS is_complete,
-            coalesce(p.last_seq, 0) AS last_seq, coalesce(p.live_items, 0) AS live_items,
-            CASE WHEN s.type = 'feed' AND p.newest_stamp > coalesce(p.served_stamp, 0)
-                 THEN coalesce(p.served_stamp, 0) END AS held_at_stamp,
-            (extract(epoch FROM coalesce(p.last_change_at, s.created_at)) * 1000)::bigint AS changed_at,
-            r.feed->>'fixture_id' AS fixture_id, r.feed->>'feed_key' AS feed_key,
-            coalesce(r.error IS NOT NULL OR r.cut_off OR (SELECT failures > 0 FROM source_polls WHERE source_id = s.id), false) AS is_stale
-     FROM sources s LEFT JOIN source_progress p ON p.source_id = s.id LEFT JOIN source_readings r ON r.source_id = s.id
-     WHERE ${WITHIN_LIMITS} ORDER BY s.id`,
-    [tenantId, sourceIds, tags],
-  );
+  const parameters = [tenantId, sourceIds, tags];
+  return db.query(`SELECT ${COLUMNS} FROM served_sources s WHERE ${WITHIN_LIMITS} ORDER BY id`, parameters);
 }
 
 /** When one of the tenant's sources last joined or left a tag, or was removed. */

@@ -33,3 +33,32 @@ BEGIN
 END $$;
 
 CREATE INDEX sources_by_tag ON sources USING gin (folded_tags(tags)) WITH (gin_pending_list_limit = 256);
+
+-- Everything about a source that its part of a snapshot depends on.
+CREATE VIEW served_sources AS
+SELECT s.id, s.tenant_id, s.state, s.tags, s.type = 'feed' AS is_feed,
+       -- A first snapshot's items can be stored before its reading is. Until then no window may cut them.
+       s.type = 'feed' AND coalesce(r.feed->'complete' = 'true', true) AS is_complete,
+       coalesce(p.last_seq, 0) AS last_seq, coalesce(p.live_items, 0) AS live_items,
+       CASE WHEN s.type = 'feed' AND p.newest_stamp > coalesce(p.served_stamp, 0)
+            THEN coalesce(p.served_stamp, 0) END AS held_at_stamp,
+       (extract(epoch FROM coalesce(p.last_change_at, s.created_at)) * 1000)::bigint AS changed_at,
+       r.feed->>'fixture_id' AS fixture_id, r.feed->>'feed_key' AS feed_key,
+       coalesce(r.error IS NOT NULL OR r.cut_off
+         OR (SELECT failures > 0 FROM source_polls WHERE source_id = s.id), false) AS is_stale
+FROM sources s LEFT JOIN source_progress p ON p.source_id = s.id LEFT JOIN source_readings r ON r.source_id = s.id
+WHERE s.state IN ('active', 'paused');
+
+-- Planning the view takes several times as long as a 304 otherwise does. A function keeps its plan, and unlike a
+-- prepared statement it works through PgBouncer.
+CREATE FUNCTION served_source(tenant text, source bigint) RETURNS SETOF served_sources
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+  RETURN QUERY SELECT * FROM (SELECT * FROM served_sources WHERE id = source OFFSET 0) s WHERE tenant_id = tenant;
+END $$;
+
+CREATE FUNCTION served_tag(tenant text, tag text) RETURNS SETOF served_sources
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+  RETURN QUERY SELECT * FROM served_sources WHERE tenant_id = tenant AND folded_tags(tags) && ARRAY[lower(tag)];
+END $$;

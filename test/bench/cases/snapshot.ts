@@ -83,7 +83,7 @@ export async function run({ feeds, scale }) {
       // A time to come gives today's items under a new ETag, so the body has to be made afresh.
       const whole = await time(served, (n) => `${path}?at=${2200 + n}-01-01`, 60);
       const repeated = await time(served, () => path, 60);
-      const unchanged = await time(served, () => path, 400, { "if-none-match": headers.etag });
+      const unchanged = await time(served, () => path, 1000, { "if-none-match": headers.etag });
       rows.push({
         case: name,
         items: JSON.parse(bytes.toString()).items.length,

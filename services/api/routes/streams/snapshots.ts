@@ -5,7 +5,13 @@ import { z } from "zod";
 import type { Queryable } from "../../../../db/database.ts";
 import { findRule } from "../../../../db/rules.ts";
 import { SegmentReader } from "../../../../db/search-segments.ts";
-import { findServedSources, lastRegrouping, type ServedSource } from "../../../../db/snapshot-sources.ts";
+import {
+  findServedSource,
+  findServedSources,
+  findSourcesOfTag,
+  lastRegrouping,
+  type ServedSource,
+} from "../../../../db/snapshot-sources.ts";
 import { VERSION } from "../../../../infra/runtime/package-root.ts";
 import type { Rule } from "../../../domain/alert/rule.ts";
 import { renderSnapshot, type ServedRevision } from "../../../domain/snapshot/serve.ts";
@@ -30,13 +36,12 @@ interface Scope {
 }
 
 async function sourceScope(db: Queryable, tenantId: string, id: number): Promise<Scope> {
-  const sources = await findServedSources(db, { tenantId, sourceIds: [id], tags: [] });
-  const { fixture_id, feed_key } = found(sources[0], "source");
-  return { fixtureId: fixture_id ?? `${id}`, feedKey: feed_key ?? "source", sources };
+  const source = found(await findServedSource(db, tenantId, id), "source");
+  return { fixtureId: source.fixture_id ?? `${id}`, feedKey: source.feed_key ?? "source", sources: [source] };
 }
 
 async function tagScope(db: Queryable, tenantId: string, tag: string): Promise<Scope> {
-  const sources = await findServedSources(db, { tenantId, sourceIds: [], tags: [tag] });
+  const sources = await findSourcesOfTag(db, tenantId, tag);
   return { fixtureId: tag, feedKey: "tag", sources, definedAt: await lastRegrouping(db, tenantId) };
 }
 
