@@ -76,16 +76,21 @@ export async function writeItems(
   );
   const encoded = records.map((record) => encodeItemRecord(bus.codec, record));
 
-  if (resolution !== "refuse") await bus.send("items", encoded);
-  const changes = await db.transaction(async (tx) => {
-    const stored = await storeItems(tx, records);
-    // One duplicate refuses the whole request, and nothing can be taken back from the log, so here the log comes second.
-    if (resolution === "refuse") {
-      checkAllInserted(entries, stored);
-      await bus.send("items", encoded);
-    }
-    return stored;
-  });
+  async function sendAndStore(): Promise<NumberedChange[]> {
+    if (resolution !== "refuse") await bus.send("items", encoded);
+    return db.transaction(async (tx) => {
+      const changes = await storeItems(tx, records);
+      // One duplicate refuses the whole request, and nothing can be taken back from the log, so here the log comes second.
+      if (resolution === "refuse") {
+        checkAllInserted(entries, changes);
+        await bus.send("items", encoded);
+      }
+      return changes;
+    });
+  }
+  const stored = sendAndStore();
+  nudges.emit("writing", { records: encoded, stored });
+  const changes = await stored;
   nudges.emit("relay");
   nudges.emit("changes-stored");
   return { items, stamps, changes };
