@@ -28,7 +28,7 @@ export async function restoreAlerts(tx: Queryable, alerts: Alert[]): Promise<num
      ), restored AS (TABLE added UNION ALL TABLE released), settled AS (
        -- With these rows, a rule that later joins an alert cannot send it to the same channel again.
        INSERT INTO deliveries (alert_id, tenant_id, channel_id, created_at, status, last_error)
-       SELECT a.id, a.tenant_id, c.id, a.created_at, 'skipped', $2
+       SELECT a.id, a.tenant_id, c.id, a.created_at, 'failed', $2
        FROM restored a JOIN channels c USING (tenant_id)
        WHERE EXISTS (
          SELECT FROM jsonb_to_recordset(a.matches) AS m (rule_id bigint) JOIN rules r ON r.id = m.rule_id

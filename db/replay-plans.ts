@@ -14,11 +14,14 @@ const KEPT_DAYS = 30;
 
 const CAME_FROM_THE_RANGE = `(SELECT true FROM replay_snapshots
   WHERE replay_id = $1 AND source_id = h.source_id AND stamp = h.stamp)`;
+const HAS_LATER_SNAPSHOTS =
+  "($3 AND EXISTS (SELECT FROM source_readings WHERE source_id = s.source_id AND stamp > s.stamp))";
 const RESULT_OF_H = "replay_results WHERE replay_id = $1 AND source_id = h.source_id AND external_id = h.external_id";
 const REVISION_OF_H = "revisions WHERE item_id = h.item_id AND revision = h.revision";
 
 // A result bears the stamp of the snapshot in which its entry last changed, and holds for the later ones that the replay
-// read. So it may replace an item that came from one of those, and no other item that is newer.
+// read. So it may replace an item that came from one of those, and no other item that is newer. An item keeps its stamp while
+// its entry stays the same, so one with an earlier stamp may yet be what a snapshot after the range says.
 const MENDS = `
   SELECT r.external_id, h.id AS item_id, h.revision,
          -- A complete feed is served as of its last stored snapshot, so its items keep their stamps.
@@ -28,7 +31,9 @@ const MENDS = `
   FROM replay_results r
   LEFT JOIN LATERAL (SELECT * FROM item_heads WHERE source_id = r.source_id AND external_id = r.external_id OFFSET 0) h ON true
   WHERE r.replay_id = $1 AND r.source_id = s.source_id AND r.differs AND r.content_hash IS DISTINCT FROM h.content_hash
-    AND (h.id IS NULL OR h.stamp <= r.stamp OR (r.content_hash IS NOT NULL AND ${CAME_FROM_THE_RANGE}))`;
+    AND CASE WHEN h.stamp > r.stamp THEN r.content_hash IS NOT NULL AND ${CAME_FROM_THE_RANGE}
+             WHEN h.stamp < r.stamp THEN NOT ${HAS_LATER_SNAPSHOTS}
+             ELSE true END`;
 
 const ORPHANS = `
   SELECT h.external_id, h.id, h.revision, h.stamp, 'orphan', false FROM item_heads h
@@ -79,10 +84,10 @@ const PLAN = `
          count(*) FILTER (WHERE action = 'defer') AS deferred, count(*) FILTER (WHERE action = 'ambiguous') AS ambiguous
   FROM found`;
 
-export async function makePlan(tx: Queryable, { id, prune }: Replay): Promise<ReplayCounts> {
+export async function makePlan(tx: Queryable, { id, prune, until }: Replay): Promise<ReplayCounts> {
   // Estimates for these look-ups are high enough to set off compilation, which takes longer than the query.
   await tx.query("SET LOCAL jit = off");
-  return onlyRow(await tx.query<ReplayCounts>(PLAN, [id, prune]));
+  return onlyRow(await tx.query<ReplayCounts>(PLAN, [id, prune, until !== null]));
 }
 
 /** How many of the changed items differ in each field. */

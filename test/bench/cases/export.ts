@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { startPipeline } from "../../support/pipeline.ts";
 import { runMeasured } from "../timed-cli.ts";
 
-export const about = "exports, and the status routes, with a million items stored";
+export const about = "exports, and the status routes, with half a million items stored";
 
 const EXPORTS = [
   ["items", "parquet", "--no-full-text"],
@@ -37,7 +37,7 @@ async function fill(db, items) {
 }
 
 export async function run({ scale }) {
-  const items = Math.round(1_000_000 * scale);
+  const items = Math.round(500_000 * scale);
   const pipeline = await startPipeline({ services: ["api"] });
   const folder = mkdtempSync(join(tmpdir(), "freshet-export-"));
   const rows: object[] = [];

@@ -5,6 +5,7 @@ import { runCli } from "../../../support/cli.ts";
 import { countRows, feedWithFault, replay, settle, titles } from "../../../support/history.ts";
 import { isDrained, startPipeline, until } from "../../../support/pipeline.ts";
 import { insertSource, nextStamp, sendSnapshot } from "../../../support/records.ts";
+import { play, snapshotOf } from "../../../support/snapshots.ts";
 import { rss } from "../../../support/web.ts";
 
 let pipeline;
@@ -82,6 +83,30 @@ test("a range in the past makes no item older, and prunes nothing that came late
   const done = await replay(pipeline, { source_ids: [source], until: middle, apply: true, prune: true });
   expect(done.snapshots).toBe(1);
   expect(await titles(pipeline.db, source)).toEqual({ a: "Weir open", b: "Ferry late", c: "Lock drained" });
+});
+
+test("an edit that was missed, and undone after the range, is not applied", async () => {
+  const source = await insertSource(pipeline.db);
+  await feed(source, rss([a]));
+  await feed(source, rss([{ ...a, title: "Weir open" }]), (item) => Object.assign(item, { external_id: "missed" }));
+  const until = new Date();
+  await feed(source, rss([b]));
+  expect((await replay(pipeline, { source_ids: [source], until })).counts.changed).toBe(0);
+  expect((await replay(pipeline, { source_ids: [source] })).counts.changed).toBe(1);
+});
+
+test("a snapshot feed takes its new mapping, and a snapshot that went backwards stays refused", async () => {
+  const source = await insertSource(pipeline.db);
+  const plays = (scorer) => [play("p", { content: { scorer } })];
+  const stale = snapshotOf(plays("Nobody"));
+  await feed(source, snapshotOf(plays("Heron")));
+  const since = new Date();
+  await feed(source, stale);
+  await pipeline.db.query(`UPDATE sources SET mapping = '{"title": "scorer"}' WHERE id = $1`, [source]);
+  for (const range of [{}, { since }]) {
+    expect(await replay(pipeline, { source_ids: [source], ...range, apply: true })).toMatchObject({ unreadable: 1 });
+    expect(Object.values(await titles(pipeline.db, source))).toEqual(["Heron"]);
+  }
 });
 
 test("a late snapshot at the start of the range makes no item older", async () => {
