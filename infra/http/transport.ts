@@ -2,6 +2,7 @@ import type { LookupAddress } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import { createSecureContext } from "node:tls";
 import { buildConnector, EnvHttpProxyAgent } from "undici";
+import { Misconfigured } from "../runtime/errors.ts";
 import type { AddressGuard } from "./address-guard.ts";
 import { type ConnectionPool, createConnectionPool } from "./connection-pool.ts";
 import type { ResolveHost } from "./resolver.ts";
@@ -55,6 +56,14 @@ function guardedConnector(guard: AddressGuard, resolve: ResolveHost): buildConne
   };
 }
 
+/** Other programs take `host:port` for an http proxy, so that is how people set it. The value may hold a password. */
+function proxyIn(variable: string): string {
+  const value = (process.env[variable.toLowerCase()] || process.env[variable] || "").trim();
+  const address = value && !value.includes("://") ? `http://${value}` : value;
+  if (!address || URL.canParse(address)) return address;
+  throw new Misconfigured(`${variable} must be an address such as http://proxy.example.com:3128.`);
+}
+
 export function createTransport(guard: AddressGuard, resolve: ResolveHost): Transport {
   const options = {
     connect: guardedConnector(guard, resolve),
@@ -64,11 +73,9 @@ export function createTransport(guard: AddressGuard, resolve: ResolveHost): Tran
     keepAliveMaxTimeout: 15_000,
     maxHeaderSize: 64 * 1024,
   };
-  const { env } = process;
-  if (!(env.HTTPS_PROXY || env.https_proxy || env.HTTP_PROXY || env.http_proxy)) {
-    return { ...createConnectionPool(options), checkTarget: null };
-  }
-  const dispatcher = new EnvHttpProxyAgent({ ...options, proxyTunnel: false });
+  const [httpProxy, httpsProxy] = [proxyIn("HTTP_PROXY"), proxyIn("HTTPS_PROXY")];
+  if (!httpProxy && !httpsProxy) return { ...createConnectionPool(options), checkTarget: null };
+  const dispatcher = new EnvHttpProxyAgent({ ...options, httpProxy, httpsProxy, proxyTunnel: false });
   return {
     borrow: () => ({ dispatcher, isReused: false, giveBack: () => undefined }),
     close: () => dispatcher.destroy(),

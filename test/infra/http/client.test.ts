@@ -178,7 +178,7 @@ test("proxy variables are honoured, and the guard still holds", async () => {
   const { port } = await scriptedServer((_, response) => response.end("direct"));
   for (const name of ["http_proxy", "https_proxy", "no_proxy"]) vi.stubEnv(name, undefined);
   vi.stubEnv("HTTP_PROXY", proxy.origin);
-  vi.stubEnv("HTTPS_PROXY", proxy.origin);
+  vi.stubEnv("HTTPS_PROXY", `127.0.0.1:${proxy.port}`);
   vi.stubEnv("NO_PROXY", "near.test");
   const http = client({ resolve: toLoopback });
   expect((await http.get(`http://far.test:${port}/`)).wire.toString()).toBe("proxied");
@@ -188,4 +188,6 @@ test("proxy variables are honoured, and the guard still holds", async () => {
   await expect(client({ allowPrivate: [], resolve: toLoopback }).get(`http://far.test:${port}/`)).rejects.toThrow(
     /loopback/,
   );
+  vi.stubEnv("HTTPS_PROXY", "jo:secret@a proxy");
+  expect(client).toThrow(/^HTTPS_PROXY must be an address such as [^@]*$/);
 });
