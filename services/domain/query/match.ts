@@ -1,7 +1,8 @@
 import { isHangul, isUnspaced } from "./characters.ts";
 import type { Document, Field } from "./document.ts";
+import { placesOfPrefix } from "./prefixes.ts";
 import { QUERY_LIMITS, type Query, type Term, wholeWords } from "./query.ts";
-import { HEAD_LETTERS, type Tokens } from "./tokens.ts";
+import type { Tokens } from "./tokens.ts";
 
 /** Where a term was found, in UTF-16 units of the field's text. */
 export interface Hit {
@@ -71,30 +72,24 @@ function hitAt(term: Term, field: Field, tokens: Tokens, first: number): Hit | n
   return { field, start: start - term.before.length, end: end + term.after.length };
 }
 
-/** How many low bits of a head are left open by a prefix of this many letters. */
-export const openHeadBits = (letters: number): number => 5 * Math.max(0, HEAD_LETTERS - letters);
+export { openHeadBits } from "./prefixes.ts";
 
-const FEW_PLACES = 64;
+const FEW_PLACES = 4;
+
+function placesOfWord(term: Term, index: number, document: Document, field: Field): number[] {
+  if (index < wholeWords(term)) return document.positions(field, term.tokens.hash(index));
+  return placesOfPrefix(document.tokens(field), term.words[index] ?? "", term.tokens.head(index));
+}
 
 /** Where the term could start, going by its first word, or if that is everywhere, by a rarer one. */
-function placesOf(term: Term, document: Document, field: Field): number[] {
-  let rarest = { places: document.positions(field, term.tokens.hash(0)), index: 0 };
-  for (let index = 1; index < wholeWords(term) && rarest.places.length > FEW_PLACES; index++) {
-    const places = document.positions(field, term.tokens.hash(index));
+function candidatesOf(term: Term, document: Document, field: Field): number[] {
+  let rarest = { places: placesOfWord(term, 0, document, field), index: 0 };
+  for (let index = 1; index < term.words.length && rarest.places.length > FEW_PLACES; index++) {
+    const places = placesOfWord(term, index, document, field);
     if (places.length < rarest.places.length) rarest = { places, index };
   }
   const { places, index } = rarest;
   return index === 0 ? places : places.filter((place) => place >= index).map((place) => place - index);
-}
-
-function candidatesOf(term: Term, document: Document, field: Field): number[] {
-  if (wholeWords(term) > 0) return placesOf(term, document, field);
-  const tokens = document.tokens(field);
-  const open = openHeadBits(term.words[0]?.length ?? 0);
-  const head = term.tokens.head(0) >> open;
-  const found = [];
-  for (let index = 0; index < tokens.length; index++) if (tokens.head(index) >> open === head) found.push(index);
-  return found;
 }
 
 const fieldsOf = (term: Term) => (term.field ? [term.field] : DEFAULT_FIELDS);

@@ -1,6 +1,6 @@
 import { type Document, FIELDS, type Field } from "./document.ts";
 import { pairHash } from "./keys.ts";
-import { openHeadBits } from "./match.ts";
+import { openHeadBits } from "./prefixes.ts";
 import { endsInPartialWord, needsAWord, type Query, type Term, termsOf, wholeWords } from "./query.ts";
 import { HEAD_LETTERS } from "./tokens.ts";
 

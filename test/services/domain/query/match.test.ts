@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { Document } from "../../../../services/domain/query/document.ts";
 import { highlight } from "../../../../services/domain/query/highlight.ts";
 import { matches } from "../../../../services/domain/query/match.ts";
@@ -177,6 +177,26 @@ describe("a query", () => {
     ]);
     expect(found.excerpt.filter((span) => span.marked)).toEqual([{ text: "FLOODS", marked: true }]);
     expect(found.excerpt.map((span) => span.text).join("")).toMatch(/^…\w.{250,300}…$/);
+  });
+});
+
+describe("an item that many terms are tried on", () => {
+  it("matches as it does when it is new", () => {
+    const queries = fc.sample(randomQuery, { seed: 4, numRuns: 200 }).map((text) => parseQuery(text));
+    for (const entry of fc.sample(randomEntry, { seed: 5, numRuns: 40 })) {
+      const used = new Document(entry);
+      expect(queries.map((query) => matches(query, used))).toEqual(
+        queries.map((query) => matches(query, new Document(entry))),
+      );
+    }
+  });
+
+  it.each(["there#*", "the word#*"])("is not read again for each of 1,000 keywords like %s", (pattern) => {
+    const document = documentOf({ text: `${"the therein of ".repeat(1000)}the word999s there999s` });
+    const word = vi.spyOn(document.tokens("text"), "word");
+    const query = keywords(Array.from({ length: 1000 }, (_, n) => pattern.replace("#", String(n).padStart(3, "0"))));
+    expect(matches(query, document)).toBe(true);
+    expect(word.mock.calls.length).toBeLessThan(20_000);
   });
 });
 
