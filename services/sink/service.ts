@@ -4,21 +4,23 @@ import type { StartService } from "../context.ts";
 import { deadLetter, startStage } from "../stage.ts";
 import { admit } from "./admit.ts";
 import { startHousekeeping } from "./housekeeping.ts";
+import { watchOwnWrites } from "./own-writes.ts";
 import { createRecentChanges } from "./recent-changes.ts";
 import { startRelay } from "./relay.ts";
 
 export const startSink: StartService = (context) => {
   const { db, bus, nudges } = context;
   const recent = createRecentChanges();
+  const ownWrites = watchOwnWrites(nudges, recent);
   const stage = startStage(context, {
     topic: "items",
     async handle(records) {
-      const { admitted, rejected } = await admit(db, bus.codec, records);
+      const { admitted, rejected } = await admit(db, bus.codec, await ownWrites.withoutStored(records));
       recent.add(await db.transaction((tx) => storeItems(tx, admitted)));
       nudges.emit("relay");
       nudges.emit("changes-stored");
       await deadLetter(context, "items", rejected);
     },
   });
-  return allOf(stage, startRelay(context, recent), startHousekeeping(context));
+  return allOf(stage, ownWrites, startRelay(context, recent), startHousekeeping(context));
 };

@@ -192,3 +192,21 @@ test("a request that PostgREST would refuse gets its code, and stores nothing", 
   expect((await pipeline.api("POST", "/rest/v1/items", Array(50_001).fill(one))).status).toBe(413);
   expect(await stored(source)).toEqual([]);
 });
+
+test("a write that reached the topic but not the database is stored by the sink, and every change is published", async () => {
+  const source = await external();
+  await pipeline.db.query(`
+    CREATE SEQUENCE attempts;
+    CREATE FUNCTION fail_once() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN
+      IF nextval('attempts') = 1 THEN RAISE 'no room' USING ERRCODE = 'disk_full'; END IF;
+      RETURN NEW;
+    END $$;
+    CREATE TRIGGER fail_once BEFORE INSERT ON item_heads FOR EACH ROW
+      WHEN (NEW.source_id = ${source}) EXECUTE FUNCTION fail_once()`);
+  expect((await table().upsert(row(source, "a"), IGNORE)).status).toBe(503);
+  expect((await table().upsert(row(source, "b"), IGNORE)).status).toBe(201);
+  expect(await stored(source)).toEqual(["a null 1", "b null 1"]);
+  const published = async () => (await readTopic(pipeline.bus, "changes")).map(({ key }) => key);
+  await expect.poll(published, { timeout: 30_000 }).toEqual(expect.arrayContaining([`${source}:a`, `${source}:b`]));
+});
