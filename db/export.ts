@@ -1,4 +1,6 @@
-import type { Database, Queryable } from "./database.ts";
+import pg from "pg";
+import { type CopiedRows, copyOut } from "./copy-out.ts";
+import type { Queryable } from "./database.ts";
 
 /** In a row, a `time` is milliseconds since the epoch, and `list` and `json` are JSON text. */
 export type ColumnType = "int" | "long" | "text" | "time" | "list" | "json";
@@ -80,61 +82,61 @@ export interface Selection {
   afterSeq?: number;
 }
 
-// Full texts can be long, so fewer of them are held at once.
-const BATCH_ROWS = { withText: 250, without: 1000 };
-
 export function columnsOf({ dataset, fullText }: Selection): Columns {
   return Object.fromEntries(
     Object.entries(DATASETS[dataset].columns).filter(([name]) => fullText || name !== "full_text"),
   );
 }
 
+const SQL_TYPES = { int: "integer", long: "bigint", time: "bigint", text: "text", list: "text", json: "text" };
+
+export const isText = (type: ColumnType) => SQL_TYPES[type] === "text";
+
 function expression([name, type]: [string, ColumnType]): string {
-  if (type === "time") return `(date_part('epoch', ${name}) * 1000)::bigint AS ${name}`;
-  return type === "list" || type === "json" ? `${name}::text` : name;
+  return `(${type === "time" ? `date_part('epoch', ${name}) * 1000` : name})::${SQL_TYPES[type]} AS ${name}`;
 }
 
-async function* fetchAll(connection: Queryable, rows: number): AsyncGenerator<Row[]> {
-  const fetchNext = () => connection.query<Row>(`FETCH ${rows} FROM export`);
-  for (let batch = await fetchNext(); batch.length > 0; ) {
-    // The server prepares the next batch while this one is written. Its failure is thrown where it is awaited.
-    const next = fetchNext();
-    next.catch(() => undefined);
-    yield batch;
-    batch = await next;
+/** A batch's rows as objects, from the one at `first` on. */
+export function rowsOf(batch: CopiedRows, columns: Columns, first = 0): Row[] {
+  const entries = Object.entries(columns);
+  const rows: Row[] = [];
+  for (let index = first; index < batch.length; index++) {
+    const row: Row = {};
+    entries.forEach(([name, type], column) => {
+      const cell = batch.cell(index, column);
+      if (batch.size(cell) < 0) row[name] = null;
+      else row[name] = isText(type) ? batch.text(cell) : batch.number(cell);
+    });
+    rows.push(row);
   }
+  return rows;
 }
 
 /** Gives `consume` the selected rows as they were at one moment, a batch at a time, however slowly it takes them. */
 export function readSelection<Result>(
-  db: Database,
+  databaseUrl: string,
   selection: Selection,
-  consume: (batches: AsyncIterable<Row[]>) => Promise<Result>,
+  consume: (batches: AsyncIterable<CopiedRows>) => Promise<Result>,
 ): Promise<Result> {
   const { dataset, tenant, sourceIds, since, until, afterSeq } = selection;
   const { time, order } = DATASETS[dataset];
-  const columns = columnsOf(selection);
+  const columns = Object.entries(columnsOf(selection));
   const limits = [
     ["tenant = ?", tenant],
-    ["source_id = ANY (?)", sourceIds],
-    [`${time} >= ?`, since],
-    [`${time} < ?`, until],
+    ["source_id = ANY (?)", sourceIds && `{${sourceIds}}`],
+    [`${time} >= to_timestamp(?)`, since && +since / 1000],
+    [`${time} < to_timestamp(?)`, until && +until / 1000],
     ["seq > ?", afterSeq],
   ].filter(([, value]) => value !== undefined);
-  const conditions = limits.map(([condition], index) => String(condition).replace("?", () => `$${index + 1}`));
-
-  return db.session(async (connection) => {
-    await connection.query("BEGIN READ ONLY; SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL jit = off");
-    await connection.query(
-      `DECLARE export NO SCROLL CURSOR FOR
-       SELECT ${Object.entries(columns).map(expression).join(", ")} FROM analytics.${dataset}
-       WHERE ${["true", ...conditions].join(" AND ")} ORDER BY ${order}`,
-      limits.map(([, value]) => value),
-    );
-    const result = await consume(fetchAll(connection, columns.full_text ? BATCH_ROWS.withText : BATCH_ROWS.without));
-    await connection.query("COMMIT");
-    return result;
-  });
+  // COPY takes no parameters.
+  const conditions = limits.map(([condition, value]) =>
+    String(condition).replace("?", () => pg.escapeLiteral(String(value))),
+  );
+  const query = `SELECT ${columns.map(expression).join(", ")} FROM analytics.${dataset}
+    WHERE ${["true", ...conditions].join(" AND ")} ORDER BY ${order}`;
+  // Reading an index in order streams. A sort of every source's rows would first copy them all to the server's disk.
+  const setUp = `SET LOCAL jit = off; SET LOCAL enable_sort = ${sourceIds ? "on" : "off"}`;
+  return copyOut(databaseUrl, { setUp, query, columns: columns.length }, consume);
 }
 
 /** The newest change's number, and when the change numbered `seq` was made, if it is still stored. */

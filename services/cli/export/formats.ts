@@ -1,8 +1,9 @@
 import { stringify } from "csv-stringify/sync";
-import type { Columns, ColumnType, Row } from "../../../db/export.ts";
+import type { CopiedRows } from "../../../db/copy-out.ts";
+import { type Columns, type ColumnType, type Row, rowsOf } from "../../../db/export.ts";
 import { toParquet } from "./parquet.ts";
 
-export type Encoder = (columns: Columns, batches: AsyncIterable<Row[]>) => AsyncGenerator<string | Uint8Array>;
+export type Encoder = (columns: Columns, batches: AsyncIterable<CopiedRows>) => AsyncGenerator<string | Uint8Array>;
 
 /** Rewrites, in place, the cells of these types that are not null. */
 function convert(batch: Row[], columns: Columns, types: ColumnType[], to: (value: string | number) => string): void {
@@ -17,19 +18,21 @@ function convert(batch: Row[], columns: Columns, types: ColumnType[], to: (value
 
 const isoTime = (milliseconds: string | number) => new Date(milliseconds).toISOString();
 
-async function* toNdjson(columns: Columns, batches: AsyncIterable<Row[]>) {
-  for await (const batch of batches) {
+async function* toNdjson(columns: Columns, batches: AsyncIterable<CopiedRows>) {
+  for await (const copied of batches) {
+    const batch = rowsOf(copied, columns);
     convert(batch, columns, ["time"], isoTime);
     convert(batch, columns, ["list", "json"], (text) => JSON.parse(String(text)));
     yield batch.map((row) => `${JSON.stringify(row)}\n`).join("");
   }
 }
 
-async function* toCsv(columns: Columns, batches: AsyncIterable<Row[]>) {
+async function* toCsv(columns: Columns, batches: AsyncIterable<CopiedRows>) {
   const names = Object.keys(columns);
   // Without the byte order mark, Excel reads UTF-8 in the machine's own code page.
   yield stringify([names], { bom: true });
-  for await (const batch of batches) {
+  for await (const copied of batches) {
+    const batch = rowsOf(copied, columns);
     convert(batch, columns, ["time"], isoTime);
     // Every text is quoted, so that a spreadsheet which splits at semicolons finds no cell inside one.
     yield stringify(batch, { columns: names, escape_formulas: true, quoted_string: true });

@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Database } from "../../../db/database.ts";
+import { openDatabase } from "../../../db/database.ts";
 import { findChange, type Selection } from "../../../db/export.ts";
 import { pathsIn, readJson, renameDurably, writePrivateJson } from "../../../infra/local/files.ts";
 import { tryLock } from "../../../infra/local/lock.ts";
@@ -23,13 +23,14 @@ interface Cursor {
 const STATE_FOLDER = ".freshet";
 const DATA_FILE = /changes-\d{4}-\d\d-\d\d-\d+\.\w+$/;
 
-async function assertContinues(db: Database, cursor: Cursor, options: object, folder: string): Promise<void> {
+async function assertContinues(databaseUrl: string, cursor: Cursor, options: object, folder: string): Promise<void> {
   if (!isDeepStrictEqual(cursor.options, options)) {
     throw new Error(
       `${folder} was begun with other options: ${JSON.stringify(cursor.options)}. Use those, or a new folder.`,
     );
   }
-  const { last_seq, committed_at } = await findChange(db, cursor.seq);
+  const db = openDatabase(databaseUrl);
+  const { last_seq, committed_at } = await findChange(db, cursor.seq).finally(db.close);
   if (last_seq < cursor.seq || (committed_at && committed_at.getTime() !== cursor.committed_at)) {
     throw new Error(
       `${folder} ends with a change ${cursor.seq} that this database does not have. ` +
@@ -38,7 +39,7 @@ async function assertContinues(db: Database, cursor: Cursor, options: object, fo
   }
 }
 
-async function addFile(db: Database, selection: Selection, format: Format, folder: string, signal: AbortSignal) {
+async function addFile(databaseUrl: string, selection: Selection, format: Format, folder: string, signal: AbortSignal) {
   const cursorFile = join(folder, STATE_FOLDER, "cursor");
   const draftOf = (name: string) => join(folder, STATE_FOLDER, `${name}.draft`);
   const { tenant = null, sourceIds = [], fullText } = selection;
@@ -48,13 +49,19 @@ async function addFile(db: Database, selection: Selection, format: Format, folde
   if (cursor) {
     // The cursor is saved before its file is put in place, and a run may have died between the two.
     if (existsSync(draftOf(cursor.file))) renameDurably(draftOf(cursor.file), join(folder, cursor.file));
-    await assertContinues(db, cursor, options, folder);
+    await assertContinues(databaseUrl, cursor, options, folder);
   } else if (pathsIn(folder).some((path) => DATA_FILE.test(path))) {
     throw new Error(`${folder} holds exported changes but not their cursor, ${STATE_FOLDER}/cursor. Use a new folder.`);
   }
 
   const draft = draftOf("next");
-  const { rows, last } = await writeDraft(db, { ...selection, afterSeq: cursor?.seq ?? 0 }, format, draft, signal);
+  const { rows, last } = await writeDraft(
+    databaseUrl,
+    { ...selection, afterSeq: cursor?.seq ?? 0 },
+    format,
+    draft,
+    signal,
+  );
   if (!last) {
     rmSync(draft);
     return { rows, file: null };
@@ -67,7 +74,7 @@ async function addFile(db: Database, selection: Selection, format: Format, folde
 }
 
 export async function exportIncrement(
-  db: Database,
+  databaseUrl: string,
   selection: Selection,
   format: Format,
   folder: string,
@@ -76,5 +83,5 @@ export async function exportIncrement(
   mkdirSync(join(folder, STATE_FOLDER), { recursive: true });
   const lock = await tryLock(join(folder, STATE_FOLDER));
   if ("heldBy" in lock) throw new Error(`Another export (process ${lock.heldBy}) is writing to ${folder}.`);
-  return addFile(db, selection, format, folder, signal).finally(lock.release);
+  return addFile(databaseUrl, selection, format, folder, signal).finally(lock.release);
 }

@@ -4,9 +4,8 @@ import { ByteWriter } from "hyparquet-writer";
 import { writePageHeader } from "hyparquet-writer/src/datapage.js";
 import { writeRleBitPackedHybrid } from "hyparquet-writer/src/encoding.js";
 import { compressSync } from "snappy";
-import type { ColumnType, Row } from "../../../db/export.ts";
-
-type Cell = Row[string];
+import type { CopiedRows } from "../../../db/copy-out.ts";
+import { type ColumnType, isText } from "../../../db/export.ts";
 
 /** One column of one batch of rows. */
 export interface Page {
@@ -20,6 +19,8 @@ export interface Page {
 }
 
 const LIST_LEVELS = { null: 0, empty: 1, element: 3 };
+// Up to here a loop is quicker than a call to copy.
+const SHORT_BYTES = 48;
 
 /** A page's values in Parquet's plain encoding. The memory serves one page after another. */
 class PlainValues {
@@ -35,6 +36,16 @@ class PlainValues {
     this.#reserve(4 + 3 * value.length);
     const length = this.#bytes.write(value, this.#end + 4);
     this.#end = this.#bytes.writeUInt32LE(length, this.#end) + length;
+  }
+
+  /** Text that is UTF-8 already. */
+  copy(source: Buffer, start: number, length: number): void {
+    this.int(length);
+    this.#reserve(length);
+    const [bytes, end] = [this.#bytes, this.#end];
+    if (length > SHORT_BYTES) source.copy(bytes, end, start, start + length);
+    else for (let index = 0; index < length; index++) bytes[end + index] = source[start + index] ?? 0;
+    this.#end += length;
   }
 
   /** Writes the low 32 bits. */
@@ -65,17 +76,20 @@ function encodeLevels(levels: number[], bitWidth: number): Uint8Array {
   return writer.getBytes();
 }
 
-function writeScalars(rows: Cell[][], column: number, type: ColumnType) {
+function writeScalars(rows: CopiedRows, column: number, type: ColumnType) {
   const defined: number[] = [];
   let min = Infinity;
   let max = -Infinity;
   let nulls = 0;
-  for (const row of rows) {
-    const value = row[column] ?? null;
-    defined.push(value === null ? 0 : 1);
-    if (value === null) nulls++;
-    else if (typeof value === "string") values.text(value);
+  const holdsText = isText(type);
+  for (let row = 0; row < rows.length; row++) {
+    const cell = rows.cell(row, column);
+    const size = rows.size(cell);
+    defined.push(size < 0 ? 0 : 1);
+    if (size < 0) nulls++;
+    else if (holdsText) values.copy(rows.bytes, cell, size);
     else {
+      const value = rows.number(cell);
       if (type === "int") values.int(value);
       else values.long(value);
       min = Math.min(min, value);
@@ -85,11 +99,12 @@ function writeScalars(rows: Cell[][], column: number, type: ColumnType) {
   return { levels: [encodeLevels(defined, 1)], count: defined.length, statistics: { min, max, nulls } };
 }
 
-function writeLists(rows: Cell[][], column: number) {
+function writeLists(rows: CopiedRows, column: number) {
   const repeated: number[] = [];
   const defined: number[] = [];
-  for (const row of rows) {
-    const list: string[] | null = JSON.parse(String(row[column]));
+  for (let row = 0; row < rows.length; row++) {
+    const cell = rows.cell(row, column);
+    const list: string[] | null = rows.size(cell) < 0 ? null : JSON.parse(rows.text(cell));
     repeated.push(0);
     defined.push(list ? (list.length > 0 ? LIST_LEVELS.element : LIST_LEVELS.empty) : LIST_LEVELS.null);
     list?.forEach((element, index) => {
@@ -103,7 +118,7 @@ function writeLists(rows: Cell[][], column: number) {
   return { levels, count: defined.length, statistics: { min: Infinity, max: -Infinity, nulls: 0 } };
 }
 
-export function encodePage(rows: Cell[][], column: number, type: ColumnType): Page {
+export function encodePage(rows: CopiedRows, column: number, type: ColumnType): Page {
   const { levels, count, statistics } = type === "list" ? writeLists(rows, column) : writeScalars(rows, column, type);
   const plain = Buffer.concat([...levels, values.take()]);
   const body = compressSync(plain, { copyOutputData: true });

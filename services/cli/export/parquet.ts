@@ -1,6 +1,7 @@
 import { ByteWriter, type SchemaElement } from "hyparquet-writer";
 import { writeMetadata } from "hyparquet-writer/src/metadata.js";
-import type { Columns, ColumnType, Row } from "../../../db/export.ts";
+import type { CopiedRows } from "../../../db/copy-out.ts";
+import type { Columns, ColumnType } from "../../../db/export.ts";
 import { encodePage, type Page } from "./parquet-page.ts";
 
 type RowGroup = Parameters<typeof writeMetadata>[1]["row_groups"][number];
@@ -73,16 +74,14 @@ function describeChunk(chunk: Chunk, offset: number): RowGroup["columns"][number
 }
 
 /** Each batch adds a page to every column. */
-async function* groupsOf(columns: Columns, batches: AsyncIterable<Row[]>) {
+async function* groupsOf(columns: Columns, batches: AsyncIterable<CopiedRows>) {
   const begin = () => ({
     rows: 0,
     chunks: Object.entries(columns).map(([name, type]): Chunk => ({ name, type, pages: [] })),
   });
   let group = begin();
   for await (const batch of batches) {
-    // A look-up by position is far quicker than one by a name that keeps changing.
-    const rows = batch.map((row) => Object.values(row));
-    for (const [column, { type, pages }] of group.chunks.entries()) pages.push(encodePage(rows, column, type));
+    for (const [column, { type, pages }] of group.chunks.entries()) pages.push(encodePage(batch, column, type));
     group.rows += batch.length;
     if (group.rows < GROUP_ROWS && storedBytes(group.chunks.flatMap(({ pages }) => pages)) < GROUP_BYTES) continue;
     yield group;
@@ -91,7 +90,7 @@ async function* groupsOf(columns: Columns, batches: AsyncIterable<Row[]>) {
   if (group.rows > 0) yield group;
 }
 
-export async function* toParquet(columns: Columns, batches: AsyncIterable<Row[]>): AsyncGenerator<Uint8Array> {
+export async function* toParquet(columns: Columns, batches: AsyncIterable<CopiedRows>): AsyncGenerator<Uint8Array> {
   yield MAGIC;
   let offset = MAGIC.length;
   const row_groups: RowGroup[] = [];

@@ -1,7 +1,6 @@
 import { rmSync } from "node:fs";
 import { open } from "node:fs/promises";
-import type { Database } from "../../../db/database.ts";
-import { columnsOf, type Row, readSelection, type Selection } from "../../../db/export.ts";
+import { columnsOf, type Row, readSelection, rowsOf, type Selection } from "../../../db/export.ts";
 import { FORMATS, type Format } from "./formats.ts";
 
 export interface Written {
@@ -11,28 +10,29 @@ export interface Written {
 
 /** Hands each chunk to `write`, and reads no further until that resolves. */
 export function writeSelection(
-  db: Database,
+  databaseUrl: string,
   selection: Selection,
   format: Format,
   write: (chunk: string | Uint8Array) => Promise<unknown>,
 ): Promise<Written> {
-  return readSelection(db, selection, async (batches) => {
+  const columns = columnsOf(selection);
+  return readSelection(databaseUrl, selection, async (batches) => {
     const written: Written = { rows: 0, last: undefined };
     async function* counted() {
       for await (const batch of batches) {
         written.rows += batch.length;
-        written.last = { ...batch.at(-1) };
+        written.last = rowsOf(batch, columns, batch.length - 1)[0];
         yield batch;
       }
     }
-    for await (const chunk of FORMATS[format](columnsOf(selection), counted())) await write(chunk);
+    for await (const chunk of FORMATS[format](columns, counted())) await write(chunk);
     return written;
   });
 }
 
 /** Writes a file through to the disk, for the caller to rename. A failure or an interruption leaves none. */
 export async function writeDraft(
-  db: Database,
+  databaseUrl: string,
   selection: Selection,
   format: Format,
   draft: string,
@@ -40,7 +40,7 @@ export async function writeDraft(
 ): Promise<Written> {
   const file = await open(draft, "w");
   try {
-    const written = await writeSelection(db, selection, format, (chunk) => {
+    const written = await writeSelection(databaseUrl, selection, format, (chunk) => {
       if (signal.aborted) throw new Error("Interrupted. Nothing was written.");
       return file.appendFile(chunk);
     });

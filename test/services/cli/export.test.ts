@@ -1,8 +1,10 @@
 import { cpSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import { Readable } from "node:stream";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { inBatches } from "../../../db/copy-out.ts";
 import { openDatabase } from "../../../db/database.ts";
-import { columnsOf, readSelection } from "../../../db/export.ts";
+import { columnsOf, readSelection, rowsOf } from "../../../db/export.ts";
 import { storeItems } from "../../../db/store-items.ts";
 import { packageFile } from "../../../infra/runtime/package-root.ts";
 import { exportIncrement } from "../../../services/cli/export/increment.ts";
@@ -27,7 +29,13 @@ let source;
 
 const exportCli = (...args) => runCli(["export", ...args], sandbox.env);
 const increment = (folder, selection = {}) =>
-  exportIncrement(db, { dataset: "changes", fullText: true, ...selection }, "parquet", folder, never);
+  exportIncrement(
+    sandbox.env.DATABASE_URL,
+    { dataset: "changes", fullText: true, ...selection },
+    "parquet",
+    folder,
+    never,
+  );
 const dataFiles = (folder) => readdirSync(folder).filter((name) => !name.startsWith("."));
 
 beforeAll(async () => {
@@ -82,7 +90,7 @@ test.each(["parquet", "ndjson", "csv"])("DuckDB reads back each export in %s", a
   };
   for (const dataset of Object.keys(expected) as any[]) {
     const selection = { dataset, fullText: true };
-    await writeDraft(db, selection, format, join(folder, `${dataset}.${format}`), never);
+    await writeDraft(sandbox.env.DATABASE_URL, selection, format, join(folder, `${dataset}.${format}`), never);
     const rows = await read(dataset);
     expect(rows).toMatchObject(expected[dataset]);
     expect(Object.keys(rows[0])).toEqual(Object.keys(columnsOf(selection)));
@@ -175,32 +183,57 @@ test("a long export is one consistent view, spans row groups, and ends quietly o
   await db.query(
     `WITH heads AS (
        INSERT INTO item_heads (source_id, stamp, replay, revision, withdrawn, tenant_id, external_id, kind)
-       SELECT $1, 1, 0, 1, false, 'default', n, 'article' FROM generate_series(1, 101000) n RETURNING id)
+       SELECT $1, 1, 0, 1, false, 'default', n, 'article' FROM generate_series(1, 115000) n RETURNING id)
      INSERT INTO revisions (seq, item_id, stamp, committed_at, revision, replay, change, origin, title)
      SELECT 1000000 + id, id, 1, now(), 1, 0, 'created', 'live', 'Title ' || id FROM heads`,
     [bulk],
   );
   const selection = { dataset: "items", fullText: false, sourceIds: [bulk] } as any;
   const file = join(newFolder(), "bulk.parquet");
-  await writeDraft(db, selection, "parquet", file, never);
+  await writeDraft(sandbox.env.DATABASE_URL, selection, "parquet", file, never);
   expect(await duckdb(`SELECT count(DISTINCT id) AS n FROM '${file}' WHERE title = 'Title ' || id`)).toEqual([
-    { n: 101000n },
+    { n: 115000n },
   ]);
 
-  const groups = `SELECT stats_min_value::int AS min FROM parquet_metadata('${file}') WHERE path_in_schema = 'id' ORDER BY 1`;
+  const groups = `SELECT stats_min_value::int AS min, num_values::int AS n FROM parquet_metadata('${file}') WHERE path_in_schema = 'id' ORDER BY 1`;
   const [first, second] = await duckdb(groups);
-  expect(second.min - first.min).toBe(100_000);
+  expect(second.min - first.min).toBe(first.n);
 
   const piped = spawnCli(["export", "items"], sandbox.env);
   piped.child.stdout.once("data", () => piped.child.stdout.destroy());
   expect(await piped.exited).toMatchObject({ code: 0, stderr: "" });
 
+  async function cutShort(batches) {
+    const copies = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1 AND query LIKE 'COPY%'";
+    for await (const _ of batches) await db.query(copies, [sandbox.name]);
+  }
+  await expect(readSelection(sandbox.env.DATABASE_URL, selection, cutShort)).rejects.toThrow(/terminat/i);
+  await expect(
+    writeDraft(sandbox.env.DATABASE_URL, selection, "csv", `${file}.csv`, AbortSignal.timeout(1)),
+  ).rejects.toThrow("Interrupted");
+
   let rows = 0;
-  await readSelection(db, selection, async (batches) => {
+  await readSelection(sandbox.env.DATABASE_URL, selection, async (batches) => {
     for await (const batch of batches) {
       if (rows === 0) await db.query("UPDATE item_heads SET withdrawn = true WHERE id > 100000");
       rows += batch.length;
     }
   });
-  expect(rows).toBe(101000);
+  expect(rows).toBe(115000);
+});
+
+test("rows are the same wherever the stream's chunks end", async () => {
+  const selection = { dataset: "changes", fullText: true, sourceIds: [source] } as any;
+  const columns = columnsOf(selection);
+  async function collect(batches) {
+    const rows: object[] = [];
+    for await (const batch of batches) rows.push(...rowsOf(batch, columns));
+    return rows;
+  }
+  const [whole] = await readSelection(sandbox.env.DATABASE_URL, selection, (batches) =>
+    Readable.from(batches).toArray(),
+  );
+  const bytes = Readable.from([...whole.bytes].map((byte) => Buffer.of(byte)));
+  expect(whole.length).toBeGreaterThan(4);
+  expect(await collect(inBatches(bytes, Object.keys(columns).length, 1))).toEqual(rowsOf(whole, columns));
 });

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Argument, type Command, Option } from "commander";
-import type { Database } from "../../../../db/database.ts";
 import { DATASETS, type Dataset, hasTenant, type Selection } from "../../../../db/export.ts";
 import { renameDurably } from "../../../../infra/local/files.ts";
+import { readSettings, requireSetting } from "../../../../infra/runtime/settings/index.ts";
 import { FORMATS, type Format, formatOfFile } from "../../export/formats.ts";
 import { exportIncrement } from "../../export/increment.ts";
 import { writeDraft, writeSelection } from "../../export/write.ts";
@@ -12,6 +12,7 @@ import { moment } from "../../moment.ts";
 import { type CommonOptions, repeated, wholeNumber, withData } from "../../options.ts";
 import { printJson } from "../../output.ts";
 import { writeOut } from "../../stdout.ts";
+import { findEnvironment } from "../../target.ts";
 import { withDatabase } from "../../wiring/database.ts";
 
 interface ExportOptions extends CommonOptions {
@@ -25,12 +26,12 @@ interface ExportOptions extends CommonOptions {
   until?: Date;
 }
 
-async function toFile(db: Database, selection: Selection, format: Format, file: string) {
+async function toFile(databaseUrl: string, selection: Selection, format: Format, file: string) {
   if (!existsSync(dirname(file))) throw new Error(`There is no folder ${dirname(file)}.`);
   // Renaming would replace a device or a pipe.
   if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) throw new Error(`${file} is not a plain file.`);
   const draft = join(dirname(file), `.${basename(file)}.${process.pid}.draft`);
-  const { rows } = await writeDraft(db, selection, format, draft, interruption());
+  const { rows } = await writeDraft(databaseUrl, selection, format, draft, interruption());
   renameDurably(draft, file);
   return { rows, file };
 }
@@ -45,13 +46,14 @@ async function run(dataset: Dataset, options: ExportOptions): Promise<void> {
   if (!dir && !out && format === "parquet" && process.stdout.isTTY)
     throw new Error("Parquet is binary. Use --out FILE.");
 
-  const result = await withDatabase(options, async (db) => {
+  await withDatabase(options, async (db) => {
     if (tenant && !(await hasTenant(db, tenant))) throw new Error(`There is no tenant ${tenant}.`);
-    if (dir) return exportIncrement(db, selection, format ?? "parquet", dir, interruption());
-    if (out) return toFile(db, selection, format ?? formatOfFile(out), out);
-    return void (await writeSelection(db, selection, format ?? "ndjson", writeOut));
   });
-  if (!result) return;
+  const url = requireSetting(readSettings(findEnvironment(options)), "DATABASE_URL");
+  let result: { rows: number; file: string | null };
+  if (dir) result = await exportIncrement(url, selection, format ?? "parquet", dir, interruption());
+  else if (out) result = await toFile(url, selection, format ?? formatOfFile(out), out);
+  else return void (await writeSelection(url, selection, format ?? "ndjson", writeOut));
   if (options.json) printJson(result);
   else console.log(result.file ? `Wrote ${result.rows} rows to ${result.file}.` : "No new changes.");
 }
