@@ -4,6 +4,7 @@ import { ListError, type Outline } from "./outline.ts";
 
 const SEPARATORS = ["\t", ";", ","];
 const HEADER_WITHIN = 20;
+const LINES_IN_CELL = 50;
 
 /** The likeliest first: an export has the site's address beside the feed's. */
 const ADDRESS_HEADINGS = [
@@ -85,15 +86,31 @@ function findHeader(lines: string[]) {
   return undefined;
 }
 
+/** A quoted cell may hold line breaks. A quote that no cell's end soon answers is a stray one. */
+function rowsOf(lines: string[], separator: string): string[] {
+  const hasOddQuotes = lines.map((line) => line.split('"').length % 2 === 0);
+  const closesCell = (line = "") => line.trimEnd().endsWith('"') || line.includes(`"${separator}`);
+  const rows: string[] = [];
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] ?? "";
+    const opensCell = hasOddQuotes[index] && (separator + line).includes(`${separator}"`);
+    const more = opensCell ? hasOddQuotes.slice(index + 1, index + LINES_IN_CELL).indexOf(true) + 1 : 0;
+    const rest = closesCell(lines[index + more]) ? lines.slice(index + 1, index + more + 1) : [];
+    rows.push([line, ...rest].join(" "));
+    index += rest.length;
+  }
+  return rows;
+}
+
 export function readAddressList(allLines: string[]): Outline[] {
-  const lines = allLines.filter((line) => /[^\s,;"]/.test(line) && !/^\s*(?:#(?![,;\t])|sep=.$)/.test(line));
+  const lines = allLines.filter((line) => /[^\s,;"]/.test(line) && !/^\s*(?:#(?![,;\t])|sep=.$|```)/.test(line));
   const header = findHeader(lines);
   if (!header) {
     const separator = separatorOf(lines.map((line) => line.trim()));
     return lines.flatMap((line) => addressesIn(line.trim(), separator).map(untitled));
   }
   const above = lines.slice(0, header.index).map((line) => line.trim());
-  const rows = lines.slice(header.index + 1).flatMap((line) => {
+  const rows = rowsOf(lines.slice(header.index + 1), header.separator).flatMap((line) => {
     const cells = cellsOf(line, header.separator);
     const cell = header.addresses.map((column) => cells[column] ?? "").find((text) => /[./@]/.test(text));
     const [title, tags] = [cells[header.title] || null, cells[header.tags]?.split(/[,;|]/) ?? []];

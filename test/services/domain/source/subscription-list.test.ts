@@ -47,6 +47,7 @@ test.each([
   'url,title,folder\nhttps://example.com/t?a=1,"Tides, ""daily""",Coast\nexample.org/feed,,',
   '\ufeffMy feeds;;\r\n;;\r\nFolder;Name;Feed URL\r\nCoast;"Tides, ""daily""";https://example.com/t?a=1\r\n;;example.org/feed',
   'sep=,\n#,Site URL,xmlUrl,Title,Tags\n1,https://example.com/,https://example.com/t?a=1,"Tides, ""daily""",Coast\n2,example.org/feed,,,',
+  '```csv\ntitle,url,notes,tags\n"Tides,\n""daily""",https://example.com/t?a=1,"High",Coast\n,example.org/feed,"See\nhttps://example.net/\ntoo",\n```',
   'Title\tLink\tCategory\nTides, "daily"\t https://example.com/t?a=1 \tCoast\n\texample.org/feed',
 ])("a spreadsheet's header names its columns: %j", (file) => {
   expect(readSubscriptionList(file).map(createImportPlanner(() => undefined))).toMatchObject([
