@@ -19,6 +19,7 @@ export interface SourceUnderReview {
   error: string | null;
   retired: string | null;
   trouble: Trouble | null;
+  calm_at: number | null;
   reading_error: string | null;
   moved_to: string | null;
   moved_count: number;
@@ -70,7 +71,7 @@ export function lockSourcesToReview(tx: Queryable, limit: number): Promise<Sourc
               p.trouble, p.moved_to, p.moved_count, p.link_header, ${READING_ERROR} AS reading_error, g.last_seq,
               date_part('epoch', s.created_at) * 1000 AS added_at, date_part('epoch', p.answered_at) * 1000 AS answered_at,
               ${PUBLISHED_SECONDS_AGO} AS published_seconds_ago, ${IS_SETTLED} AS is_settled,
-              r.feed->>'hub_url' AS hub_url, r.feed->>'self_url' AS self_url
+              date_part('epoch', p.calm_at) * 1000 AS calm_at, r.feed->>'hub_url' AS hub_url, r.feed->>'self_url' AS self_url
        FROM ${DUE} AND ${IS_READY} ORDER BY p.review_at LIMIT $1 FOR UPDATE OF p SKIP LOCKED)
      SELECT p.*, coalesce(k.basic_auth_sealed, k.headers_sealed) IS NOT NULL AS has_secrets,
             u.hub AS subscribed_hub, u.topic AS subscribed_topic,
@@ -97,6 +98,7 @@ export interface Review {
   trouble: Trouble | null;
   cadence: Cadence | null;
   stale_at: number | null;
+  calm_at: number | null;
   measured_seq: number | null;
   moved_count: number;
   again_in_seconds: number | null;
@@ -106,10 +108,11 @@ export async function saveReviews(tx: Queryable, reviews: Review[]): Promise<voi
   await tx.query(
     `UPDATE source_polls p SET
        trouble = r.trouble, cadence = r.cadence, stale_at = to_timestamp(r.stale_at / 1000), measured_seq = r.measured_seq,
-       moved_count = r.moved_count, review_at = now() + make_interval(secs => r.again_in_seconds)
+       calm_at = to_timestamp(r.calm_at / 1000), moved_count = r.moved_count,
+       review_at = now() + make_interval(secs => r.again_in_seconds)
      FROM json_to_recordset($1) AS r (
        source_id bigint, trouble text, cadence jsonb, stale_at float8, measured_seq bigint, moved_count int,
-       again_in_seconds float8)
+       calm_at float8, again_in_seconds float8)
      WHERE p.source_id = r.source_id`,
     [JSON.stringify(reviews)],
   );

@@ -16,6 +16,8 @@ CREATE TABLE source_polls (
   -- When to look at the source's health, cadence, move and hub again.
   review_at timestamptz,
   stale_at timestamptz,
+  -- When the recent notices of trouble stop counting against the next.
+  calm_at timestamptz,
   -- The source's last_seq when its cadence was measured.
   measured_seq bigint,
   adapted_seconds integer,

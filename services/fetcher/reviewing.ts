@@ -13,7 +13,7 @@ import { type Loop, startLoop } from "../../infra/runtime/loop.ts";
 import type { Context } from "../context.ts";
 import { measureCadence, staleAt } from "../domain/source/cadence.ts";
 import { asSourceUrl } from "../domain/source/discovery.ts";
-import { judgeHealth } from "../domain/source/health.ts";
+import { dampFlapping, judgeHealth } from "../domain/source/health.ts";
 import { POLLS_BEFORE_MOVING } from "../domain/source/poll.ts";
 import { findPushTopic } from "../domain/source/websub.ts";
 import { staysOnOrigin } from "../source-requests.ts";
@@ -49,12 +49,12 @@ function topicChangeOf({ source_id, tenant_id, url, ...source }: SourceUnderRevi
 }
 
 function examine(source: SourceUnderReview, now: number): Findings {
-  const { source_id, tenant_id: tenantId, trouble, moved_count } = source;
+  const { source_id, tenant_id: tenantId, trouble, calm_at, moved_count } = source;
   const cadence = measureCadence(source.item_times, now);
   const measured = { source_id, cadence, stale_at: staleAt(cadence), measured_seq: source.last_seq };
-  if (!source.is_active) return { review: { ...measured, trouble, moved_count, again_in_seconds: null } };
+  if (!source.is_active) return { review: { ...measured, trouble, calm_at, moved_count, again_in_seconds: null } };
 
-  const verdict = judgeHealth(trouble, {
+  const judged = judgeHealth(trouble, {
     retired: source.retired,
     failures: source.failures,
     fetchError: source.error,
@@ -63,6 +63,7 @@ function examine(source: SourceUnderReview, now: number): Findings {
     addedAt: source.added_at,
     answeredAt: source.answered_at,
   });
+  const verdict = dampFlapping(judged, trouble, calm_at, now);
   const isFeed = source.is_settled && source.reading_error === null && source.answered_at !== null;
   const hasMoved = moved_count >= POLLS_BEFORE_MOVING;
   const waited = source.published_seconds_ago ?? Infinity;
@@ -72,6 +73,7 @@ function examine(source: SourceUnderReview, now: number): Findings {
     review: {
       ...measured,
       trouble: verdict.trouble,
+      calm_at: verdict.calmAt,
       moved_count: hasMoved ? 0 : moved_count,
       again_in_seconds: mayYetRecover ? Math.max(waited / 2, 1) : null,
     },

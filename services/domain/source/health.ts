@@ -73,3 +73,18 @@ export function judgeHealth(previous: Trouble | null, facts: HealthFacts): Healt
   const isNews = trouble !== previous && !(isBroken(trouble) && isBroken(previous));
   return { trouble, notice: isNews ? { kind: `source_${trouble}`, message } : null };
 }
+
+const EPISODE_MS = 20 * 60_000;
+const EPISODES_AT_ONCE = 3;
+
+/**
+ * A source that is polled every second may break and mend every few. After three such episodes, the next is held back
+ * until 20 minutes have made up for one. `calmAt` is when all of them will have been made up for.
+ */
+export function dampFlapping(verdict: HealthVerdict, previous: Trouble | null, calmAt: number | null, now: number) {
+  if (!verdict.notice || !isBroken(verdict.trouble)) return { ...verdict, calmAt };
+  const owedUntil = Math.max(calmAt ?? now, now) + EPISODE_MS;
+  return owedUntil > now + EPISODES_AT_ONCE * EPISODE_MS
+    ? { trouble: previous, notice: null, calmAt }
+    : { ...verdict, calmAt: owedUntil };
+}

@@ -68,6 +68,24 @@ test("a document that is cut off gives its whole entries, and shows as a fault u
   await expect.poll(() => sources.notices(id)).toEqual(["source_no_feed", "source_recovered"]);
 });
 
+test("a source that keeps breaking and mending stops raising notices, until it has been quiet for a while", async () => {
+  const { answer, id } = await watched();
+  async function answerWith(body) {
+    answer.body = body;
+    await sources.refresh(id);
+    await sources.reviewed(id);
+  }
+  for (let episode = 0; episode < 3; episode++) for (const body of ["Oops", FEED]) await answerWith(body);
+  await answerWith("Oops");
+  expect(await sources.notices(id)).toEqual(Array(3).fill(["source_no_feed", "source_recovered"]).flat());
+  expect((await sources.show(id)).health).toBe("no_feed");
+  await pipeline.db.query("UPDATE source_polls SET calm_at = calm_at - interval '20 minutes' WHERE source_id = $1", [
+    id,
+  ]);
+  await answerWith("Oops");
+  expect((await sources.notices(id)).slice(6)).toEqual(["source_no_feed"]);
+}, 120_000);
+
 test("410 retires a source until its address is corrected", async () => {
   const { answer, origin, id } = await watched();
   answer.status = 410;
