@@ -10,6 +10,8 @@ interface Request {
 }
 
 interface BrokerConnection {
+  /** Its host and port. */
+  broker: string;
   socket?: Socket;
   connecting?: Promise<boolean>;
   requestQueue: { inflight: Map<number, Request> };
@@ -25,21 +27,36 @@ const SLOWEST_BYTES_A_MS = 100;
 // A frozen broker still accepts connections. This is the first request on one, and another broker will do as well.
 const GREETING_MS = 4000;
 
+const open = new Set<BrokerConnection>();
+
+/** Idle connections to that broker have most likely gone the same way, and each would cost the same wait in its turn. */
+function giveUp(silent: BrokerConnection): void {
+  for (const connection of open) {
+    const isIdlePeer = connection.broker === silent.broker && connection.requestQueue.inflight.size === 0;
+    if (connection === silent || isIdlePeer) connection.socket?.destroy(new Error("the broker does not answer"));
+  }
+}
+
 /** Counts ticks and not the clock, so that a pause of this process is not taken for the broker's. */
-function endWhenSilent(socket: Socket, inflight: Map<number, Request>): void {
+function endWhenSilent(connection: BrokerConnection, socket: Socket): void {
   let before = { read: 0, unsent: 0 };
   let silentMs = 0;
   const timer = setInterval(() => {
-    const [oldest] = inflight.values();
+    const [oldest] = connection.requestQueue.inflight.values();
     const now = { read: socket.bytesRead, unsent: socket.writableLength };
     silentMs = !oldest || now.read > before.read || now.unsent < before.unsent ? 0 : silentMs + TICK_MS;
     before = now;
-    if (socket.destroyed) clearInterval(timer);
+    // Ending a socket waits for the broker to end its side, which a dead one never does.
+    if (socket.writableEnded) socket.destroy();
     if (!oldest) return;
     const allowedMs = oldest.entry.apiName === "ApiVersions" ? GREETING_MS : oldest.requestTimeout;
-    if (silentMs >= allowedMs + now.unsent / SLOWEST_BYTES_A_MS)
-      socket.destroy(new Error("the broker does not answer"));
+    if (silentMs >= allowedMs + now.unsent / SLOWEST_BYTES_A_MS) giveUp(connection);
   }, TICK_MS).unref();
+  open.add(connection);
+  socket.once("close", () => {
+    clearInterval(timer);
+    if (connection.socket === socket) open.delete(connection);
+  });
 }
 
 const require = createRequire(import.meta.url);
@@ -58,7 +75,7 @@ function connectAfresh(connection: BrokerConnection): Promise<boolean> {
   connection.socket?.removeAllListeners("data").removeAllListeners("end").destroy();
   Object.assign(connection, { chunks: [], bytesBuffered: 0, bytesNeeded: SIZE_PREFIX_BYTES });
   const connected = connect.call(connection);
-  if (connection.socket) endWhenSilent(connection.socket, connection.requestQueue.inflight);
+  if (connection.socket) endWhenSilent(connection, connection.socket);
   return connected;
 }
 
