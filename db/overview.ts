@@ -1,4 +1,4 @@
-import { HEALTHS, type Health } from "../services/domain/source/health.ts";
+import { HEALTHS } from "../services/domain/source/health.ts";
 import { onlyRow, type Queryable } from "./database.ts";
 import { HEALTH } from "./source-details.ts";
 
@@ -13,20 +13,27 @@ export type SourceCounts = Record<SourceCondition | "total", number>;
 /** Over SOURCES. A paused or external source has no health. */
 export const CONDITION = `CASE WHEN s.state = 'paused' THEN 'paused' ELSE coalesce(${HEALTH}, 'external') END`;
 
-/** A null tenant stands for all. */
-export async function countSources(db: Queryable, tenantId: string | null): Promise<SourceCounts> {
-  const rows = await db.query<{ condition: keyof SourceCounts; count: number }>(
-    `SELECT ${CONDITION} AS condition, count(*)
+/** Counts the sources in each condition and finds the first few of each, in one pass. A null tenant stands for all. */
+export async function surveySources(db: Queryable, tenantId: string | null, few: number) {
+  const rows = await db.query<{ condition: SourceCondition; count: number; ids: number[] }>(
+    `SELECT ${CONDITION} AS condition, count(*), to_json((array_agg(s.id ORDER BY s.id))[1:$2]) AS ids
      FROM ${SOURCES} WHERE s.state IN ('active', 'paused') AND ($1::text IS NULL OR s.tenant_id = $1) GROUP BY 1`,
-    [tenantId],
+    [tenantId, few],
   );
   const counts = Object.fromEntries(["total", ...SOURCE_CONDITIONS].map((name) => [name, 0])) as SourceCounts;
-  for (const { condition, count } of rows) {
+  const firstIds: Partial<Record<SourceCondition, number[]>> = {};
+  for (const { condition, count, ids } of rows) {
     counts[condition] = count;
     counts.total += count;
+    firstIds[condition] = ids;
   }
-  return counts;
+  return { counts, firstIds };
 }
+
+export type SourceSurvey = Awaited<ReturnType<typeof surveySources>>;
+
+export const countSources = async (db: Queryable, tenantId: string | null) =>
+  (await surveySources(db, tenantId, 0)).counts;
 
 export async function countTotals(db: Queryable, tenantId: string) {
   return onlyRow(
@@ -49,11 +56,11 @@ export interface Example {
   detail: string | null;
 }
 
-export function sourcesWithHealth(db: Queryable, tenantId: string, health: Health, limit: number): Promise<Example[]> {
+export function describeSources(db: Queryable, ids: number[]): Promise<Example[]> {
   return db.query<Example>(
     `SELECT s.id, coalesce(s.title, s.feed_title, s.url) AS name, coalesce(p.retired, p.error, r.error) AS detail
-     FROM ${SOURCES} WHERE s.tenant_id = $1 AND s.state = 'active' AND ${HEALTH} = $2 ORDER BY s.id LIMIT $3`,
-    [tenantId, health, limit],
+     FROM ${SOURCES} WHERE s.id = ANY ($1) ORDER BY s.id`,
+    [ids],
   );
 }
 

@@ -1,6 +1,13 @@
 import { z } from "zod";
 import type { Queryable } from "../../../../db/database.ts";
-import { activity, channelsInTrouble, countSources, countTotals, sourcesWithHealth } from "../../../../db/overview.ts";
+import {
+  activity,
+  channelsInTrouble,
+  countTotals,
+  describeSources,
+  type SourceSurvey,
+  surveySources,
+} from "../../../../db/overview.ts";
 import { sum } from "../../../../infra/kafka/lag.ts";
 import type { Routes } from "../../routes.ts";
 import { type Attention, type Overview, overview } from "./shapes.ts";
@@ -30,7 +37,12 @@ function concern(kind: Attention["kind"], count: number, examples: Attention["ex
   return { kind, count, message, examples: examples.slice(0, EXAMPLES) };
 }
 
-async function findAttention(db: Queryable, tenantId: string, counts: Overview["counts"]): Promise<Attention[]> {
+async function findAttention(
+  db: Queryable,
+  tenantId: string,
+  counts: Overview["counts"],
+  firstIds: SourceSurvey["firstIds"],
+): Promise<Attention[]> {
   const channels = await channelsInTrouble(db, tenantId);
   const disabled = channels.filter((channel) => channel.disabled);
   const failing = channels.filter((channel) => !channel.disabled);
@@ -41,9 +53,8 @@ async function findAttention(db: Queryable, tenantId: string, counts: Overview["
     concern("dead_letters", counts.dead_letters),
   ];
   for (const health of ["gone", "failing", "no_feed", "stale"] as const) {
-    const count = counts.sources[health];
-    if (count === 0) continue;
-    concerns.push(concern(`source_${health}`, count, await sourcesWithHealth(db, tenantId, health, EXAMPLES)));
+    const ids = firstIds[health];
+    if (ids) concerns.push(concern(`source_${health}`, counts.sources[health], await describeSources(db, ids)));
   }
   return concerns.filter(({ count }) => count > 0);
 }
@@ -61,16 +72,16 @@ export const overviewRoutes: Routes = (app, { db }) => {
     },
     async ({ caller: { tenantId }, query }) => {
       const range = RANGES[query.range];
-      const [sources, totals, buckets] = await Promise.all([
-        countSources(db, tenantId),
+      const [survey, totals, buckets] = await Promise.all([
+        surveySources(db, tenantId, EXAMPLES),
         countTotals(db, tenantId),
         activity(db, tenantId, range.stepSeconds, range.buckets),
       ]);
-      const counts = { sources, ...totals };
+      const counts = { sources: survey.counts, ...totals };
       return {
         tenant: tenantId,
         counts,
-        attention: await findAttention(db, tenantId, counts),
+        attention: await findAttention(db, tenantId, counts, survey.firstIds),
         activity: {
           step_seconds: range.stepSeconds,
           items: sum(buckets.map((bucket) => bucket.items)),
