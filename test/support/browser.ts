@@ -12,7 +12,7 @@ export function launchBrowser() {
 
 /** Waits until the page has its heading and nothing on it is loading. */
 export async function settled(page) {
-  await page.locator("body:has(h1):not(:has(.loading, [aria-busy=true]))").waitFor();
+  await page.waitForFunction(() => document.querySelector("body:has(h1):not(:has(.loading, [aria-busy=true]))"));
 }
 
 /** What axe finds wrong with the page as it is. */

@@ -29,12 +29,16 @@ async function fillItems(db, entries, sources, items) {
     const [source_id, external_id] = [1 + (Math.floor(n / 10) % sources), String(n)];
     return itemRecord(source_id, external_id, { ...entries[n % entries.length].item, source_id, external_id });
   };
-  for (let first = 0; first < items; first += BATCH) {
-    await store(
-      db,
-      Array.from({ length: Math.min(BATCH, items - first) }, (_, n) => recordAt(first + n)),
-    );
-  }
+  // Two at a time, so that Node and PostgreSQL work side by side.
+  const lane = async (start) => {
+    for (let first = start; first < items; first += 2 * BATCH) {
+      await store(
+        db,
+        Array.from({ length: Math.min(BATCH, items - first) }, (_, n) => recordAt(first + n)),
+      );
+    }
+  };
+  await Promise.all([lane(0), lane(BATCH)]);
 }
 
 /** One item in ten has alerted, over the last month, and was delivered. */

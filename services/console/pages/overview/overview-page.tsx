@@ -1,6 +1,6 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { useCaller } from "../../api/caller.ts";
-import { api } from "../../api/client.ts";
+import { api, LIVE } from "../../api/client.ts";
 import type { Overview } from "../../api/types.ts";
 import { count, counted } from "../../format/numbers.ts";
 import { Segments } from "../../ui/filters.tsx";
@@ -57,6 +57,7 @@ export function OverviewPage() {
     { params: { query: { range } } },
     { refetchInterval: REFRESH_MS, placeholderData: keepPreviousData },
   );
+  const status = api.useQuery("get", "/api/v1/status", undefined, { ...LIVE, enabled: isOperator });
   if (answer.data?.counts.sources.total === 0) return <Welcome />;
   const ranges = (
     <Segments label="Time range" options={RANGES} value={range} onChange={(range) => filters.set({ range })} />
@@ -67,7 +68,7 @@ export function OverviewPage() {
         {(overview) => (
           <>
             <Totals overview={overview} range={range} />
-            {isOperator && <Pipeline />}
+            {isOperator && <Pipeline answer={status} />}
             <div className="split">
               <Card title="Items and alerts">
                 <ActivityChart activity={overview.activity} />

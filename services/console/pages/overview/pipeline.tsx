@@ -1,11 +1,10 @@
-import { api, LIVE } from "../../api/client.ts";
 import type { StageStatus, Status } from "../../api/types.ts";
 import { compact, count } from "../../format/numbers.ts";
 import { sentence } from "../../format/text.ts";
 import { duration } from "../../format/time.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Card } from "../../ui/page.tsx";
-import { Callout, Loaded } from "../../ui/states.tsx";
+import { type Answer, Callout, Loaded } from "../../ui/states.tsx";
 
 const WORK: Record<StageStatus["name"], string> = {
   fetcher: "sources",
@@ -43,7 +42,7 @@ function Stage({ stage }: { stage: StageStatus }) {
         <dt>Lag</dt>
         <dd className={isBehind ? "fault" : undefined}>
           {lag_records === null ? "–" : compact(lag_records)}
-          {lag_records && lag_seconds ? ` · ${duration(lag_seconds)}` : null}
+          {lag_records && lag_seconds && lag_seconds >= 1 ? ` · ${duration(lag_seconds)}` : null}
         </dd>
         <dt>Errors, 1 h</dt>
         <dd className={errors > 0 ? "fault" : undefined}>{count(errors)}</dd>
@@ -57,8 +56,7 @@ function Verdict({ status }: { status: Status }) {
 }
 
 /** Dead letters are no news here: they are listed under what needs attention. */
-export function Pipeline() {
-  const answer = api.useQuery("get", "/api/v1/status", undefined, LIVE);
+export function Pipeline({ answer }: { answer: Answer<Status> }) {
   return (
     <Card title="Pipeline" aside={answer.data && !answer.error && <Verdict status={answer.data} />}>
       <Loaded answer={answer}>
