@@ -1,5 +1,5 @@
 import { FIELDS, type Field, type Searchable, textOf } from "./document.ts";
-import { openHeadBits } from "./match.ts";
+import { openHeadBits } from "./prefixes.ts";
 import { endsInPartialWord, MIN_PREFIX_LETTERS, type Query, type Term, wholeWords } from "./query.ts";
 import { borrowCells, HASH, HEAD, STEM, STRIDE } from "./tokens.ts";
 

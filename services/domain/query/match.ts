@@ -72,8 +72,6 @@ function hitAt(term: Term, field: Field, tokens: Tokens, first: number): Hit | n
   return { field, start: start - term.before.length, end: end + term.after.length };
 }
 
-export { openHeadBits } from "./prefixes.ts";
-
 const FEW_PLACES = 4;
 
 function placesOfWord(term: Term, index: number, document: Document, field: Field): number[] {
