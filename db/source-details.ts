@@ -1,4 +1,5 @@
 import type { Kind } from "../schemas/item.ts";
+import { INVALID_UTF8 } from "../services/domain/feed/invalid-utf8.ts";
 import type { Mapping } from "../services/domain/snapshot/mapping.ts";
 import type { Cadence } from "../services/domain/source/cadence.ts";
 import type { Health } from "../services/domain/source/health.ts";
@@ -40,6 +41,9 @@ export interface SourceDetails {
 export const READING_ERROR = `coalesce(r.error,
   CASE WHEN r.cut_off THEN 'The document stops before its end, so only its whole entries were read.' END)`;
 
+/** What is amiss in a document that was read whole, which leaves its source healthy. */
+const READING_FLAW = `CASE WHEN r.feed->>'invalid_utf8' = 'true' THEN '${INVALID_UTF8}' END`;
+
 /** Over sources as s, source_polls as p and source_readings as r. */
 export const HEALTH = `
   CASE WHEN s.type = 'external' THEN NULL
@@ -54,7 +58,8 @@ const DETAILS = `
   SELECT s.id, s.tenant_id, s.type, s.url, coalesce(s.title, s.feed_title) AS title, s.tags, s.kind, s.state,
          s.mapping, s.interval_seconds, s.created_at, r.feed->>'site_url' AS site_url, r.feed->>'format' AS format,
          ${HEALTH} AS health,
-         coalesce(p.error, ${READING_ERROR}) AS last_error, coalesce(p.failures, 0) AS error_count, p.adapted_seconds,
+         coalesce(p.error, ${READING_ERROR}, ${READING_FLAW}) AS last_error,
+         coalesce(p.failures, 0) AS error_count, p.adapted_seconds,
          p.checked_at AS last_checked_at, round(p.response_ms)::int AS avg_response_ms, p.cadence,
          CASE WHEN p.claimed_until IS NOT NULL THEN now()
               WHEN p.due_at IS NOT NULL THEN greatest(p.due_at, z.until, now()) END AS next_check_at,

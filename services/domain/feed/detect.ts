@@ -1,8 +1,9 @@
+import { isUtf8 } from "node:buffer";
 import { isSnapshotFeed, readSnapshotFeed } from "../snapshot/read-snapshot-feed.ts";
 import { ByteView } from "./byte-view.ts";
 import { toUtf8 } from "./encoding.ts";
 import { FeedError } from "./feed-error.ts";
-import type { ByteString, FeedDocument, SplitFeed } from "./format.ts";
+import type { ByteString, FeedDocument, SplitFeed, Utf8Document } from "./format.ts";
 import { isJsonFeed, mentionsJsonFeed, readJsonFeed } from "./json/json-feed.ts";
 import { splitJson } from "./json/split.ts";
 import { FEED_LIMITS } from "./limits.ts";
@@ -17,11 +18,18 @@ const JSON_FORMATS = [
 
 const STARTS_AS_JSON = /^(?:\xef\xbb\xbf|[ \t\r\n])*(?:\{\s*["}]|\[\s*[[\]{"\d])/;
 
-export function splitFeed(document: FeedDocument, mapping?: unknown): SplitFeed {
+export function splitFeed(document: FeedDocument, mapping?: unknown): SplitFeed & { invalidUtf8: boolean } {
   if (document.bytes.length > FEED_LIMITS.documentBytes) {
     throw new FeedError("too_large", `The document is larger than ${FEED_LIMITS.documentBytes / 2 ** 20} MiB.`);
   }
-  const utf8 = { view: new ByteView(toUtf8(document)), url: document.url };
+  const bytes = toUtf8(document);
+  const feed = splitUtf8({ view: new ByteView(bytes), url: document.url }, mapping);
+  // A cut may fall inside a character.
+  const end = feed.cutOff ? bytes.findLastIndex((byte) => byte < 0x80) + 1 : bytes.length;
+  return Object.assign(feed, { invalidUtf8: !isUtf8(bytes.subarray(0, end)) });
+}
+
+function splitUtf8(utf8: Utf8Document, mapping: unknown): SplitFeed {
   const start = utf8.view.slice(0, FEED_LIMITS.leadingBytes);
   if (!STARTS_AS_JSON.test(start)) {
     const root = findRoot(start);

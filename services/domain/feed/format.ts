@@ -21,7 +21,12 @@ export interface FeedInfo {
   /** The document claims to list every entry, so that an absent one is withdrawn. */
   complete: boolean;
   entry_count: number;
+  /** The document was read as UTF-8 and has bytes that are not, which became U+FFFD. */
+  invalid_utf8: boolean;
 }
+
+/** What a format reads from the document's head. */
+export type FeedHead = Omit<FeedInfo, "entry_count" | "invalid_utf8">;
 
 /**
  * UTF-8 bytes as a string of one character per byte. Markup is ASCII, so it can be searched for in this form,
@@ -57,7 +62,7 @@ export interface Tombstone {
 
 /** A document whose entries have been found but not read. Each format makes one; `detect.ts` picks the format. */
 export interface SplitFeed {
-  info: Omit<FeedInfo, "entry_count">;
+  info: FeedHead;
   cutOff: boolean;
   /** A snapshot feed's `snapshotAt`, in milliseconds. */
   takenAt?: number | null;

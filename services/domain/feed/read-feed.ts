@@ -75,7 +75,7 @@ export function readFeed(document: FeedDocument, options: ReadOptions, known?: U
   if (feed.cutOff) for (const entry of changed) entry.digest = UNKNOWN;
   const { withdrawn, remembered } = settleAbsent(feed, before.entries, present, deleted);
   return {
-    feed: { ...feed.info, entry_count: present.length },
+    feed: { ...feed.info, entry_count: present.length, invalid_utf8: feed.invalidUtf8 },
     entries,
     withdrawn,
     cutOff: feed.cutOff,

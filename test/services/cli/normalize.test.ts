@@ -67,6 +67,6 @@ test("a cut or wrongly encoded document gives its items and a warning", async ()
     { input: Buffer.from(FEED.slice(0, -9), "latin1") },
   );
   expect(itemsIn(stdout)).toHaveLength(1);
-  expect(stderr).toMatch(/cut off.*\n.*must declare its encoding/);
+  expect(stderr).toMatch(/cut off.*\n.*not UTF-8 and declares no other encoding/);
   expect(code).toBe(0);
 });

@@ -68,6 +68,15 @@ test("a document that is cut off gives its whole entries, and shows as a fault u
   await expect.poll(() => sources.notices(id)).toEqual(["source_no_feed", "source_recovered"]);
 });
 
+test("bytes that are not UTF-8 and not declared are named as the cause, until they are declared", async () => {
+  const latin1 = (start) =>
+    Buffer.from(`${start}<rss><channel><item><guid>a</guid><title>Café</title></item></channel></rss>`, "latin1");
+  const { answer, id } = await watched(latin1(""));
+  expect(await sources.show(id)).toMatchObject({ health: "ok", last_error: expect.stringContaining("not UTF-8") });
+  answer.body = latin1('<?xml version="1.0" encoding="ISO-8859-1"?>');
+  expect(await sources.refresh(id)).toMatchObject({ health: "ok", last_error: null });
+});
+
 test("a source that keeps breaking and mending stops raising notices, until it has been quiet for a while", async () => {
   const { answer, id } = await watched();
   async function answerWith(body) {

@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { messageOf } from "../../../../infra/runtime/errors.ts";
 import type { Entry } from "../../../../schemas/item.ts";
 import { readFeed } from "../../../domain/feed/index.ts";
+import { INVALID_UTF8 } from "../../../domain/feed/invalid-utf8.ts";
 import { webUrl } from "../../../domain/feed/urls.ts";
 import { wholeNumber } from "../../options.ts";
 import { plain } from "../../plain.ts";
@@ -36,12 +37,10 @@ function baseAddress(text: string): string {
 
 async function normalize(input: string, sourceId: number, base: string | undefined): Promise<void> {
   const document = await loadInput(input);
-  const { entries, cutOff } = readFeed({ ...document, url: base ?? document.url }, { sourceId });
+  const { feed, entries, cutOff } = readFeed({ ...document, url: base ?? document.url }, { sourceId });
   await print(entries);
   if (cutOff) report(input, `The document is cut off. Whole entries before the cut: ${entries.length}.`);
-  if (entries.some(({ item }) => `${item.title}${item.author}${item.summary}`.includes("\ufffd"))) {
-    report(input, "Some characters are unreadable. If the document is not UTF-8, it must declare its encoding.");
-  }
+  if (feed.invalid_utf8) report(input, INVALID_UTF8);
 }
 
 async function print(entries: Entry[]): Promise<void> {

@@ -1,5 +1,5 @@
 import { ITEM_LIMITS } from "../../../../schemas/item.ts";
-import type { FeedInfo, Inherited } from "../format.ts";
+import type { FeedHead, Inherited } from "../format.ts";
 import { feedKind } from "../kind.ts";
 import { cut } from "../text/clean.ts";
 import { attribute, baseOf, type Element, firstOf } from "./element.ts";
@@ -17,7 +17,7 @@ const AUTHORS = ["author", "dc:creator", "itunes:author", "managingeditor"];
 export function readHead(root: Element, head: Element, url: string | null) {
   const base = head === root ? baseOf(root, url) : baseOf(head, baseOf(root, url));
   const ttl = Number(firstOf(head, ["ttl"], valueIn));
-  const info: Omit<FeedInfo, "format" | "entry_count"> = {
+  const info: Omit<FeedHead, "format"> = {
     title: cut(firstOf(head, ["title", "dc:title"], labelIn), ITEM_LIMITS.title),
     site_url: linkOf(head, "alternate", base),
     self_url: linkOf(head, "self", base),

@@ -103,6 +103,12 @@ test("only a live item that is live is a stream, and a source may override any k
   expect(itemsOf(feed, { kind: "post" }).map(({ kind }) => kind)).toEqual(["post", "post"]);
 });
 
+test("a cut inside a character is not taken for another encoding", () => {
+  const whole = Buffer.from(rss(["<title>a</title>", "<title>川</title>"]));
+  const cut = whole.subarray(0, whole.indexOf("川") + 2);
+  expect(read(cut)).toMatchObject({ cutOff: true, feed: { invalid_utf8: false } });
+});
+
 test("the feed's head and an entry's details are read", () => {
   const head = `${BLOG}<ttl>60</ttl><language>en</language><image><title>Logo</title><link>/logo</link></image>
     <atom:link rel="hub" href="https://hub.example/"/><atom:link rel="self" href="/self"/>`;
@@ -117,6 +123,7 @@ test("the feed's head and an entry's details are read", () => {
     ttl_minutes: 60,
     complete: false,
     entry_count: 1,
+    invalid_utf8: false,
   });
   expect(entries[0]!.details).toEqual({
     text: null,
