@@ -1,6 +1,6 @@
 import { HEALTHS } from "../services/domain/source/health.ts";
 import { onlyRow, type Queryable } from "./database.ts";
-import { HEALTH } from "./source-details.ts";
+import { HEALTH, READING_ERROR } from "./source-details.ts";
 
 export const SOURCES = `sources s
   LEFT JOIN source_polls p ON p.source_id = s.id
@@ -58,7 +58,7 @@ export interface Example {
 
 export function describeSources(db: Queryable, ids: number[]): Promise<Example[]> {
   return db.query<Example>(
-    `SELECT s.id, coalesce(s.title, s.feed_title, s.url) AS name, coalesce(p.retired, p.error, r.error) AS detail
+    `SELECT s.id, coalesce(s.title, s.feed_title, s.url) AS name, coalesce(p.retired, p.error, ${READING_ERROR}) AS detail
      FROM ${SOURCES} WHERE s.id = ANY ($1) ORDER BY s.id`,
     [ids],
   );

@@ -1,5 +1,6 @@
 import type { Queryable } from "./database.ts";
 import { CONDITION, SOURCES, type SourceCondition } from "./overview.ts";
+import { READING_ERROR } from "./source-details.ts";
 
 export const BOARD_SORTS = ["name", "condition", "items", "gap", "newest", "drift", "checked"] as const;
 export type BoardSort = (typeof BOARD_SORTS)[number];
@@ -68,12 +69,12 @@ export function listSourceBoard(
   const conditionIs = view.condition ? `${CONDITION} = $3` : "$3::text IS NULL";
   return db.query<BoardRow>(
     `SELECT s.id, page.rank, ${TITLE} AS title, s.url, s.tags, ${CONDITION} AS condition,
-            coalesce(p.retired, p.error, r.error) AS error, coalesce(g.live_items, 0) AS item_count,
+            coalesce(p.retired, p.error, ${READING_ERROR}) AS error, coalesce(g.live_items, 0) AS item_count,
             ${GAP} AS gap_seconds, ${NEWEST} AS newest_item_at, ${DRIFT} AS drift, p.checked_at AS last_checked_at
      FROM ${joined} JOIN (
        SELECT s.id, ${rank} AS rank FROM ${joined}
        WHERE s.tenant_id = $1 AND s.state IN ('active', 'paused') AND ${conditionIs}
-         AND ($4::text IS NULL OR EXISTS (SELECT FROM unnest(s.tags) tag WHERE lower(tag) = lower($4)))
+         AND ($4::text IS NULL OR folded_tags(s.tags) && ARRAY[lower($4)])
          AND ($5::text IS NULL OR strpos(lower(concat(${TITLE}, ' ', s.url)), lower($5)) > 0)
          AND ($7::bigint IS NULL OR (${rank}, s.id) ${beyond} (${position}))
        ORDER BY rank ${order}, s.id ${order} LIMIT $2

@@ -11,7 +11,7 @@ const STATES: Record<Exclude<Tone, "plain">, string[]> = {
   bad: ["failing", "failed", "gone", "disabled", "unreachable", "rejected", "invalid", "withdrawn", "withdraw"],
 };
 
-const LABELS: Record<string, string> = { ok: "Healthy", no_feed: "Not a feed", stale: "Gone quiet" };
+const LABELS: Record<string, string> = { ok: "Healthy", no_feed: "Unreadable", stale: "Gone quiet" };
 
 export const stateLabel = (state: string) => LABELS[state] ?? sentence(state);
 
