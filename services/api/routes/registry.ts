@@ -6,6 +6,8 @@ import { CATALOG, type SchemaVersion, schemaText } from "../../../schemas/catalo
 import type { Routes } from "../routes.ts";
 
 const MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
+// These routes take no key, and a schema is compiled to be compared.
+const BODY_LIMIT_BYTES = 64 * 1024;
 
 type Request = FastifyRequest<{ Params: { id: string; subject: string; version: string }; Body: { schema?: string } }>;
 
@@ -22,10 +24,13 @@ function refuse(errorCode: number, message: string): never {
   throw new RegistryError(errorCode, message);
 }
 
+// avsc builds each default in full, and those of records nested in pairs double at every level.
+const withoutDefaults = (name: string, value: unknown) => (name === "default" ? undefined : value);
+
 /** Avro's parsing canonical form, which ignores docs, defaults and layout. */
 function canonical(schema: string | undefined): string {
   try {
-    return JSON.stringify(avsc.Type.forSchema(JSON.parse(schema ?? "")).schema());
+    return JSON.stringify(avsc.Type.forSchema(JSON.parse(schema ?? "", withoutDefaults)).schema());
   } catch {
     return refuse(42201, "The schema is not valid Avro.");
   }
@@ -93,6 +98,7 @@ export const registryRoutes: Routes = (app, { settings }) => {
     app.route({
       method,
       url: `/registry${path}`,
+      bodyLimit: BODY_LIMIT_BYTES,
       config: { access: "public" },
       schema: { hide: true },
       handler: async (request, reply) => reply.type(MEDIA_TYPE).send(JSON.stringify(answer(request as Request))),

@@ -38,3 +38,15 @@ test.each([
   const address = `/registry${path.replace("ITEMS", `${pipeline.bus.topicName("items")}-value`)}`;
   expect(await pipeline.api(method, address, body, { key: null })).toMatchObject({ status, body: { error_code } });
 });
+
+test("a schema whose defaults double at each level, or that is too large, is refused at once", async () => {
+  let schema: object = { type: "record", name: "R0", fields: [] };
+  for (let level = 1; level <= 60; level++) {
+    const fields = [schema, `R${level - 1}`].map((type, index) => ({ name: `f${index}`, type, default: {} }));
+    schema = { type: "record", name: `R${level}`, fields };
+  }
+  const address = `/registry/subjects/${pipeline.bus.topicName("items")}-value/versions`;
+  const register = (text) => pipeline.api("POST", address, { schema: text }, { key: null });
+  expect(await register(JSON.stringify(schema))).toMatchObject({ status: 422, body: { error_code: 42205 } });
+  expect(await register(" ".repeat(70_000))).toMatchObject({ status: 413 });
+});
