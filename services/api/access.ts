@@ -1,7 +1,7 @@
 import type { FastifyRequest } from "fastify";
 import { findActiveKey, markKeyUsed, ROLES, type Role } from "../../db/api-keys.ts";
 import type { Queryable } from "../../db/database.ts";
-import { Problem } from "./problem.ts";
+import { Problem, unavailable } from "./problem.ts";
 
 export type Access = Role | "public";
 
@@ -44,7 +44,7 @@ export function authorizer(db: Queryable) {
     if (needed === "public" || request.is404) return;
     const presented = presentedKey(request);
     if (!presented) throw new Problem(401, "Send an API key as `Authorization: Bearer KEY`.");
-    const key = await findActiveKey(db, presented);
+    const key = await findActiveKey(db, presented).catch(unavailable("PostgreSQL"));
     if (!key) throw new Problem(401, "The API key is unknown or has been revoked.");
     if (ROLES.indexOf(key.role) < ROLES.indexOf(needed)) {
       throw new Problem(403, `This needs ${ROLE_NAMES[needed]}, and yours is ${ROLE_NAMES[key.role]}.`);

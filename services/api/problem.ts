@@ -26,6 +26,11 @@ export function found<Value>(value: Value | undefined | null, what: string): Val
   return value;
 }
 
+/** For a caller who has shown no key yet, and should not see the hosts and users that the real reason names. */
+export const unavailable = (server: string) => (): never => {
+  throw new Problem(503, `${server} is unavailable.`);
+};
+
 function toProblem(error: FastifyError): Problem | undefined {
   if (error instanceof Problem) return error;
   if (hasZodFastifySchemaValidationErrors(error)) {

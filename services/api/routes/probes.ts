@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Problem } from "../problem.ts";
+import { Problem, unavailable } from "../problem.ts";
 import type { Routes } from "../routes.ts";
 
 const config = { access: "public" } as const;
@@ -17,9 +17,8 @@ export const probeRoutes: Routes = (app, { db, bus, metrics }) => {
 
   app.get("/readyz", { config, schema: { tags, summary: "Whether items can flow", response: ok } }, async () => {
     if (!bus.isConsuming()) throw new Problem(503, "A stage is waiting to join its consumer group.");
-    // The reasons name hosts, which a caller without a key should not see.
-    await db.query("SELECT 1").catch(() => Promise.reject(new Problem(503, "PostgreSQL is unavailable.")));
-    await bus.admin.ranges("snapshots").catch(() => Promise.reject(new Problem(503, "Kafka is unavailable.")));
+    await db.query("SELECT 1").catch(unavailable("PostgreSQL"));
+    await bus.admin.ranges("snapshots").catch(unavailable("Kafka"));
     return { status: "ok" as const };
   });
 

@@ -1,7 +1,14 @@
+import { join } from "node:path";
+import { pino } from "pino";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { openDatabase } from "../../../db/database.ts";
+import { createMetrics } from "../../../infra/runtime/metrics.ts";
+import { startApi } from "../../../services/api/service.ts";
 import { runCli } from "../../support/cli.ts";
-import { startPipeline } from "../../support/pipeline.ts";
+import { apiAt, startPipeline } from "../../support/pipeline.ts";
+import { temporaryFolders } from "../../support/temporary-folder.ts";
 
+const newFolder = temporaryFolders();
 let pipeline;
 beforeAll(async () => {
   pipeline = await startPipeline({ services: ["api"], env: { FRESHET_API_RATE: "20" } });
@@ -58,4 +65,12 @@ test("a key that goes over its rate is told to wait, and others are not", async 
     (await Promise.all(Array.from({ length: 60 }, () => me(key)))).find(({ status }) => status === 429);
   await expect.poll(async () => (await burst())?.headers.get("retry-after")).toBe("1");
   expect((await me(await pipeline.keyFor("calm"))).status).toBe(200);
+});
+
+test("while the database is away, a caller is not told its address", async () => {
+  const db = openDatabase(`postgres://jo@/freshet?host=${join(newFolder(), "none")}`);
+  const api = await startApi({ ...pipeline.context, db, metrics: createMetrics(), log: pino({ level: "silent" }) });
+  const answer = await apiAt(api.url, "unchecked")("GET", "/api/v1/me");
+  await api.stop().finally(db.close);
+  expect(answer).toMatchObject({ status: 503, body: { detail: "PostgreSQL is unavailable." } });
 });

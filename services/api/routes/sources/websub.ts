@@ -3,7 +3,7 @@ import { confirmSubscription, cuePoll, denySubscription, findSubscription } from
 import { cleanTitle } from "../../../domain/source/labels.ts";
 import { clamp } from "../../../domain/source/schedule.ts";
 import { hasValidSignature, WANTED_LEASE_SECONDS } from "../../../domain/source/websub.ts";
-import { found, Problem } from "../../problem.ts";
+import { found, Problem, unavailable } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 
 /** Some hubs push the whole feed. */
@@ -24,7 +24,7 @@ export const websubRoutes: Routes = (app, { db, secrets, nudges }) => {
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
   const subscriptionAt = (token: string) =>
-    z.uuid().safeParse(token).success ? findSubscription(db, token) : undefined;
+    z.uuid().safeParse(token).success ? findSubscription(db, token).catch(unavailable("PostgreSQL")) : undefined;
 
   app.get(
     "/websub/:token",
