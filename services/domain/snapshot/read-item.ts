@@ -4,11 +4,11 @@ import { parseDate } from "../feed/dates.ts";
 import { enclosure, isImage } from "../feed/enclosures.ts";
 import type { Draft } from "../feed/format.ts";
 import { isObject, type JsonObject } from "../feed/json/split.ts";
-import { cleanText } from "../feed/text/clean.ts";
+import { cleanText, head } from "../feed/text/clean.ts";
 import { webUrl } from "../feed/urls.ts";
 import { minify, replaceMember, withoutBadEscapes } from "./json-text.ts";
 import { type MappedField, type Mapping, mappedText } from "./mapping.ts";
-import { OWN_TYPE } from "./model.ts";
+import { checkItemSize, OWN_TYPE } from "./model.ts";
 
 export interface ItemContext {
   /** The response's address. */
@@ -34,17 +34,26 @@ function* copyIn(value: unknown): Generator<string> {
   if (line && !MACHINE_VALUE.test(line)) yield line;
 }
 
-function withResolvedAssets(json: string, { assets }: JsonObject, base: string | null): string {
-  if (!Array.isArray(assets)) return json;
-  const resolved = assets.map((asset) => {
+/** The item as it is kept. Resolving its assets, or mending bytes that are not UTF-8, can make it many times as large. */
+function structuredOf(id: string, { assets }: JsonObject, json: string, base: string | null): string {
+  const name = JSON.stringify(head(id, 100));
+  const given = Array.isArray(assets) ? assets : [];
+  let addressBytes = 0;
+  const resolved = given.map((asset) => {
     const href = typeof asset?.href === "string" && URL.parse(asset.href, base ?? undefined)?.href;
-    return href && href !== asset.href ? { ...asset, href } : asset;
+    if (!href || href === asset.href) return asset;
+    addressBytes += href.length;
+    checkItemSize(addressBytes, name);
+    return { ...asset, href };
   });
-  return resolved.some((asset, index) => asset !== assets[index]) ? replaceMember(json, "assets", resolved) : json;
+  const text = withoutBadEscapes(addressBytes > 0 ? replaceMember(minify(json), "assets", resolved) : minify(json));
+  checkItemSize(Buffer.byteLength(text), name);
+  return text;
 }
 
 /** `item` is `json`, parsed. */
 export function readItem(id: string, item: JsonObject, json: string, { base, mapping }: ItemContext): Draft {
+  const structured = structuredOf(id, item, json, base);
   const mapped = (field: MappedField) => mappedText(item, field, mapping);
   const assets = objectsOf(item.assets).flatMap(({ href, mediaType, kind }) => {
     const file = enclosure(webUrl(stringOf(href), base), stringOf(mediaType), "");
@@ -59,7 +68,7 @@ export function readItem(id: string, item: JsonObject, json: string, { base, map
     thumbnail_url: webUrl(mapped("thumbnail_url"), base),
     updated_at: null,
     enclosures: assets.map(({ file }) => file),
-    structured: withoutBadEscapes(withResolvedAssets(minify(json), item, base)),
+    structured,
   };
   if (item.type === OWN_TYPE && isObject(item.content)) {
     const { published_at, kind, full_text, categories, language } = item.content;

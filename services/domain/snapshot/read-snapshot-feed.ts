@@ -4,11 +4,8 @@ import type { Utf8Document } from "../feed/format.ts";
 import { isObject, type JsonObject, type JsonSplit } from "../feed/json/split.ts";
 import { cleanId, cleanText, cut } from "../feed/text/clean.ts";
 import type { Mapping } from "./mapping.ts";
-import { idOf, instantOf } from "./model.ts";
+import { checkItemSize, idOf, instantOf } from "./model.ts";
 import { readItem } from "./read-item.ts";
-
-/** An item is kept whole or not at all, and with its text it has to fit in one Kafka record. */
-const ITEM_BYTES = 3_000_000;
 
 interface Listed {
   id: string;
@@ -45,9 +42,7 @@ function listItems(bytes: Buffer, { items: spans }: JsonSplit): Listed[] {
   for (const [index, { start, end }] of spans.entries()) {
     const item = items[index] as JsonObject;
     const id = cleanId(idOf(item.id) ?? "") || refuse(`has no id in item ${index + 1}`);
-    if (end - start > ITEM_BYTES) {
-      throw new FeedError("too_large", `The snapshot's item ${index + 1} is larger than ${ITEM_BYTES / 1e6} MB.`);
-    }
+    checkItemSize(end - start, `${index + 1}`);
     const [listed, rival] = [{ id, item, bytes: bytes.subarray(start, end) }, byId.get(id)];
     if (!rival || revisionOf(listed) > revisionOf(rival)) byId.set(id, listed);
   }

@@ -98,6 +98,11 @@ test.each(
     [snapshotOf([], { snapshotAt: "soon" }), "no time"],
     [`${snapshotOf([])}<p>Warning</p>`, "not valid JSON"],
     [snapshotOf([play("a", { content: { body: "x".repeat(3_000_000) } })]), "larger than 3 MB"],
+    [snapshotOf([play("a", { assets: Array(150_000).fill({ href: "a" }) })]), "larger than 3 MB"],
+    [
+      Buffer.from(snapshotOf([play("a", { content: { body: "\xff".repeat(2_000_000) } })]), "latin1"),
+      "larger than 3 MB",
+    ],
     ['{"error":"not found","items":[]}', "not a JSON Feed or a snapshot feed"],
   ].map(([body, reason], index) => ({ body, reason, index })),
 )("body $index is refused: $reason", ({ body, reason }) => {
