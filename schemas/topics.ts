@@ -37,3 +37,9 @@ export interface IncomingRecord {
   value: Buffer | null;
   headers: Record<string, Buffer>;
 }
+
+/** The source that a key of a topic that is `bySource` names. An outside producer's key may name none. */
+export function sourceIdOfKey(key: string | null): number | undefined {
+  const [digits] = /^\d{1,15}\b/.exec(key ?? "") ?? [];
+  return digits === undefined ? undefined : Number(digits);
+}

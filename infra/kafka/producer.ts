@@ -1,5 +1,5 @@
 import kafkajs, { type Cluster, type ICustomPartitioner } from "kafkajs";
-import { type OutgoingRecord, TOPICS, type Topic } from "../../schemas/topics.ts";
+import { MAX_RECORD_BYTES, type OutgoingRecord, sourceIdOfKey, TOPICS, type Topic } from "../../schemas/topics.ts";
 import { createBatcher } from "../runtime/batcher.ts";
 import { Unavailable } from "../runtime/errors.ts";
 import { pause } from "../runtime/patience.ts";
@@ -25,13 +25,16 @@ const RETRY_WAITS_MS = [20, 100, 400];
 const bySourceId: ICustomPartitioner =
   () =>
   ({ message, partitionMetadata }) =>
-    (Number.parseInt(String(message.key), 10) || 0) % partitionMetadata.length;
+    (sourceIdOfKey(String(message.key)) ?? 0) % partitionMetadata.length;
 
 function sizeOf({ key, value, headers }: OutgoingRecord): number {
   let bytes = RECORD_OVERHEAD_BYTES + key.length * 3 + (value?.length ?? 0);
   for (const name in headers) bytes += headers[name]?.length ?? 0;
   return bytes;
 }
+
+const isTooLarge = (record: OutgoingRecord) =>
+  sizeOf(record) > REQUEST_BYTES && recordBatch([record], 0).size > MAX_RECORD_BYTES;
 
 function* inRequests(records: OutgoingRecord[]): Generator<OutgoingRecord[]> {
   let request: OutgoingRecord[] = [];
@@ -96,5 +99,13 @@ export function createProducer(client: Client, topic: Topic): Producer {
   const enqueue = createBatcher<OutgoingRecord[]>(async (sends) => {
     for (const records of inRequests(sends.flat())) await request(records);
   });
-  return { send: async (records) => (records.length > 0 ? enqueue(records) : undefined), close: connection.close };
+  return {
+    async send(records) {
+      // The broker's refusal would fail the sends that share the request too, and be held against their records.
+      if (records.some(isTooLarge))
+        throw new Error(`freshet refused the record: it has over ${MAX_RECORD_BYTES} bytes`);
+      if (records.length > 0) await enqueue(records);
+    },
+    close: connection.close,
+  };
 }

@@ -31,6 +31,23 @@ test("a record over the limit is the record's fault, and the next send works", a
   expect(await readTopic(pipeline.bus, "items")).toHaveLength(1);
 });
 
+test("a record over the limit fails only its own send, and none of that is written", async () => {
+  const record = (key, bytes = 1) => ({ key, value: Buffer.alloc(bytes) });
+  const sends = [[record("1:with"), record("1:large", MAX_RECORD_BYTES)], [record("1:other")]];
+  const outcomes = await Promise.allSettled(sends.map((records) => pipeline.bus.send("items", records)));
+  expect(outcomes.map(({ status }) => status)).toEqual(["rejected", "fulfilled"]);
+  expect((await readTopic(pipeline.bus, "items")).map(({ key }) => key)).toEqual(["1:other"]);
+});
+
+test("a key that names no source, as a retried dead letter's may, goes to the first partition", async () => {
+  const keys = ["", "-1:a", `${"9".repeat(400)}:a`];
+  await pipeline.bus.send(
+    "items",
+    keys.map((key) => ({ key, value: null })),
+  );
+  expect(await readTopic(pipeline.bus, "items")).toMatchObject(keys.map((key) => ({ key, partition: 0 })));
+});
+
 test("a stage whose unread records were deleted stops and says why, each time it starts", async () => {
   const { bus, env } = pipeline;
   await bus.send(
