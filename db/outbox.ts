@@ -1,6 +1,6 @@
 import type { Change, Source } from "../schemas/records.ts";
 import type { Queryable } from "./database.ts";
-import { CHANGE_COLUMNS, type ChangeRow, changeOf } from "./revisions.ts";
+import { CHANGE_COLUMNS, type ChangeRow, changeOf, fitsBatch } from "./revisions.ts";
 
 /** One cheap read, so that an idle relay takes no lock and writes nothing. */
 export async function outboxState(db: Queryable) {
@@ -33,8 +33,12 @@ export async function markPublished(tx: Queryable, seq: number): Promise<void> {
 /** The newest published event of each item that needs it published again. */
 export async function takeRepairs(tx: Queryable, publishedSeq: number, limit: number): Promise<Change[]> {
   const rows = await tx.query<ChangeRow>(
-    `WITH taken AS (
-       DELETE FROM change_repairs WHERE id IN (SELECT id FROM change_repairs ORDER BY id LIMIT $2) RETURNING item_id
+    `WITH due AS (
+       SELECT c.id, ${fitsBatch("c.id")} AS fits
+       FROM (SELECT * FROM change_repairs ORDER BY id LIMIT $2) c
+       LEFT JOIN LATERAL (SELECT * FROM revisions WHERE item_id = c.item_id ORDER BY revision DESC LIMIT 1) r ON true
+     ), taken AS (
+       DELETE FROM change_repairs WHERE id = ANY (ARRAY(SELECT id FROM due WHERE fits)) RETURNING item_id
      )
      SELECT ${CHANGE_COLUMNS}
      FROM item_heads h JOIN revisions r ON r.item_id = h.id AND r.revision = h.revision

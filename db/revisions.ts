@@ -132,14 +132,24 @@ export async function insertRevisions(
   );
 }
 
-/** Changes in the order of their numbers, which is the order in which they committed. */
+const BATCH_BYTES = 16_000_000;
+
+/**
+ * Whether a row of `revisions r` starts within the batch's bytes, in this order. The relay must send a batch before its
+ * transaction times out, and a thousand of the largest items would be gigabytes.
+ */
+export const fitsBatch = (order: string) => `coalesce(
+  sum(coalesce(octet_length(r.full_text), 0) + coalesce(octet_length(r.structured), 0))
+    OVER (ORDER BY ${order} ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) < ${BATCH_BYTES}`;
+
+/** Up to `limit` changes in the order of their numbers, which is the order in which they committed. */
 export async function changesAfter(db: Queryable, seq: number, limit: number): Promise<Change[]> {
   const rows = await db.query<ChangeRow>(
     `SELECT ${CHANGE_COLUMNS}
-     FROM (SELECT * FROM revisions WHERE seq > $1 ORDER BY seq LIMIT $2) r
+     FROM (SELECT *, ${fitsBatch("seq")} AS fits FROM revisions r WHERE seq > $1 ORDER BY seq LIMIT $2) r
      -- OFFSET 0 keeps this a look-up by key while a fast-growing table's statistics are stale.
      CROSS JOIN LATERAL (SELECT * FROM item_heads WHERE id = r.item_id OFFSET 0) h
-     ORDER BY r.seq`,
+     WHERE r.fits ORDER BY r.seq`,
     [seq, limit],
   );
   return rows.map(changeOf);

@@ -1,5 +1,6 @@
 import { afterEach, expect, test } from "vitest";
 import { watchChangeOrder } from "../../../db/change-order.ts";
+import { takeRepairs } from "../../../db/outbox.ts";
 import { changesAfter } from "../../../db/revisions.ts";
 import { encodeItemRecord } from "../../../schemas/item-record.ts";
 import { runCli } from "../../support/cli.ts";
@@ -20,6 +21,23 @@ test("a change that was committed by a process that then died is published", asy
     Array.from({ length: 1500 }, (_, index) => itemRecord(source, `n${index}`)),
   );
   await expect.poll(publishedNumbers).toEqual(Array.from({ length: 1500 }, (_, index) => index + 1));
+});
+
+test("large changes are read back, and repaired, some megabytes at a time", async () => {
+  pipeline = await startPipeline({ services: [] });
+  const { db } = pipeline;
+  const source = await insertSource(db);
+  const details = { structured: JSON.stringify("x".repeat(3_000_000)) };
+  await store(
+    db,
+    Array.from({ length: 8 }, (_, index) => itemRecord(source, `n${index}`, { details })),
+  );
+  const numbers = (changes) => changes.map(({ seq }) => seq);
+  expect(numbers(await changesAfter(db, 0, 1000))).toEqual([1, 2, 3, 4, 5, 6]);
+  expect(numbers(await changesAfter(db, 6, 1000))).toEqual([7, 8]);
+  await db.query("INSERT INTO change_repairs (item_id) SELECT id FROM item_heads ORDER BY id");
+  expect(numbers(await takeRepairs(db, 8, 1000))).toEqual([1, 2, 3, 4, 5, 6]);
+  expect(numbers(await takeRepairs(db, 8, 1000))).toEqual([7, 8]);
 });
 
 test("when an old event lands behind a newer one, the newer is published again", async () => {
