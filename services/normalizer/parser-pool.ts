@@ -4,7 +4,11 @@ import { packageFile } from "../../infra/runtime/package-root.ts";
 import type { Context } from "../context.ts";
 import type { DiffResult, DiffTask } from "./worker.ts";
 
-export type ParserPool = Piscina<DiffTask, DiffResult>;
+export interface ParserPool {
+  run(task: DiffTask): Promise<DiffResult>;
+  /** Abandons the tasks under way. */
+  destroy(): Promise<void>;
+}
 
 export const THREAD_OPTIONS = {
   // A thread has its next task at hand while the main thread is busy.
@@ -20,12 +24,30 @@ export function threadCount({ settings }: Context): number {
 }
 
 /** Parsing runs in threads, so that a huge feed stalls neither heartbeats nor the API. */
-export function createParserPool(context: Context): ParserPool {
-  return new Piscina({
-    ...THREAD_OPTIONS,
-    filename: packageFile("dist/services/normalizer/worker.js"),
-    workerData: context.bus.codec.ids,
-    minThreads: threadCount(context),
-    maxThreads: threadCount(context),
-  });
+export function createParserPool(context: Context, threadOptions = THREAD_OPTIONS): ParserPool {
+  const pools = new Set<Piscina>();
+  function open(threads: number): Piscina<DiffTask, DiffResult> {
+    const pool = new Piscina({
+      ...threadOptions,
+      filename: packageFile("dist/services/normalizer/worker.js"),
+      workerData: context.bus.codec.ids,
+      minThreads: threads,
+      maxThreads: threads,
+    });
+    pools.add(pool);
+    return pool;
+  }
+  const shared = open(threadCount(context));
+
+  /** A thread that runs out of memory fails every task that it holds, so only a run alone shows whose fault it was. */
+  async function runAloneAfter(error: NodeJS.ErrnoException, task: DiffTask): Promise<DiffResult> {
+    if (error.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
+    const own = open(1);
+    return own.run(task).finally(() => own.destroy().then(() => pools.delete(own)));
+  }
+
+  return {
+    run: (task) => shared.run(task).catch((error) => runAloneAfter(error, task)),
+    destroy: async () => void (await Promise.all([...pools].map((pool) => pool.destroy()))),
+  };
 }

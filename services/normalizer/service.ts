@@ -6,7 +6,7 @@ import { startErasureSweeper } from "../erasure.ts";
 import { deadLetter, startStage } from "../stage.ts";
 import type { PlacedSnapshot } from "./diff.ts";
 import { unpack } from "./packed-records.ts";
-import { createParserPool, type ParserPool } from "./parser-pool.ts";
+import { createParserPool, type ParserPool, threadCount } from "./parser-pool.ts";
 import { startReplayer } from "./replay/replayer.ts";
 
 // After this long, stopping abandons the parse under way. Its snapshot is read again at the next start.
@@ -45,7 +45,7 @@ export const startNormalizer: StartService = (context) => {
   const pool = createParserPool(context);
   const stage = startStage(context, {
     topic: "snapshots",
-    concurrency: Math.max(4, pool.maxThreads),
+    concurrency: Math.max(4, threadCount(context)),
     async handle(records, signal) {
       let pending: PlacedSnapshot[] = [];
       for (const { value, partition, offset } of records) {
