@@ -4,6 +4,7 @@ import { api, livePages } from "../../api/client.ts";
 import { sentence } from "../../format/text.ts";
 import { Empty, Paged } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
+import { SourceName } from "../sources/source-name.tsx";
 
 export function Notices() {
   const answer = api.useInfiniteQuery("get", "/api/v1/notices", {}, livePages());
@@ -21,7 +22,7 @@ export function Notices() {
               <div className="grow">
                 <div className="name">
                   {source_id ? (
-                    <Link href={`/sources/${source_id}`}>{source_title ?? `Source ${source_id}`}</Link>
+                    <Link href={`/sources/${source_id}`}>{source_title ?? <SourceName id={source_id} />}</Link>
                   ) : (
                     sentence(kind)
                   )}

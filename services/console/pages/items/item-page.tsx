@@ -15,7 +15,7 @@ import { KIND_NAMES } from "./kinds.ts";
 import { Revisions, useRevisions } from "./revisions.tsx";
 
 const BACK: [string, string] = ["Items", "/items"];
-const OPENING_LENGTH = 1500;
+const OPENING_LENGTH = 700;
 
 function Content({ item }: { item: FullItem }) {
   const [isWhole, setWhole] = useState(false);

@@ -46,7 +46,7 @@ const COLUMNS: Column<DeadLetter>[] = [
     name: "Error",
     as: "main",
     cell: ({ id, error, key }) => (
-      <Named note={key}>
+      <Named note={key && `Key ${key}`}>
         <Link href={`/operations/dead-letters/${id}`}>{error}</Link>
       </Named>
     ),

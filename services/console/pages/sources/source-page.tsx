@@ -17,6 +17,9 @@ import { SourceItems } from "./source-items.tsx";
 
 const STARTING_REFRESH_MS = 500;
 
+const pace = (perDay: number) =>
+  perDay >= 0.5 || perDay === 0 ? `about ${roughly(perDay)} a day` : `about one every ${duration(86_400 / perDay)}`;
+
 function Actions({ source }: { source: Source }) {
   const [, navigate] = useLocation();
   const it = byId(source.id);
@@ -69,7 +72,7 @@ function Figures({ source }: { source: Source }) {
         href={`/items?source=${source.id}`}
         label="Items"
         value={count(source.item_count)}
-        note={perDay !== null && `about ${roughly(perDay)} a day`}
+        note={perDay !== null && pace(perDay)}
       />
       <Stat
         label="Newest item"
