@@ -31,3 +31,6 @@ export function bigintArray(values: readonly (number | null | undefined)[]): Buf
   }
   return bytes.subarray(0, end);
 }
+
+/** PostgreSQL refuses a NUL in text, and half of a surrogate pair in JSON. */
+export const storableText = (text: string) => text.replaceAll("\0", "").toWellFormed();

@@ -1,3 +1,4 @@
+import { storableText } from "./columns.ts";
 import type { Queryable } from "./database.ts";
 
 export interface NewNotice {
@@ -22,7 +23,7 @@ interface Raised {
 function insertNotices(tx: Queryable, notices: NewNotice[]): Promise<Raised[]> {
   const storable = notices.map((notice) => ({
     ...notice,
-    message: notice.message.replaceAll("\0", "").toWellFormed(),
+    message: storableText(notice.message),
   }));
   return tx.query<Raised>(
     `INSERT INTO notices (tenant_id, source_id, kind, dedupe_key, message)

@@ -1,4 +1,5 @@
 import type { IncomingRecord, Topic } from "../schemas/topics.ts";
+import { storableText } from "./columns.ts";
 import type { Queryable } from "./database.ts";
 
 export const STAGES = ["fetcher", "normalizer", "sink", "matcher", "notifier"] as const;
@@ -19,7 +20,7 @@ export interface DeadLetter {
   attempts?: number;
 }
 
-const storable = (text: string) => text.slice(0, ERROR_CHARACTERS).replaceAll("\0", "");
+const storable = (text: string) => storableText(text.slice(0, ERROR_CHARACTERS));
 
 /** A record or delivery that fails again is still one letter. */
 export async function recordDeadLetters(db: Queryable, letters: DeadLetter[]): Promise<void> {
@@ -45,10 +46,10 @@ function toRow({ stage, tenantId, sourceId, record, deliveryId, payload, error, 
     topic: record?.topic,
     partition: record?.partition,
     offset: record?.offset,
-    key: record?.key && storable(record.key).toWellFormed(),
+    key: record?.key && storable(record.key),
     delivery_id: deliveryId,
     payload: payload && Buffer.from(payload.subarray(0, PAYLOAD_BYTES)).toString("base64"),
-    error: storable(error).toWellFormed(),
+    error: storable(error),
     attempts,
   };
 }

@@ -2,8 +2,8 @@
 // written as a look-up by key (a subquery, or LATERAL with OFFSET 0).
 import type { ItemRecord } from "../schemas/item-record.ts";
 import { MARK_LENGTHS } from "../services/domain/feed/ids.ts";
+import { CONTENT_FIELDS } from "./content-columns.ts";
 import { onlyRow, type Queryable } from "./database.ts";
-import { CONTENT_FIELDS } from "./replay-results.ts";
 import { KEPT_DIFFERENCES, type Replay, type ReplayCounts } from "./replays.ts";
 import { ENTRY_COLUMNS, type EntryRow, entryOf } from "./revisions.ts";
 

@@ -2,6 +2,7 @@
 import type { Entry } from "../schemas/item.ts";
 import type { Position } from "../schemas/records.ts";
 import { textArray } from "./columns.ts";
+import { CONTENT_FIELDS, contentArrays, unnestedContent } from "./content-columns.ts";
 import type { Queryable } from "./database.ts";
 import type { SourceToRead } from "./readings.ts";
 import type { Replay } from "./replays.ts";
@@ -73,32 +74,12 @@ async function findDiffering(tx: Queryable, results: ReplayResult[]): Promise<Se
   return new Set(found?.places);
 }
 
-const jsonList = (list: unknown[] | undefined) => (list?.length ? JSON.stringify(list) : null);
-
-/** Each column of an item's content, its type, and how to get it from an entry. */
-const CONTENT: [string, string, (entry: Entry) => string | null | undefined][] = [
-  ["title", "text", ({ item }) => item.title],
-  ["url", "text", ({ item }) => item.url],
-  ["author", "text", ({ item }) => item.author],
-  ["summary", "text", ({ item }) => item.summary],
-  ["thumbnail_url", "text", ({ item }) => item.thumbnail_url],
-  ["published_at", "timestamptz", ({ item }) => item.published_at],
-  ["kind", "text", ({ item }) => item.kind],
-  ["full_text", "text", ({ details }) => details?.text],
-  ["categories", "jsonb", ({ details }) => jsonList(details?.categories)],
-  ["enclosures", "jsonb", ({ details }) => jsonList(details?.enclosures)],
-  ["language", "text", ({ details }) => details?.language],
-  ["structured", "text", ({ details }) => details?.structured],
-];
-
-export const CONTENT_FIELDS = CONTENT.map(([name]) => name);
-
 const REPLACED = ["stamp", "snapshot_partition", "snapshot_offset", "differs", "content_hash", ...CONTENT_FIELDS];
 const UPSERT_RESULTS = `
   INSERT INTO replay_results AS r (replay_id, source_id, external_id, ${REPLACED})
   SELECT $1, unnest($2::bigint[]), unnest($3::text[]), unnest($4::bigint[]), unnest($5::integer[]), unnest($6::bigint[]),
     unnest($7::boolean[]), decode(unnest($8::text[]), 'hex'),
-    ${CONTENT.map(([, type], index) => `unnest($${9 + index}::text[])::${type}`)}
+    ${unnestedContent(9)}
   ON CONFLICT (replay_id, source_id, external_id) DO UPDATE SET ${REPLACED.map((name) => `${name} = excluded.${name}`)}
   WHERE excluded.stamp >= r.stamp`;
 
@@ -114,7 +95,7 @@ async function saveResults(tx: Queryable, replayId: number, results: ReplayResul
     results.map(({ position }) => position.offset),
     results.map((_, place) => differing.has(place)),
     textArray(results.map(({ hash }) => hash)),
-    ...CONTENT.map(([, , pick]) => textArray(kept.map((entry) => entry && pick(entry)))),
+    ...contentArrays(kept),
   ]);
 }
 

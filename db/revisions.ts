@@ -1,6 +1,7 @@
 import type { Details, Enclosure, Entry, Kind } from "../schemas/item.ts";
 import type { Change, Origin, Verdict } from "../schemas/records.ts";
 import { bigintArray, textArray } from "./columns.ts";
+import { CONTENT_FIELDS, contentArrays, unnestedContent } from "./content-columns.ts";
 import type { Queryable } from "./database.ts";
 import type { StoredChange } from "./item-heads.ts";
 
@@ -84,8 +85,6 @@ export function changeOf(row: ChangeRow): Change {
 /** A revision as it is written: its number and time are given apart. */
 export type NewRevision = Pick<StoredChange, "itemId" | "revision" | "change" | "entry" | "provenance">;
 
-const jsonList = (list: unknown[] | undefined) => (list?.length ? JSON.stringify(list) : null);
-
 export async function insertRevisions(
   tx: Queryable,
   revisions: NewRevision[],
@@ -93,18 +92,13 @@ export async function insertRevisions(
   committedAt: number[],
 ): Promise<void> {
   const numbers = (pick: (revision: NewRevision) => number | undefined) => bigintArray(revisions.map(pick));
-  const texts = (pick: (entry: Entry) => string | null | undefined) =>
-    textArray(revisions.map(({ entry }) => entry && pick(entry)));
   await tx.query(
     `INSERT INTO revisions (seq, committed_at, item_id, revision, stamp, replay, snapshot_partition, snapshot_offset,
-       change, origin, published_at, kind, title, url, author, summary, thumbnail_url, language, categories, enclosures,
-       structured, full_text)
+       change, origin, ${CONTENT_FIELDS})
      -- In the select list, unlike in FROM, unnest streams its rows and never spills them to a temporary file.
      SELECT unnest($1::bigint[]), to_timestamp(unnest($2::bigint[])::float8 / 1000), unnest($3::bigint[]), unnest($4::bigint[]),
        unnest($5::bigint[]), unnest($6::bigint[]), unnest($7::bigint[]), unnest($8::bigint[]), unnest($9::text[]),
-       unnest($10::text[]), unnest($11::text[])::timestamptz, unnest($12::text[]), unnest($13::text[]), unnest($14::text[]),
-       unnest($15::text[]), unnest($16::text[]), unnest($17::text[]), unnest($18::text[]), unnest($19::text[])::jsonb,
-       unnest($20::text[])::jsonb, unnest($21::text[]), unnest($22::text[])`,
+       unnest($10::text[]), ${unnestedContent(11)}`,
     [
       bigintArray(seqs),
       bigintArray(committedAt),
@@ -116,18 +110,7 @@ export async function insertRevisions(
       numbers(({ provenance }) => provenance.snapshot?.offset),
       textArray(revisions.map(({ change }) => change)),
       textArray(revisions.map(({ provenance }) => provenance.origin)),
-      texts(({ item }) => item.published_at),
-      texts(({ item }) => item.kind),
-      texts(({ item }) => item.title),
-      texts(({ item }) => item.url),
-      texts(({ item }) => item.author),
-      texts(({ item }) => item.summary),
-      texts(({ item }) => item.thumbnail_url),
-      texts(({ details }) => details?.language),
-      texts(({ details }) => jsonList(details?.categories)),
-      texts(({ details }) => jsonList(details?.enclosures)),
-      texts(({ details }) => details?.structured),
-      texts(({ details }) => details?.text),
+      ...contentArrays(revisions.map(({ entry }) => entry)),
     ],
   );
 }

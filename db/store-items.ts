@@ -6,7 +6,6 @@ import { insertRevisions } from "./revisions.ts";
 import { indexItems } from "./search-index.ts";
 import { advanceProgress } from "./source-progress.ts";
 
-export type { StoredChange };
 export type NumberedChange = StoredChange & { seq: number; committedAt: Date };
 
 interface Round {

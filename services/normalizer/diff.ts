@@ -1,3 +1,4 @@
+import { storableText } from "../../db/columns.ts";
 import type { Reading, SourceToRead } from "../../db/readings.ts";
 import { messageOf } from "../../infra/runtime/errors.ts";
 import type { ItemRecord } from "../../schemas/item-record.ts";
@@ -53,6 +54,6 @@ export function diffSnapshot(
       reading: { stamp, fingerprints, caughtUp: before.caughtUp || !cutOff, cutOff, feed, error: null },
     };
   } catch (error) {
-    return { records: [], reading: { ...before, stamp, error: messageOf(error).toWellFormed().replaceAll("\0", "") } };
+    return { records: [], reading: { ...before, stamp, error: storableText(messageOf(error)) } };
   }
 }
