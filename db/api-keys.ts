@@ -71,3 +71,7 @@ export async function revokeKey(db: Queryable, id: number): Promise<ApiKey | und
   );
   return key;
 }
+
+export async function isKeyActive(db: Queryable, keyId: number): Promise<boolean> {
+  return (await db.query("SELECT FROM api_keys WHERE id = $1 AND revoked_at IS NULL", [keyId])).length > 0;
+}

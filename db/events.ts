@@ -1,5 +1,5 @@
 import type { Change } from "../schemas/records.ts";
-import { onlyRow, type Queryable } from "./database.ts";
+import type { Queryable } from "./database.ts";
 import { CHANGE_COLUMNS, type ChangeRow, changeOf } from "./revisions.ts";
 import { type SourceLimits, WITHIN_LIMITS } from "./snapshot-sources.ts";
 
@@ -8,11 +8,6 @@ export interface EventFilter extends SourceLimits {
 }
 
 export type StoredEvent = Change & { source_title: string | null };
-
-/** Numbers commit in order, so every change up to this one can be read. */
-export async function lastChangeNumber(db: Queryable): Promise<number> {
-  return onlyRow(await db.query<{ last_seq: number }>("SELECT last_seq FROM change_counter")).last_seq;
-}
 
 /** The changes numbered above `after` and up to `upTo` that pass the filter, in order. */
 export async function eventsBetween(
@@ -33,8 +28,4 @@ export async function eventsBetween(
     [tenantId, sourceIds, tags, after, upTo],
   );
   return rows.map((row) => ({ ...changeOf(row), source_title: row.source_title }));
-}
-
-export async function isKeyActive(db: Queryable, keyId: number): Promise<boolean> {
-  return (await db.query("SELECT FROM api_keys WHERE id = $1 AND revoked_at IS NULL", [keyId])).length > 0;
 }

@@ -4,15 +4,6 @@ import { onlyRow, type Queryable } from "./database.ts";
 
 const FETCHED_AT_ONCE = 5000;
 
-export interface Counters {
-  last_seq: number;
-  published_seq: number;
-}
-
-export async function readCounters(db: Queryable): Promise<Counters> {
-  return onlyRow(await db.query<Counters>("SELECT last_seq, published_seq FROM change_counter, relay"));
-}
-
 /** The highest numbers that the database has given out. */
 export async function highestNumbers(db: Queryable): Promise<{ seq: number; alert_id: number }> {
   return onlyRow(

@@ -1,4 +1,6 @@
 // What a rebuild makes again from the sources, heads and revisions that it has loaded.
+
+import { lastChangeNumber } from "./counters.ts";
 import { onlyRow, type Queryable } from "./database.ts";
 import { ENTRY_COLUMNS, type EntryRow, entryOf } from "./revisions.ts";
 import { indexItems } from "./search-index.ts";
@@ -8,7 +10,7 @@ const INDEXED_AT_ONCE = 2000;
 /** Holds off every writer, should one be running after all, and returns the last change's number. */
 export async function lockForRebuild(tx: Queryable): Promise<number> {
   await tx.query("LOCK TABLE sources, item_heads, change_counter, relay IN EXCLUSIVE MODE; SET LOCAL jit = off");
-  return onlyRow(await tx.query<{ last_seq: number }>("SELECT last_seq FROM change_counter")).last_seq;
+  return lastChangeNumber(tx);
 }
 
 /** Makes sure that a table gives out no id up to `seen`, nor one that it holds. */

@@ -3,15 +3,14 @@ import type { Change, Source } from "../schemas/records.ts";
 import { textArray } from "./columns.ts";
 import type { Queryable } from "./database.ts";
 import { contentHash } from "./item-heads.ts";
+import { SOURCE_RECORD_COLUMNS } from "./outbox.ts";
 import { CHANGE_COLUMNS, type ChangeRow, changeOf, insertRevisions } from "./revisions.ts";
 
 export type StoredSource = Source & { is_unpublished: boolean };
 
 export async function storedSources(db: Queryable): Promise<Map<number, StoredSource>> {
   const rows = await db.query<StoredSource>(
-    `SELECT id, version, tenant_id AS tenant, type, state, url, url_key, title, feed_title, tags, kind, interval_seconds,
-            mapping::text, (extract(epoch FROM created_at) * 1000)::bigint AS created_at,
-            id IN (SELECT source_id FROM source_outbox) AS is_unpublished
+    `SELECT ${SOURCE_RECORD_COLUMNS}, id IN (SELECT source_id FROM source_outbox) AS is_unpublished
      FROM sources ORDER BY id`,
   );
   return new Map(rows.map((row) => [row.id, row]));

@@ -195,8 +195,3 @@ export async function tidyReplays(db: Queryable): Promise<void> {
     );
   }
 }
-
-export async function unpublishedChanges(db: Queryable): Promise<number> {
-  const sql = "SELECT last_seq - published_seq AS count FROM change_counter, relay";
-  return onlyRow(await db.query<{ count: number }>(sql)).count;
-}

@@ -1,10 +1,10 @@
 import { erasureWork, holdRelay, sweepErasure, takeErasedKeys } from "../db/erase.ts";
-import { takeSources } from "../db/outbox.ts";
 import { topicConfig } from "../infra/kafka/topic-configs.ts";
 import { startLoop } from "../infra/runtime/loop.ts";
 import type { Service } from "../infra/runtime/service.ts";
 import type { Context } from "./context.ts";
 import { lastCopyMs } from "./domain/history/last-copy.ts";
+import { publishSources } from "./publish-sources.ts";
 
 const BATCH = 5000;
 const POLL_MS = 15_000;
@@ -14,12 +14,7 @@ export async function publishErasures({ db, bus }: Pick<Context, "db" | "bus">):
   for (let isMore = true; isMore; ) {
     isMore = await db.transaction(async (tx) => {
       await holdRelay(tx);
-      const sources = await takeSources(tx, BATCH);
-      await bus.send(
-        "sources",
-        sources.map((source) => ({ key: String(source.id), value: bus.codec.encode("source", source) })),
-      );
-      if (sources.length > 0) return true;
+      if ((await publishSources(tx, bus, BATCH)) > 0) return true;
       const keys = await takeErasedKeys(tx, BATCH);
       await bus.send(
         "changes",

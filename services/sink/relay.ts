@@ -1,5 +1,5 @@
 import type { Queryable } from "../../db/database.ts";
-import { areAllStored, lockRelay, markPublished, outboxState, takeRepairs, takeSources } from "../../db/outbox.ts";
+import { areAllStored, lockRelay, markPublished, outboxState, takeRepairs } from "../../db/outbox.ts";
 import { changesAfter } from "../../db/revisions.ts";
 import { Misconfigured } from "../../infra/runtime/errors.ts";
 import { startLoop } from "../../infra/runtime/loop.ts";
@@ -7,6 +7,7 @@ import type { Service } from "../../infra/runtime/service.ts";
 import { itemKey } from "../../schemas/item-record.ts";
 import type { Change } from "../../schemas/records.ts";
 import type { Context } from "../context.ts";
+import { publishSources } from "../publish-sources.ts";
 import type { RecentChanges } from "./recent-changes.ts";
 
 const BATCH = 1000;
@@ -26,14 +27,6 @@ export function startRelay(context: Context, recent: RecentChanges): Service {
         value: bus.codec.encode("change", change),
       })),
     );
-
-  async function publishSources(tx: Queryable): Promise<void> {
-    const sources = await takeSources(tx, BATCH);
-    await bus.send(
-      "sources",
-      sources.map((source) => ({ key: String(source.id), value: bus.codec.encode("source", source) })),
-    );
-  }
 
   async function nextChanges(tx: Queryable, publishedSeq: number): Promise<Change[]> {
     const held = recent.takeAfter(publishedSeq);
@@ -61,7 +54,7 @@ export function startRelay(context: Context, recent: RecentChanges): Service {
     return db.transaction(async (tx) => {
       const publishedSeq = await lockRelay(tx);
       if (publishedSeq === undefined) return LOCKED_OUT_REST_MS;
-      if (waiting.sources) await publishSources(tx);
+      if (waiting.sources) await publishSources(tx, bus, BATCH);
       if (waiting.repairs) await sendChanges(await takeRepairs(tx, publishedSeq, BATCH));
       if (waiting.changes) await publishChanges(tx, publishedSeq, waiting.last_seq);
       return true;

@@ -1,13 +1,7 @@
+import { readCounters } from "../../../db/counters.ts";
 import type { Queryable } from "../../../db/database.ts";
 import { contentHash } from "../../../db/item-heads.ts";
-import {
-  beginCheck,
-  countLogged,
-  type Difference,
-  itemDifferences,
-  noteLogged,
-  readCounters,
-} from "../../../db/rebuild-check.ts";
+import { beginCheck, countLogged, type Difference, itemDifferences, noteLogged } from "../../../db/rebuild-check.ts";
 import { type StoredSource, storedChanges, storedSources } from "../../../db/rebuild-load.ts";
 import type { Change, Source } from "../../../schemas/records.ts";
 import type { Context } from "../../context.ts";

@@ -1,4 +1,4 @@
-import { readCounters } from "../../../db/rebuild-check.ts";
+import { readCounters } from "../../../db/counters.ts";
 import { queueRefill } from "../../../db/refill.ts";
 import { pause } from "../../../infra/runtime/patience.ts";
 import type { Context } from "../../context.ts";

@@ -1,4 +1,4 @@
-import { unpublishedChanges } from "../../../db/replay-plans.ts";
+import { unpublishedChanges } from "../../../db/counters.ts";
 import type { OffsetRange } from "../../../infra/kafka/bus.ts";
 import { pause } from "../../../infra/runtime/patience.ts";
 import type { Context } from "../../context.ts";

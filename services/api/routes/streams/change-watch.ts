@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
-import { type EventFilter, eventsBetween, lastChangeNumber } from "../../../../db/events.ts";
+import { lastChangeNumber } from "../../../../db/counters.ts";
+import { type EventFilter, eventsBetween } from "../../../../db/events.ts";
 import { type Loop, startLoop } from "../../../../infra/runtime/loop.ts";
 import type { Context } from "../../../context.ts";
 import { formatChange } from "./event-format.ts";

@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
-import { type EventFilter, isKeyActive } from "../../../../db/events.ts";
+import { isKeyActive } from "../../../../db/api-keys.ts";
+import type { EventFilter } from "../../../../db/events.ts";
 import { patiently } from "../../../../infra/runtime/patience.ts";
 import type { Context } from "../../../context.ts";
 import { Problem } from "../../problem.ts";
