@@ -1,6 +1,7 @@
 import { voidOtherCallbacks } from "../../db/push-subscriptions.ts";
 import { allOf, type Service } from "../../infra/runtime/service.ts";
 import type { Context } from "../context.ts";
+import { wokenBy } from "../nudges.ts";
 import { startPolling } from "./polling.ts";
 import { startReviewing } from "./reviewing.ts";
 import { startSubscribing } from "./subscribing.ts";
@@ -10,12 +11,6 @@ export async function startFetcher(context: Context): Promise<Service> {
   await voidOtherCallbacks(context.db, publicUrl ?? null);
   const polling = startPolling(context);
   const reviewing = startReviewing(context, polling.isBusy);
-  const parts = allOf(polling, reviewing, ...(publicUrl ? [startSubscribing(context, publicUrl)] : []));
-  context.nudges.on("fetcher", polling.wake);
-  return {
-    stop() {
-      context.nudges.off("fetcher", polling.wake);
-      return parts.stop();
-    },
-  };
+  const subscribing = publicUrl ? [startSubscribing(context, publicUrl)] : [];
+  return allOf(wokenBy(context.nudges, "fetcher", polling), reviewing, ...subscribing);
 }

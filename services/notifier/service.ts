@@ -2,6 +2,7 @@ import { startLeaseLoop } from "../../infra/runtime/lease-loop.ts";
 import { patiently } from "../../infra/runtime/patience.ts";
 import { allOf } from "../../infra/runtime/service.ts";
 import type { StartService } from "../context.ts";
+import { wokenBy } from "../nudges.ts";
 import { outboundOf } from "../outbound.ts";
 import { type LeasedChannel, leaseChannels } from "./channel-leases.ts";
 import { startHousekeeping } from "./housekeeping.ts";
@@ -55,13 +56,11 @@ export const startNotifier: StartService = (context) => {
     },
   });
 
-  nudges.on("notifier", loop.wake);
-  const unsubscribe = { stop: async () => void nudges.off("notifier", loop.wake) };
   const alerts = bus.consume(context, {
     topic: "alerts",
     group: "notifier",
     concurrency: 1,
     handle: async () => loop.wake(),
   });
-  return allOf(loop, alerts, unsubscribe, startHousekeeping(context));
+  return allOf(wokenBy(nudges, "notifier", loop), alerts, startHousekeeping(context));
 };

@@ -7,6 +7,7 @@ import type { Service } from "../../infra/runtime/service.ts";
 import { itemKey } from "../../schemas/item-record.ts";
 import type { Change } from "../../schemas/records.ts";
 import type { Context } from "../context.ts";
+import { wokenBy } from "../nudges.ts";
 import { publishSources } from "../publish-sources.ts";
 import type { RecentChanges } from "./recent-changes.ts";
 
@@ -61,12 +62,5 @@ export function startRelay(context: Context, recent: RecentChanges): Service {
     });
   }
 
-  const loop = startLoop(context, { idleMs: 1000, step });
-  nudges.on("relay", loop.wake);
-  return {
-    stop() {
-      nudges.off("relay", loop.wake);
-      return loop.stop();
-    },
-  };
+  return wokenBy(nudges, "relay", startLoop(context, { idleMs: 1000, step }));
 }

@@ -16,6 +16,7 @@ import { packageFile } from "../../../infra/runtime/package-root.ts";
 import { patiently } from "../../../infra/runtime/patience.ts";
 import type { Service } from "../../../infra/runtime/service.ts";
 import type { Context } from "../../context.ts";
+import { wokenBy } from "../../nudges.ts";
 import { THREAD_OPTIONS, threadCount } from "../parser-pool.ts";
 import { applyPlan } from "./apply-plan.ts";
 import { LANES, readRanges } from "./read-ranges.ts";
@@ -98,11 +99,5 @@ export function startReplayer(context: Context): Service {
     claim: (room) => claimReplays(context.db, room),
     work: (replay, signal) => work(context, replay, signal),
   });
-  context.nudges.on("replay", loop.wake);
-  return {
-    stop() {
-      context.nudges.off("replay", loop.wake);
-      return loop.stop();
-    },
-  };
+  return wokenBy(context.nudges, "replay", loop);
 }
