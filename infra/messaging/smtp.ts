@@ -3,6 +3,7 @@ import { connect, isIP, type Socket } from "node:net";
 import { unescape as decodePercents } from "node:querystring";
 import nodemailer, { type SendMailOptions } from "nodemailer";
 import { explainFailure } from "../http/http-error.ts";
+import { bareHost } from "../http/transport.ts";
 
 const SUBMISSION_PORT = 587;
 const IMPLICIT_TLS_PORT = 465;
@@ -14,7 +15,7 @@ function parseServer(address: string) {
   const ignoreTLS = url.searchParams.get("tls") === "none";
   const auth = url.username ? { user: decodePercents(url.username), pass: decodePercents(url.password) } : undefined;
   return {
-    host: url.hostname.replace(/^\[|\]$/g, ""),
+    host: bareHost(url),
     port: Number(url.port) || (secure ? IMPLICIT_TLS_PORT : SUBMISSION_PORT),
     secure,
     ignoreTLS,

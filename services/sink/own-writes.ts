@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { PROVENANCE_HEADER } from "../../schemas/item-record.ts";
-import type { IncomingRecord, OutgoingRecord } from "../../schemas/topics.ts";
+import { type IncomingRecord, type OutgoingRecord, sourceIdOfKey } from "../../schemas/topics.ts";
 import type { Nudges, WriteUnderWay } from "../nudges.ts";
 import type { RecentChanges } from "./recent-changes.ts";
 
@@ -9,7 +9,7 @@ const WRITES_KEPT = 10_000;
 
 /** The same for all that one write has for one source, since the provenance holds the write's stamp. */
 const writeOf = ({ key, headers }: IncomingRecord | OutgoingRecord) =>
-  `${Number.parseInt(key ?? "", 10)} ${headers?.[PROVENANCE_HEADER]?.toString("latin1")}`;
+  `${sourceIdOfKey(key)} ${headers?.[PROVENANCE_HEADER]?.toString("latin1")}`;
 
 /** The write API stores its records itself. When it runs in this process, the sink need not do so again. */
 export function watchOwnWrites(nudges: Nudges, recent: RecentChanges) {

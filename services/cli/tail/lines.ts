@@ -2,7 +2,7 @@ import { messageOf, sortError } from "../../../infra/runtime/errors.ts";
 import type { Codec } from "../../../schemas/codec.ts";
 import type { Details, Item } from "../../../schemas/item.ts";
 import { decodeItemRecord } from "../../../schemas/item-record.ts";
-import type { IncomingRecord, Topic } from "../../../schemas/topics.ts";
+import { type IncomingRecord, sourceIdOfKey, type Topic } from "../../../schemas/topics.ts";
 import { plain } from "../plain.ts";
 
 interface Content {
@@ -74,7 +74,7 @@ async function readItem(codec: Codec, record: IncomingRecord): Promise<Content> 
 }
 
 async function contentOf(codec: Codec, topic: Topic, record: IncomingRecord): Promise<Content> {
-  const sourceId = topic === "alerts" ? null : Number.parseInt(record.key ?? "", 10) || null;
+  const sourceId = topic === "alerts" ? null : sourceIdOfKey(record.key) || null;
   try {
     if (topic === "items") return await readItem(codec, record);
     if (record.value) return await READERS[topic](codec, record.value);

@@ -5,7 +5,7 @@ import type { OffsetRange } from "../../../infra/kafka/bus.ts";
 import { sortError } from "../../../infra/runtime/errors.ts";
 import type { IncomingRecord } from "../../../schemas/topics.ts";
 import type { Context } from "../../context.ts";
-import { oldestSnapshotTime } from "../../stored-snapshots.ts";
+import { oldestSnapshotTime } from "../../stored-records.ts";
 import type { PlacedSnapshot } from "../diff.ts";
 import type { RereadResult, RereadTask } from "./reread.ts";
 

@@ -1,8 +1,9 @@
 import { sendAgain } from "../../../../db/deliveries.ts";
 import { messageOf, sortError } from "../../../../infra/runtime/errors.ts";
 import { copyToResend } from "../../../../schemas/resent-record.ts";
-import { type IncomingRecord, TOPICS, type Topic } from "../../../../schemas/topics.ts";
+import { TOPICS } from "../../../../schemas/topics.ts";
 import type { Context } from "../../../context.ts";
+import { recordAt } from "../../../stored-records.ts";
 import type { Caller } from "../../access.ts";
 import { type DeadLetter, dropLetters } from "./dead-letter-queries.ts";
 import { CHANNEL_IS_DISABLED, onDisabledChannels } from "./deliveries.ts";
@@ -25,20 +26,10 @@ async function retryDeliveries({ db, nudges }: Context, letters: DeadLetter[]): 
     .map(({ id }) => ({ id, reason: CHANNEL_IS_DISABLED }));
 }
 
-async function readRecord(
-  { bus }: Context,
-  topic: Topic,
-  partition: number,
-  offset: number,
-): Promise<IncomingRecord | undefined> {
-  for await (const [record] of bus.read(topic, { partition, from: offset, to: offset + 1 })) return record;
-  return undefined;
-}
-
 /** Appends the whole record to its topic again, or says why not. Its stamp keeps it from undoing anything newer. */
 async function resendRecord(context: Context, { topic, partition, offset }: DeadLetter): Promise<string | undefined> {
   if (topic === null || partition === null || offset === null) return "It has no record that could be sent again.";
-  const record = await readRecord(context, topic, partition, offset);
+  const record = await recordAt(context.bus, topic, { partition, offset });
   if (!record) return "Kafka no longer holds the record.";
   try {
     // On a compacted topic, a copy that nobody can read would also displace its key's good record.

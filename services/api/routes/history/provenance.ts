@@ -5,7 +5,7 @@ import type { Bus } from "../../../../infra/kafka/bus.ts";
 import { KINDS } from "../../../../schemas/item.ts";
 import type { Change, Snapshot } from "../../../../schemas/records.ts";
 import { fieldChanges, fieldsOf } from "../../../domain/history/field-changes.ts";
-import { snapshotRecordAt } from "../../../stored-snapshots.ts";
+import { recordAt } from "../../../stored-records.ts";
 import { idParams, pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
@@ -61,7 +61,7 @@ async function snapshotOf(bus: Bus, revision: Change): Promise<Snapshot> {
   if (!revision.snapshot) {
     throw new Problem(404, "This revision came from no snapshot: a producer wrote it, or a replay pruned the item.");
   }
-  const record = await snapshotRecordAt(bus, revision.snapshot);
+  const record = await recordAt(bus, "snapshots", revision.snapshot);
   const isOwn = record?.key === String(revision.source_id);
   const snapshot = isOwn && record.value && (await bus.codec.decode("snapshot", record.value));
   // A topic that was made anew has other records at the old offsets, and those are later than the revision.

@@ -1,6 +1,6 @@
 import { type NewReplay, surveyFeeds } from "../../../../db/replays.ts";
 import type { Context } from "../../../context.ts";
-import { oldestSnapshotTime } from "../../../stored-snapshots.ts";
+import { oldestSnapshotTime } from "../../../stored-records.ts";
 import { Problem } from "../../problem.ts";
 import type { ReplayRequest } from "./replay-shapes.ts";
 
