@@ -1,8 +1,6 @@
 import { z } from "zod";
 import { Problem } from "./problem.ts";
 
-export const idParams = z.object({ id: z.coerce.number().int().positive() });
-
 export const pageQuery = z.object({
   limit: z.coerce.number().int().min(1).max(1000).default(50),
   cursor: z.string().max(1000).optional().describe("The previous page's next_cursor."),
@@ -21,8 +19,10 @@ export function pageOf<Row extends z.ZodType>(row: Row) {
 export function toPage<Row>(rows: Row[], limit: number, positionOf: (row: Row) => unknown): Page<Row> {
   const data = rows.slice(0, limit);
   const last = rows.length > limit ? data.at(-1) : undefined;
-  return { data, next_cursor: last ? Buffer.from(JSON.stringify(positionOf(last))).toString("base64url") : null };
+  return { data, next_cursor: last ? writeCursor(positionOf(last)) : null };
 }
+
+export const writeCursor = (position: unknown) => Buffer.from(JSON.stringify(position)).toString("base64url");
 
 export function readCursor<Position>(cursor: string | undefined, position: z.ZodType<Position>): Position | undefined {
   if (!cursor) return undefined;
@@ -31,4 +31,13 @@ export function readCursor<Position>(cursor: string | undefined, position: z.Zod
   } catch {
     throw new Problem(400, "cursor: this is not a next_cursor of this list.");
   }
+}
+
+/** A page of rows in falling order of id. `fetch` gives at most `limit` rows whose ids are below `beforeId`. */
+export async function newestFirst<Row extends { id: number }>(
+  { cursor, limit }: { cursor?: string; limit: number },
+  fetch: (beforeId: number, limit: number) => Promise<Row[]>,
+): Promise<Page<Row>> {
+  const rows = await fetch(readCursor(cursor, z.int()) ?? Number.MAX_SAFE_INTEGER, limit + 1);
+  return toPage(rows, limit, (row) => row.id);
 }

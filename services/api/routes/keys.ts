@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { createKey, listKeys, ROLES, revokeKey } from "../../../db/api-keys.ts";
-import { idParams, pageOf, pageQuery, readCursor, toPage } from "../paging.ts";
+import { pageOf, pageQuery, readCursor, toPage } from "../paging.ts";
 import { found, Problem } from "../problem.ts";
 import type { Routes } from "../routes.ts";
+import { idParams } from "../shapes.ts";
 
 const role = z.enum(ROLES);
 const tenant = z

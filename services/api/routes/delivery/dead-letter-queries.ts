@@ -3,7 +3,7 @@ import type { Queryable } from "../../../../db/database.ts";
 import { STAGES } from "../../../../db/record-dead-letters.ts";
 import { TOPIC_NAMES } from "../../../../schemas/topics.ts";
 import type { Caller } from "../../access.ts";
-import { idFilter } from "./newest-first.ts";
+import { idFilter } from "../../shapes.ts";
 
 export const deadLetter = z
   .object({

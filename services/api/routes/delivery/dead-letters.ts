@@ -3,9 +3,10 @@ import { z } from "zod";
 import type { Codec } from "../../../../schemas/codec.ts";
 import { TOPICS } from "../../../../schemas/topics.ts";
 import type { Caller } from "../../access.ts";
-import { idParams, pageOf, pageQuery } from "../../paging.ts";
+import { newestFirst, pageOf, pageQuery } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
+import { idParams } from "../../shapes.ts";
 import {
   type DeadLetter,
   deadLetter,
@@ -15,7 +16,6 @@ import {
   selectLetters,
 } from "./dead-letter-queries.ts";
 import { retryLetters } from "./dead-letter-retry.ts";
-import { newestFirst } from "./newest-first.ts";
 
 const letterWithPayload = deadLetter
   .extend({

@@ -2,10 +2,10 @@ import { z } from "zod";
 import type { Queryable } from "../../../../db/database.ts";
 import { DELIVERY_STATES, sendAgain } from "../../../../db/deliveries.ts";
 import { RESULTS } from "../../../domain/channel/outcome.ts";
-import { idParams, pageOf, pageQuery } from "../../paging.ts";
+import { newestFirst, pageOf, pageQuery } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
-import { idFilter, newestFirst } from "./newest-first.ts";
+import { idFilter, idParams } from "../../shapes.ts";
 
 const delivery = z
   .object({

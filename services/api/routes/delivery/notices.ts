@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Queryable } from "../../../../db/database.ts";
-import { pageOf, pageQuery } from "../../paging.ts";
+import { newestFirst, pageOf, pageQuery } from "../../paging.ts";
 import type { Routes } from "../../routes.ts";
-import { idFilter, newestFirst } from "./newest-first.ts";
+import { idFilter } from "../../shapes.ts";
 
 const notice = z
   .object({

@@ -5,9 +5,9 @@ import { TOPIC_NAMES } from "../../../../schemas/topics.ts";
 import type { Context } from "../../../context.ts";
 import { lastCopyMs } from "../../../domain/history/last-copy.ts";
 import { publishErasures } from "../../../erasure.ts";
-import { idParams } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
+import { idParams } from "../../shapes.ts";
 
 const erasureShape = z
   .object({

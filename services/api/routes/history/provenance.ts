@@ -2,16 +2,14 @@ import { z } from "zod";
 import { findRevision, listRevisions } from "../../../../db/item-history.ts";
 import { decodeBody } from "../../../../infra/http/content-encoding.ts";
 import type { Bus } from "../../../../infra/kafka/bus.ts";
-import { KINDS } from "../../../../schemas/item.ts";
 import type { Change, Snapshot } from "../../../../schemas/records.ts";
 import { fieldChanges, fieldsOf } from "../../../domain/history/field-changes.ts";
 import { recordAt } from "../../../stored-records.ts";
-import { idParams, pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
+import { frozenItem, idParameter, idParams } from "../../shapes.ts";
 import { fieldChange } from "./replay-shapes.ts";
-
-const text = z.string().nullable();
 
 const revisionShape = z
   .object({
@@ -26,20 +24,7 @@ const revisionShape = z
       .object({ partition: z.int(), offset: z.int() })
       .nullable()
       .describe("Where its snapshot lies in the topic; null if it came from none."),
-    item: z
-      .object({
-        source_id: z.int(),
-        external_id: z.string(),
-        title: text,
-        url: text,
-        author: text,
-        summary: text,
-        thumbnail_url: text,
-        published_at: text,
-        kind: z.enum(KINDS),
-      })
-      .nullable()
-      .describe("Null for a withdrawal."),
+    item: frozenItem.nullable().describe("Null for a withdrawal."),
     fields: z.array(fieldChange).describe("How a revised item differs from the revision before."),
   })
   .meta({ id: "Revision" });
@@ -107,7 +92,7 @@ export const provenanceRoutes: Routes = (app, { db, bus }) => {
       schema: {
         tags,
         summary: "Download the document that a revision came from, byte for byte",
-        params: idParams.extend({ revision: z.coerce.number().int().positive() }),
+        params: idParams.extend({ revision: idParameter }),
       },
     },
     async ({ params, caller }, reply) => {

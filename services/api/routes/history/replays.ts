@@ -10,10 +10,10 @@ import {
 } from "../../../../db/replays.ts";
 import { fieldChanges } from "../../../domain/history/field-changes.ts";
 import type { Caller } from "../../access.ts";
-import { idParams, pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { newestFirst, pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
-import { newestFirst } from "../delivery/newest-first.ts";
+import { idParams } from "../../shapes.ts";
 import { placeReplay } from "./replay-range.ts";
 import { differenceShape, replayRequest, replayShape, showReplay } from "./replay-shapes.ts";
 

@@ -6,10 +6,11 @@ import { entryOf } from "../../../../db/revisions.ts";
 import { HELD_REASONS } from "../../../domain/alert/verdict.ts";
 import { Document } from "../../../domain/query/document.ts";
 import { highlightWords } from "../../../domain/query/highlight.ts";
-import { idParams, pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
-import { foundItem, idParameter, optional, presentItem } from "./shapes.ts";
+import { idParameter, idParams, optional } from "../../shapes.ts";
+import { foundItem, presentItem } from "./shapes.ts";
 
 const tags = ["Alerts"];
 

@@ -5,20 +5,11 @@ import { filterFor, findItems } from "../../../../db/search-items.ts";
 import { parseQuery } from "../../../domain/query/parse.ts";
 import { ORDERS, type Order, type Position } from "../../../domain/search/candidates.ts";
 import { UNDATED } from "../../../domain/search/roster.ts";
-import { idParams, pageOf, pageQuery, readCursor } from "../../paging.ts";
+import { pageOf, pageQuery, readCursor, writeCursor } from "../../paging.ts";
 import { found } from "../../problem.ts";
 import type { App } from "../../routes.ts";
-import {
-  foundItem,
-  idParameter,
-  item,
-  kind,
-  optional,
-  presentFound,
-  presentItem,
-  readQuery,
-  repeatable,
-} from "./shapes.ts";
+import { idParameter, idParams, optional, repeatable } from "../../shapes.ts";
+import { foundItem, item, kind, presentFound, presentItem, readQuery } from "./shapes.ts";
 
 const tags = ["Items"];
 
@@ -54,7 +45,7 @@ function positionAt(cursor: string | undefined, order: Order): Position | null {
 
 // JSON writes UNDATED as null.
 const cursorAt = (position: Position | null, order: Order) =>
-  position && Buffer.from(JSON.stringify([order, position.published, position.id])).toString("base64url");
+  position && writeCursor([order, position.published, position.id]);
 
 export function itemRoutes(app: App, db: Queryable, search: ItemSearch): void {
   app.get(

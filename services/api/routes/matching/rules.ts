@@ -2,11 +2,12 @@ import { z } from "zod";
 import { alertsPerDay } from "../../../../db/alerts.ts";
 import { isUniqueViolation } from "../../../../db/database.ts";
 import { deleteRule, findRule, insertRule, listRules, updateRule } from "../../../../db/rules.ts";
-import { idParams, pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
+import { idParams, optional } from "../../shapes.ts";
 import { applyChanges, BLANK_RULE, ruleChanges } from "./rule-input.ts";
-import { kind, optional } from "./shapes.ts";
+import { kind } from "./shapes.ts";
 
 const tags = ["Rules"];
 const DAY_MS = 86_400_000;

@@ -7,15 +7,6 @@ import { type Query, QueryError } from "../../../domain/query/query.ts";
 import { Problem } from "../../problem.ts";
 
 export const kind = z.enum(KINDS);
-export const idParameter = z.coerce.number().int().positive();
-
-/** A query parameter. A form sends those that were left blank, and they mean nothing. */
-export const optional = <Schema extends z.ZodType>(schema: Schema) =>
-  z.preprocess((value) => (typeof value === "string" && value.trim() === "" ? undefined : value), schema.optional());
-
-/** A query parameter that may be given several times. */
-export const repeatable = <Schema extends z.ZodType>(schema: Schema) =>
-  z.preprocess((value) => [value].flat().filter(Boolean), z.array(schema).max(1000)).default([]);
 
 export const item = z
   .object({

@@ -9,11 +9,11 @@ import { explain, type ItemHistory, OUTCOMES, summarize } from "../../../domain/
 import { firstOfEachArticle, RATE_DAYS, ratePerDay } from "../../../domain/alert/rehearse.ts";
 import { Document } from "../../../domain/query/document.ts";
 import { queryOf } from "../../../domain/query/parse.ts";
-import { idParams } from "../../paging.ts";
 import { found } from "../../problem.ts";
 import type { App } from "../../routes.ts";
+import { idParameter, idParams, optional } from "../../shapes.ts";
 import { applyChanges, BLANK_RULE, ruleChanges } from "./rule-input.ts";
-import { foundItem, idParameter, optional, presentFound } from "./shapes.ts";
+import { foundItem, presentFound } from "./shapes.ts";
 
 const tags = ["Rules"];
 const TRIAL_MATCHES = 500;

@@ -9,9 +9,10 @@ import {
 } from "../../../../db/imports.ts";
 import { listSourcesToExport } from "../../../../db/source-details.ts";
 import { writeOpml } from "../../../domain/source/opml-export.ts";
-import { pageOf, pageQuery, idParams as params, readCursor, toPage } from "../../paging.ts";
+import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
+import { idParams as params } from "../../shapes.ts";
 import { previewImport, startImporter } from "./importer.ts";
 import { sourceState, TAGS as tags } from "./schemas.ts";
 

@@ -2,9 +2,10 @@ import { z } from "zod";
 import { getSourceDetails, listFetches, listSourceDetails } from "../../../../db/source-details.ts";
 import { lockSource, refreshAllSources, refreshSource, removeSource } from "../../../../db/sources.ts";
 import type { Context } from "../../../context.ts";
-import { idParams, pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
+import { idParams } from "../../shapes.ts";
 import { addExternalSource, addFeedSource, editSource } from "./changes.ts";
 import {
   fetchSchema,

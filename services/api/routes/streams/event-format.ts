@@ -1,21 +1,9 @@
 import { z } from "zod";
 import type { StoredEvent } from "../../../../db/events.ts";
-import { KINDS } from "../../../../schemas/item.ts";
+import { frozenItem } from "../../shapes.ts";
 
 const RECONNECT_MS = 1000;
 const text = z.string().nullable();
-
-export const frozenItem = z.object({
-  source_id: z.int(),
-  external_id: z.string(),
-  title: text,
-  url: text,
-  author: text,
-  summary: text,
-  thumbnail_url: text,
-  published_at: text,
-  kind: z.enum(KINDS),
-});
 
 export const changeEvent = z
   .object({

@@ -6,7 +6,7 @@ import { patiently } from "../../../../infra/runtime/patience.ts";
 import type { Context } from "../../../context.ts";
 import { Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
-import { idParameter, optional, repeatable } from "../matching/shapes.ts";
+import { idParameter, optional, repeatable } from "../../shapes.ts";
 import { ChangeWatch } from "./change-watch.ts";
 import { changeEvent, formatHeartbeat, formatReady } from "./event-format.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { instantOf } from "../../../domain/snapshot/model.ts";
-import { optional } from "../matching/shapes.ts";
+import { optional } from "../../shapes.ts";
 
 const time = z
   .string()

@@ -15,9 +15,9 @@ import {
 import { VERSION } from "../../../../infra/runtime/package-root.ts";
 import type { Rule } from "../../../domain/alert/rule.ts";
 import { renderSnapshot, type ServedRevision } from "../../../domain/snapshot/serve.ts";
-import { idParams } from "../../paging.ts";
 import { found } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
+import { idParams } from "../../shapes.ts";
 import { itemsOfRule, itemsOfSources } from "./snapshot-contents.ts";
 import { type SnapshotQuery, snapshotQuery, snapshotResponses } from "./snapshot-shapes.ts";
 

@@ -3,7 +3,7 @@ import type { Queryable } from "../../../../db/database.ts";
 import { findWritten, type WrittenRow } from "../../../../db/writes.ts";
 import { readRows } from "../../../domain/producer/rows.ts";
 import type { Routes } from "../../routes.ts";
-import { frozenItem } from "./event-format.ts";
+import { frozenItem } from "../../shapes.ts";
 import { answerAsPostgrest, checkConflictTarget, readPreferences, readSelection, refusal } from "./postgrest.ts";
 import { type Write, writeItems } from "./write-items.ts";
 
