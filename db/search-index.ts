@@ -1,3 +1,4 @@
+import { append } from "../services/domain/grouping.ts";
 import { publishedOf, Roster } from "../services/domain/search/roster.ts";
 import { buildSegment, mergeSegments, type Segment } from "../services/domain/search/segment.ts";
 import { dueForMerge, FULL_WEIGHT, weightOf } from "../services/domain/search/tiers.ts";
@@ -74,9 +75,7 @@ export async function indexItems(tx: Queryable, changes: IndexedChange[]): Promi
     if (!entry) continue;
     const { source_id, kind, published_at } = entry.item;
     const listing = { id: itemId, sourceId: source_id, kind, published: publishedOf(published_at) };
-    const entries = byTenant.get(tenantId) ?? [];
-    byTenant.set(tenantId, entries);
-    entries.push({ item: entry.item, details: entry.details, listing });
+    append(byTenant, tenantId, { item: entry.item, details: entry.details, listing });
   }
   for (const [tenantId, entries] of byTenant) {
     const due = dueForMerge(await insertSegment(tx, tenantId, buildSegment(entries)));

@@ -5,9 +5,10 @@ import { requeueSkipped } from "../../db/deliveries.ts";
 import { type NewNotice, raiseNotices } from "../../db/notices.ts";
 import { linkKeyOf } from "../domain/alert/canonical-link.ts";
 import { Ledger, type LedgerEntry, type MatchedChange } from "../domain/alert/ledger.ts";
-import { append, Neighbourhood, RENAMED_AT_ONCE } from "../domain/alert/neighbourhood.ts";
+import { Neighbourhood, RENAMED_AT_ONCE } from "../domain/alert/neighbourhood.ts";
 import { type Sighting, sightingOfEntry } from "../domain/alert/sighting.ts";
 import { isOld } from "../domain/alert/verdict.ts";
+import { append } from "../domain/grouping.ts";
 import type { Matched } from "./match-changes.ts";
 
 type Sighted = Matched & { sighting: Sighting };

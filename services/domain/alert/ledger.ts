@@ -1,6 +1,7 @@
 import type { Match } from "../../../schemas/records.ts";
+import { append } from "../grouping.ts";
 import type { Searchable } from "../query/document.ts";
-import { append, MOST_COMPARED, type Neighbourhood } from "./neighbourhood.ts";
+import { MOST_COMPARED, type Neighbourhood } from "./neighbourhood.ts";
 import type { Rule, RuleMatch } from "./rule.ts";
 import { isSameArticle, isSharedLink, type Sighting } from "./sighting.ts";
 import { decide, type HeldReason } from "./verdict.ts";

@@ -1,3 +1,4 @@
+import { append } from "../grouping.ts";
 import { isSameArticle, isSharedLink, type Sighting } from "./sighting.ts";
 
 /** An item is compared with this many others that have its link or its title and date, newest first. */
@@ -5,12 +6,6 @@ export const MOST_COMPARED = 50;
 
 /** Fewer items than this under new ids are corrections or repeats, not a site that has moved. */
 export const RENAMED_AT_ONCE = 3;
-
-export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
-  const list = lists.get(key);
-  if (list) list.push(value);
-  else lists.set(key, [value]);
-}
 
 const linkInSource = ({ sourceId, link }: Sighting) => `${sourceId} ${link}`;
 const headline = ({ sourceId, published, title }: Sighting) => `${sourceId} ${published} ${title}`;

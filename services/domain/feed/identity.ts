@@ -1,3 +1,4 @@
+import { groupBy } from "../grouping.ts";
 import { DELETED, type Fingerprint, NO_VARIANT } from "./fingerprints.ts";
 import { MARK_LENGTHS, type MarkLevel, markedId } from "./ids.ts";
 
@@ -52,15 +53,4 @@ function restoreLevels(different: Fingerprint[], stored: Set<string>): void {
     }
     waiting = waiting.filter((entry) => !placed.has(entry));
   }
-}
-
-function groupBy<T>(values: T[], keyOf: (value: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const value of values) {
-    const key = keyOf(value);
-    const group = groups.get(key);
-    if (group) group.push(value);
-    else groups.set(key, [value]);
-  }
-  return groups;
 }

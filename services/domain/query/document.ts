@@ -1,4 +1,5 @@
 import type { Details, Item } from "../../../schemas/item.ts";
+import { append } from "../grouping.ts";
 import { type Tokens, tokenize } from "./tokens.ts";
 
 export const FIELDS = ["title", "text", "author", "category", "site"] as const;
@@ -69,10 +70,6 @@ export class Document {
 
 function tableOf(tokens: Tokens): Map<number, number[]> {
   const table = new Map<number, number[]>();
-  for (let index = 0; index < tokens.length; index++) {
-    const positions = table.get(tokens.hash(index));
-    if (positions) positions.push(index);
-    else table.set(tokens.hash(index), [index]);
-  }
+  for (let index = 0; index < tokens.length; index++) append(table, tokens.hash(index), index);
   return table;
 }

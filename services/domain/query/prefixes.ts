@@ -1,3 +1,4 @@
+import { groupBy } from "../grouping.ts";
 import { MIN_PREFIX_LETTERS } from "./query.ts";
 import { HEAD_LETTERS, type Tokens } from "./tokens.ts";
 
@@ -26,15 +27,6 @@ function shelve(tokens: Tokens): Map<number, Shelf> {
   return shelves;
 }
 
-function wordsAt(tokens: Tokens, places: number[]): Map<string, number[]> {
-  const words = new Map<string, number[]>();
-  for (const place of places) {
-    const word = tokens.word(place);
-    if (!words.get(word)?.push(place)) words.set(word, [place]);
-  }
-  return words;
-}
-
 function scan(tokens: Tokens, head: number, open: number): number[] {
   const found = [];
   for (let index = 0; index < tokens.length; index++)
@@ -52,7 +44,7 @@ export function placesOfPrefix(tokens: Tokens, prefix: string, head: number): nu
   state.shelves ??= shelve(tokens);
   const shelf = state.shelves.get(shelfOf(head));
   if (!shelf) return [];
-  shelf.words ??= wordsAt(tokens, shelf.places);
+  shelf.words ??= groupBy(shelf.places, (place) => tokens.word(place));
   const found = [];
   for (const [word, places] of shelf.words) if (word.startsWith(prefix)) found.push(places);
   return found.length > 1 ? found.flat().sort((a, b) => a - b) : (found[0] ?? []);

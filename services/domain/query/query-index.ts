@@ -1,3 +1,4 @@
+import { append } from "../grouping.ts";
 import { type Document, FIELDS, type Field } from "./document.ts";
 import { pairHash } from "./keys.ts";
 import { openHeadBits } from "./prefixes.ts";
@@ -59,9 +60,7 @@ export class QueryIndex<Entry extends { query: Query }> {
     for (const { anchor } of terms.flatMap(anchorsOf)) shares.set(anchor, (shares.get(anchor) ?? 0) + 1);
     for (const entry of entries) {
       for (const anchor of new Set(choose(entry.query, shares).anchors)) {
-        const sharing = this.#entries.get(anchor);
-        if (sharing) sharing.push(entry);
-        else this.#entries.set(anchor, [entry]);
+        append(this.#entries, anchor, entry);
         if (typeof anchor === "number") this.#admit(anchor);
       }
     }

@@ -3,7 +3,7 @@ import { displayName } from "../feed/author.ts";
 import { parseDate } from "../feed/dates.ts";
 import { enclosure, isImage } from "../feed/enclosures.ts";
 import type { Draft } from "../feed/format.ts";
-import { isObject, type JsonObject } from "../feed/json/split.ts";
+import { isObject, type JsonObject, objectsOf } from "../feed/json/split.ts";
 import { cleanText, head } from "../feed/text/clean.ts";
 import { webUrl } from "../feed/urls.ts";
 import { minify, replaceMember, withoutBadEscapes } from "./json-text.ts";
@@ -21,7 +21,6 @@ const MACHINE_FIELD = /^(?:id|key|kind|type|scope|unit)$|[a-z_](?:Ids?|Key|Type)
 const MACHINE_VALUE = /^(?:https?:\/\/\S+|\.{0,2}\/\S+|\d{4}-\d\d-\d\dT\S+)$/;
 
 const stringOf = (value: unknown) => (typeof value === "string" ? value : "");
-const objectsOf = (value: unknown) => (Array.isArray(value) ? value.filter(isObject) : []);
 /** Copy is text, even where it looks like markup. */
 const lineOf = (value: unknown) => cleanText(stringOf(value)) || null;
 

@@ -7,7 +7,7 @@ import { entryKind, feedKind } from "../kind.ts";
 import { cleanId, cut } from "../text/clean.ts";
 import { plainText, type TextType } from "../text/plain-text.ts";
 import { isAbsolute, webUrl } from "../urls.ts";
-import { isObject, type JsonObject, type JsonSplit, parseObject, quoteNumbers } from "./split.ts";
+import { isObject, type JsonObject, type JsonSplit, objectsOf, parseObject, quoteNumbers } from "./split.ts";
 
 export function mentionsJsonFeed(start: ByteString): boolean {
   return /"version"\s*:\s*"https?:[\\/]+(?:www\.)?jsonfeed\.org/.test(start);
@@ -92,4 +92,3 @@ function authorOf({ authors, author }: JsonObject): string | null {
 
 const stringOf = (value: unknown) => (typeof value === "string" || typeof value === "number" ? `${value}`.trim() : "");
 const textOf = (value: unknown, type: TextType) => plainText(stringOf(value), type) || null;
-const objectsOf = (value: unknown) => (Array.isArray(value) ? value.filter(isObject) : []);

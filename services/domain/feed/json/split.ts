@@ -15,6 +15,8 @@ export interface JsonSplit {
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+export const objectsOf = (value: unknown) => (Array.isArray(value) ? value.filter(isObject) : []);
+
 /** Finds the objects of a document's `items` array without parsing them. Null if the document is not an object. */
 export function splitJson(bytes: Buffer): JsonSplit | null {
   const view = bytes.toString("latin1");
