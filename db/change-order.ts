@@ -9,7 +9,7 @@ interface Watermark {
 }
 
 /** The events that lie in the log behind a higher number. The relay sends in order, so they are repeats or came late. */
-export function findLate(watermark: Watermark, seen: SeenChange[]): { late: SeenChange[]; watermark: Watermark } {
+function findLate(watermark: Watermark, seen: SeenChange[]): { late: SeenChange[]; watermark: Watermark } {
   let { last_offset, highest_seq } = watermark;
   const late: SeenChange[] = [];
   for (const change of seen) {

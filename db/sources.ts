@@ -105,7 +105,7 @@ export async function changeAddress(
   return undefined;
 }
 
-export async function addAlias(tx: Queryable, tenantId: string, id: number, url: string): Promise<void> {
+async function addAlias(tx: Queryable, tenantId: string, id: number, url: string): Promise<void> {
   await tx.query(
     `INSERT INTO source_aliases (tenant_id, url_key, source_id) VALUES ($1, $2, $3)
      ON CONFLICT (tenant_id, url_key) DO UPDATE SET source_id = $3`,

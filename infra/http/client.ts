@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { unescape as decodePercents } from "node:querystring";
+import { VERSION } from "../runtime/package-root.ts";
 import { createAddressGuard } from "./address-guard.ts";
 import { type ContentEncoding, decodeBody, encodingOf, MAX_DOCUMENT_BYTES } from "./content-encoding.ts";
 import { type Answer, type BodyMeter, exchange } from "./exchange.ts";
@@ -7,15 +8,13 @@ import { explainFailure, HttpError } from "./http-error.ts";
 import { createResolver, type ResolveHost } from "./resolver.ts";
 import { allowedAddresses, bareHost, createTransport } from "./transport.ts";
 
-export { type ContentEncoding, decodeBody, MAX_DOCUMENT_BYTES } from "./content-encoding.ts";
-export { HttpError, type HttpErrorCode } from "./http-error.ts";
+export { HttpError } from "./http-error.ts";
 
 export interface HttpClientOptions {
   /** Private address ranges that may be dialled. */
   allowPrivate: readonly string[];
   /** Addresses that the operator typed. Their origins may be dialled wherever they are. */
   trustedUrls?: readonly string[];
-  userAgent?: string;
   resolve?: ResolveHost;
 }
 
@@ -62,7 +61,7 @@ export interface HttpClient {
   close(): Promise<void>;
 }
 
-const DEFAULT_USER_AGENT = "freshet/0.1 (feed reader)";
+const USER_AGENT = `freshet/${VERSION} (feed reader)`;
 const DEFAULT_TIMEOUT_MS = 30_000;
 const MAX_REDIRECTS = 10;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -110,7 +109,7 @@ export function createHttpClient(options: HttpClientOptions): HttpClient {
   const trustedOrigins = new Set(options.trustedUrls?.map((url) => URL.parse(url)?.origin));
   const trusting = trustedOrigins.size > 0 ? createTransport(() => null, resolve) : null;
   const transportFor = (url: URL) => (trusting && trustedOrigins.has(url.origin) ? trusting : guarded);
-  const identity = { "user-agent": options.userAgent ?? DEFAULT_USER_AGENT };
+  const identity = { "user-agent": USER_AGENT };
   const getDefaults = { ...identity, accept: ACCEPT_FEEDS, "accept-encoding": "gzip, deflate, br" };
 
   return {

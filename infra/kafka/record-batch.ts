@@ -1,5 +1,5 @@
 // Kafka's record batch, version 2, uncompressed and outside any transaction. kafkajs's own encoder allocates several
-// buffers for each record and checksums in JavaScript, which made it the dearest step of the whole pipeline.
+// buffers for each record and checksums in JavaScript, which costs more than any other step of the pipeline.
 import { crc32c } from "@node-rs/crc32";
 import type { OutgoingRecord } from "../../schemas/topics.ts";
 

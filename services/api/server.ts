@@ -18,7 +18,7 @@ export interface HttpService extends Service {
 const BODY_LIMIT_BYTES = 1024 * 1024;
 const CLOSE_GRACE_MS = 1500;
 
-export async function buildApp(context: Context, routeSets: Routes[]): Promise<App> {
+async function buildApp(context: Context, routeSets: Routes[]): Promise<App> {
   const loggerInstance: FastifyBaseLogger = context.log.child(
     {},
     { level: context.log.levelVal > 40 ? context.log.level : "warn" },

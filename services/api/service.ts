@@ -11,7 +11,7 @@ import { sourceRoutes } from "./routes/sources/index.ts";
 import { streamRoutes } from "./routes/streams/index.ts";
 import { type HttpService, startHttp } from "./server.ts";
 
-export const ROUTES = [
+const ROUTES = [
   ...sourceRoutes,
   ...matchingRoutes,
   ...deliveryRoutes,

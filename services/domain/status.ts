@@ -41,8 +41,8 @@ export interface Observations {
   volume: Volume | null;
 }
 
-export const STUCK_SECONDS = 120;
-export const BEHIND_SECONDS = 300;
+const STUCK_SECONDS = 120;
+const BEHIND_SECONDS = 300;
 // A share alone would alarm on a large disk with room to spare, and a size alone on a small one.
 const LOW_DISK = { share: 0.1, bytes: 50e9 };
 const FULL_DISK = { share: 0.02, bytes: 1e9 };

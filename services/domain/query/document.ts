@@ -6,7 +6,7 @@ export const FIELDS = ["title", "text", "author", "category", "site"] as const;
 export type Field = (typeof FIELDS)[number];
 
 /** Rules and search read this much of an item's text, in UTF-16 units: some 80,000 words. */
-export const SEARCHED_TEXT_LIMIT = 500_000;
+const SEARCHED_TEXT_LIMIT = 500_000;
 
 /** The parts of an item that words are looked for in. */
 export interface Searchable {

@@ -3,7 +3,7 @@ import { classOf, fold, foldOf, LETTER, MARK, SEPARATOR, SOLO } from "./characte
 /** How many of a word's first letters its `head` holds, five bits each. */
 export const HEAD_LETTERS = 5;
 /** How many of a word's first letters its `stem` is the hash of. */
-export const STEM_LETTERS = 8;
+const STEM_LETTERS = 8;
 
 /** Each token is STRIDE cells, which the methods of Tokens describe. */
 export const HASH = 0;

@@ -10,7 +10,7 @@
 const BLOCK_BYTES = 1024;
 const LONGEST_VARINT = 5;
 
-export const bitmapBytes = (items: number): number => (items + 7) >>> 3;
+const bitmapBytes = (items: number): number => (items + 7) >>> 3;
 
 export class PostingsWriter {
   readonly #bitmapBytes: number;

@@ -3,7 +3,7 @@ import { unescape as decodePercents } from "node:querystring";
 import { getDomain } from "tldts";
 import { knownFeedOf } from "./platforms.ts";
 
-export const MAX_ADDRESS_LENGTH = 2048;
+const MAX_ADDRESS_LENGTH = 2048;
 
 export interface BasicAuth {
   username: string;

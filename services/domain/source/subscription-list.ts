@@ -3,7 +3,7 @@ import { readAddressList } from "./address-list.ts";
 import { cleanTitle, MAX_TAG_LENGTH } from "./labels.ts";
 import { ListError, type Outline } from "./outline.ts";
 
-export const MAX_OUTLINES = 250_000;
+const MAX_OUTLINES = 250_000;
 const MAX_DEPTH = 50;
 const LONGEST_VALUE = 4096;
 const LONGEST_LINE = 1_000_000;

@@ -8,7 +8,7 @@ const refuse = (status: number, description: string, parameters?: object) => ({
 });
 
 /** The text that Telegram would show, or null if it would refuse the markup. */
-export function readTelegramHtml(html: string): string | null {
+function readTelegramHtml(html: string): string | null {
   const open: string[] = [];
   let shown = "";
   const token = /<(b|i)>|<(a) href="https?:[^"<>]*">|<\/(\w+)>|&(lt|gt|amp|quot);|([^<>&]+)|./gs;

@@ -1,5 +1,5 @@
 export const UNKNOWN = 0;
-export const INLINE = 1;
+const INLINE = 1;
 /** Its edges separate words. */
 export const BLOCK = 2;
 /** Its content is not text for a reader. */

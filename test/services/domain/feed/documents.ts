@@ -1,6 +1,6 @@
 import { FeedError, readFeed } from "../../../../services/library.ts";
 
-export const FEED_URL = "https://example.com/feed.xml";
+const FEED_URL = "https://example.com/feed.xml";
 export const COMPLETE = '<fh:complete xmlns:fh="http://purl.org/syndication/history/1.0"/>';
 
 export const rss = (items: string[], head = "") =>
