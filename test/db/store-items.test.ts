@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { bigintArray, textArray } from "../../db/columns.ts";
 import { openDatabase } from "../../db/database.ts";
 import { changesAfter } from "../../db/revisions.ts";
+import { titles } from "../support/history.ts";
 import { insertSource, itemRecord, store } from "../support/records.ts";
 import { createSandbox } from "../support/sandbox.ts";
 
@@ -17,10 +18,6 @@ afterAll(async () => {
   await sandbox.remove();
 });
 
-const titles = async (source) =>
-  Object.fromEntries(
-    (await db.query("SELECT external_id, title FROM items WHERE source_id = $1", [source])).map(Object.values),
-  );
 const verdicts = (changes) => changes.map(({ change, revision }) => `${change} ${revision}`);
 
 test("an item keeps its row through an edit, a withdrawal and a return", async () => {
@@ -45,7 +42,7 @@ test("a withdrawal that overtakes its item keeps it out", async () => {
   const source = await insertSource(db);
   const [item, withdrawal] = [itemRecord(source, "a", { title: "Gone" }), itemRecord(source, "a", null)];
   expect(await store(db, [withdrawal, item])).toEqual([]);
-  expect(await titles(source)).toEqual({});
+  expect(await titles(db, source)).toEqual({});
 });
 
 test("what is stored comes back whole as a change", async () => {
@@ -86,7 +83,7 @@ test("versions in any order, repeated, in racing batches, leave each item at its
           .map((record) => [record.externalId, record.entry?.item.title]),
       );
       const live = [...newest].filter(([, title]) => title);
-      expect(await titles(source)).toEqual(Object.fromEntries(live));
+      expect(await titles(db, source)).toEqual(Object.fromEntries(live));
       const [progress] = await db.query("SELECT live_items FROM source_progress WHERE source_id = $1", [source]);
       expect(progress?.live_items ?? 0).toBe(live.length);
       expect(await store(db, picked.flat())).toEqual([]);

@@ -4,7 +4,7 @@ import { openDatabase } from "../../db/database.ts";
 import { encodeItemRecord } from "../../schemas/item-record.ts";
 import { diffSnapshot } from "../../services/normalizer/diff.ts";
 import { isDrained, startPipeline, until } from "./pipeline.ts";
-import { nextStamp } from "./records.ts";
+import { nextStamp, sendSnapshot, snapshotValue } from "./records.ts";
 import { testServers } from "./sandbox.ts";
 
 /** Waits until the normalizer, the sink and the relay have nothing left to do. */
@@ -23,15 +23,7 @@ export async function settle({ bus, db }) {
  */
 export async function feedWithFault({ bus, db }, sourceId, body, fault, { origin = "live" } = {}) {
   const stamp = nextStamp();
-  const snapshot: any = {
-    source_id: sourceId,
-    observed_at: stamp,
-    url: "https://example.com/feed.xml",
-    status: 200,
-    headers: {},
-    compression: "identity",
-    body: Buffer.from(body),
-  };
+  const snapshot = snapshotValue(sourceId, body, { stamp });
   const ranges = await bus.admin.ranges("snapshots");
   const { partition, to: offset } = ranges[sourceId % ranges.length];
   const before: any = { stamp: 0, fingerprints: null, caughtUp: origin === "live" };
@@ -46,7 +38,7 @@ export async function feedWithFault({ bus, db }, sourceId, body, fault, { origin
      ON CONFLICT (source_id) DO UPDATE SET stamp = $2, fingerprints = $3, token = DEFAULT`,
     [sourceId, nextStamp(), diff.reading.fingerprints],
   );
-  await bus.send("snapshots", [{ key: String(sourceId), value: bus.codec.encode("snapshot", snapshot) }]);
+  await sendSnapshot(bus, sourceId, body, { stamp });
   await bus.send(
     "items",
     diff.records.map((record) => encodeItemRecord(bus.codec, record)),

@@ -23,18 +23,19 @@ export async function insertSource(db, { tenant = "default", type = "feed", tags
   return id;
 }
 
-export function sendSnapshot(bus, sourceId, body, { stamp = nextStamp(), headers = {} } = {}) {
-  const url = "https://example.com/feed.xml";
-  const snapshot = {
-    source_id: sourceId,
-    observed_at: stamp,
-    url,
-    status: 200,
-    headers,
-    compression: "identity",
-    body: Buffer.from(body),
-  };
-  return bus.send("snapshots", [{ key: String(sourceId), value: bus.codec.encode("snapshot", snapshot) }]);
+export const snapshotValue = (sourceId, body, { stamp = nextStamp(), headers = {} } = {}): any => ({
+  source_id: sourceId,
+  observed_at: stamp,
+  url: "https://example.com/feed.xml",
+  status: 200,
+  headers,
+  compression: "identity",
+  body: Buffer.from(body),
+});
+
+export function sendSnapshot(bus, sourceId, body, options = {}) {
+  const value = bus.codec.encode("snapshot", snapshotValue(sourceId, body, options));
+  return bus.send("snapshots", [{ key: String(sourceId), value }]);
 }
 
 /** An ItemRecord. `fields` are the item's, and may hold `details`; null makes a withdrawal. */

@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test } from "vitest";
 import { createCodec } from "../../../schemas/codec.ts";
 import { createParserPool, THREAD_OPTIONS } from "../../../services/normalizer/parser-pool.ts";
+import { snapshotValue } from "../../support/records.ts";
 import { rss } from "../../support/web.ts";
 
 function taskOf(id, items, url = "https://example.com/"): any {
-  const body = Buffer.from(rss(items));
-  const snapshot = { source_id: id, observed_at: 1, url, status: 200, headers: {}, compression: "identity", body };
+  const snapshot = { ...snapshotValue(id, rss(items)), url };
   return {
     snapshots: [{ snapshot, position: { partition: 0, offset: id } }],
     sources: [{ id, kind: null, mapping: null, stamp: 0, fingerprints: null, liveIds: null, caughtUp: false }],

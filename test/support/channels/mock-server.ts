@@ -1,7 +1,6 @@
-import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingHttpHeaders } from "node:http";
 import { text } from "node:stream/consumers";
+import { startServer } from "../web.ts";
 
 export interface Received {
   url: URL;
@@ -29,12 +28,9 @@ export async function startMockServer(handle: Handler) {
     refused: [] as (Received & { reply: Reply })[],
     /** Answers instead of the service whenever it returns a reply. */
     intercept: (() => undefined) as (request: Received) => Reply | undefined | Promise<Reply | undefined>,
-    async close() {
-      server.closeAllConnections();
-      await once(server.close(), "close");
-    },
+    close: () => server.stop(),
   };
-  const server = createServer(async (incoming, response) => {
+  const server = await startServer(async (incoming, response) => {
     const raw = await text(incoming).catch(() => null);
     if (raw === null) return;
     const url = new URL(incoming.url!, mock.url);
@@ -46,8 +42,7 @@ export async function startMockServer(handle: Handler) {
     response.writeHead(reply.status, reply.headers);
     response.end(typeof reply.body === "string" ? reply.body : JSON.stringify(reply.body));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  mock.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  mock.url = server.url;
   return mock;
 }
 
