@@ -8,7 +8,7 @@ import { aMessage } from "../../../support/channels/messages.ts";
 import { startMockServices } from "../../../support/channels/services.ts";
 
 /** Fresh mocks for each test of the file, and a way to send to them. */
-export function useMockServices() {
+export function mockServicesForFile() {
   const http = createHttpClient({ allowPrivate: ["127.0.0.0/8"] });
   const world = {
     mocks: undefined as unknown as Awaited<ReturnType<typeof startMockServices>>,

@@ -9,9 +9,9 @@ import { findTelegramChat } from "../../../../services/domain/channel/telegram-c
 import { anAlert } from "../../../support/channels/messages.ts";
 import { SMTP_PASSWORD } from "../../../support/channels/smtp.ts";
 import { BOT_TOKEN } from "../../../support/channels/telegram.ts";
-import { useMockServices } from "./outbound.ts";
+import { mockServicesForFile } from "./outbound.ts";
 
-const world = useMockServices();
+const world = mockServicesForFile();
 const sendTest = (type, changes?) => world.send(type, { type: "test" }, changes);
 const telegram = (description: string, parameters?: object) => ({ ok: false, description, parameters });
 

@@ -6,9 +6,9 @@ import { CHANNEL_TYPES, driverFor } from "../../../../services/domain/channel/ch
 import { escapeDiscord } from "../../../../services/domain/channel/markup.ts";
 import { shorten } from "../../../../services/domain/channel/shorten.ts";
 import { anAlert } from "../../../support/channels/messages.ts";
-import { useMockServices } from "./outbound.ts";
+import { mockServicesForFile } from "./outbound.ts";
 
-const world = useMockServices();
+const world = mockServicesForFile();
 const sendAlert = (type, item = {}) => world.send(type, { type: "alert", alert: anAlert(item) });
 const lastSeenBy = (type) =>
   JSON.stringify(type === "email" ? world.mocks.email.mails.at(-1) : world.mocks[type].accepted.at(-1).json);
