@@ -41,7 +41,7 @@ export function define(command: Command): void {
       console.log(made.key);
     });
 
-  withCommonOptions(command.command("list").description("List every tenant's keys")).action(
+  withCommonOptions(command.command("list", { isDefault: true }).description("List every tenant's keys")).action(
     async (options: CommonOptions) => {
       const keys = await connectApi(options).list<Wire<ApiKey>>("/keys");
       if (options.json) return printJson(keys);

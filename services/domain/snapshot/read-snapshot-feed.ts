@@ -62,7 +62,7 @@ export function readSnapshotFeed({ view, url }: Utf8Document, json: JsonSplit, m
   return {
     info: {
       format: "snapshot",
-      title: cut(Object.values(names).filter(Boolean).join(" "), ITEM_LIMITS.title),
+      title: cut([names.feed_key, names.fixture_id].filter(Boolean).join(" "), ITEM_LIMITS.title),
       site_url: null,
       self_url: null,
       hub_url: null,

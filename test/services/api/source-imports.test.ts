@@ -153,7 +153,9 @@ test("the command line adds, edits, pauses, lists and removes, and goes on past 
     mapping: { title: "content.name" },
   });
   await cli(["pause", id]);
-  expect((await cli(["list"])).stdout).toMatch(/Tides +paused/);
+  expect((await cli([])).stdout).toMatch(/Tides +paused/);
+  expect(JSON.parse((await cli(["export", "--json"])).stdout)).toMatchObject([{ title: "Tides" }]);
+  expect((await cli(["import", "absent.opml"])).stderr).toBe("freshet: absent.opml: There is no such file.\n");
   expect((await cli(["remove", id])).stdout).toBe(`Removed source ${id}.\n`);
   expect((await get("/sources")).data).toEqual([]);
 });

@@ -69,7 +69,7 @@ export function printSaved(verb: string, channel: Wire<SavedChannel>, tested: bo
 
 export function defineAdd(channels: Command): void {
   withChannelOptions(channels.command("add").description("Add a channel, and send it a test message"))
-    .addArgument(new Argument("<type>").choices(Object.keys(MAIN_OPTION)))
+    .addArgument(new Argument("<type>", "the service").choices(Object.keys(MAIN_OPTION)))
     .argument("[destination]", "the webhook's address, the bot's token, the recipient or the topic")
     .option(
       "--wait <seconds>",

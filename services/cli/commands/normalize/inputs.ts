@@ -1,15 +1,11 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import type { Readable } from "node:stream";
 import { decodeBody, tooLarge } from "../../../../infra/http/content-encoding.ts";
 import { FEED_LIMITS, type FeedDocument } from "../../../domain/feed/index.ts";
+import { fileFault } from "../../file-fault.ts";
 
 const LIMIT = FEED_LIMITS.documentBytes;
-const FILE_FAULTS: Record<string, string> = {
-  ENOENT: "There is no such file. A feed's address must start with http:// or https://.",
-  EISDIR: "This is a folder; name the files in it.",
-  EACCES: "There is no permission to read the file.",
-};
 
 const isAddress = (input: string) => /^https?:\/\//i.test(input);
 
@@ -26,8 +22,9 @@ export async function loadInput(input: string): Promise<FeedDocument> {
     const bytes = input === "-" ? await readAll(process.stdin) : await readPath(input);
     return { bytes: decodeBody(bytes, null, LIMIT), url: null, contentType: null };
   } catch (error) {
-    const fault = FILE_FAULTS[(error as NodeJS.ErrnoException).code ?? ""];
-    throw fault ? new Error(fault) : error;
+    const fault = fileFault(error);
+    if (!fault) throw error;
+    throw new Error(existsSync(input) ? fault : `${fault} A feed's address must start with http:// or https://.`);
   }
 }
 

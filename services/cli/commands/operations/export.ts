@@ -60,7 +60,7 @@ async function run(dataset: Dataset, options: ExportOptions): Promise<void> {
 
 export function define(command: Command): void {
   withData(command)
-    .addArgument(new Argument("<what>").choices(Object.keys(DATASETS)))
+    .addArgument(new Argument("<what>", "the rows to write").choices(Object.keys(DATASETS)))
     .option("-o, --out <file>", "the file to write, whose extension gives the format (default: NDJSON on stdout)")
     .addOption(
       new Option("--dir <folder>", "add a dated file with the changes since the last run").conflicts([

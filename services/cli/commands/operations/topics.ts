@@ -136,7 +136,9 @@ export function define(command: Command): void {
   );
 
   subcommand("reset", "Move a stopped stage's offsets that are outside the log to the oldest record that is left")
-    .addArgument(new Argument("<stage>").choices(TOPIC_NAMES.flatMap((topic) => TOPICS[topic].reader ?? [])))
+    .addArgument(
+      new Argument("<stage>", "whose offsets").choices(TOPIC_NAMES.flatMap((topic) => TOPICS[topic].reader ?? [])),
+    )
     .option("--all", "move every partition's offset, to read the whole topic again")
     .action(reset);
 }

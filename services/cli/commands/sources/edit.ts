@@ -4,6 +4,7 @@ import { type ApiClient, ApiError, connectApi } from "../../api-client.ts";
 import { type CommonOptions, repeated, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printFields, printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
+import { reportFirstPolls } from "./first-polls.ts";
 import { changesOf, type SourceOptions, withSourceOptions } from "./source-options.ts";
 import type { Source } from "./view.ts";
 
@@ -47,6 +48,7 @@ function defineAdd(command: Command): void {
         added.push(await add(api, { url, ...settings }, options.json)),
       );
       if (options.json) printJson(urls.length > 1 ? added : added[0]);
+      else await reportFirstPolls(api, added);
     });
 }
 

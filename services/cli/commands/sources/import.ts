@@ -4,8 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import progress from "cli-progress";
 import type { Command } from "commander";
 import type { ImportItem, Import as StoredImport } from "../../../../db/imports.ts";
+import { messageOf } from "../../../../infra/runtime/errors.ts";
 import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
-import { type CommonOptions, type DataOptions, wholeNumber, withCommonOptions, withData } from "../../options.ts";
+import { fileFault } from "../../file-fault.ts";
+import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
 import { type Columns, printJson, printTable } from "../../output.ts";
 
 export type Import = Wire<StoredImport>;
@@ -19,7 +21,9 @@ const PROGRESS_MS = 100;
 const SHOWN_ITEMS = 20;
 
 async function upload(api: ApiClient, path: string): Promise<Import> {
-  const body = await (path === "-" ? buffer(process.stdin) : readFile(path));
+  const body = await (path === "-" ? buffer(process.stdin) : readFile(path)).catch((error) => {
+    throw new Error(`${path}: ${fileFault(error) ?? messageOf(error)}`);
+  });
   const headers = { "content-type": "application/octet-stream" };
   return (await api.send("/imports", { method: "POST", body, headers })).json() as Promise<Import>;
 }
@@ -98,7 +102,11 @@ export function defineImporting(command: Command): void {
       await report(api, await confirm(api, id, options.paused), options.json);
     });
 
-  withData(command.command("export").description("Print every feed as OPML")).action(async (options: DataOptions) => {
-    process.stdout.write(await (await connectApi(options).send("/sources/export", {})).text());
-  });
+  withCommonOptions(command.command("export").description("Print every feed as OPML")).action(
+    async (options: CommonOptions) => {
+      const api = connectApi(options);
+      if (options.json) printJson(await api.list("/sources", { type: "feed" }));
+      else process.stdout.write(await (await api.send("/sources/export", {})).text());
+    },
+  );
 }

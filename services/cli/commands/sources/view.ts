@@ -5,6 +5,7 @@ import { describeDuration, HEALTHS } from "../../../domain/source/health.ts";
 import { connectApi, type Wire } from "../../api-client.ts";
 import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printFields, printJson, printTable } from "../../output.ts";
+import { plain } from "../../plain.ts";
 
 export type Source = Wire<ApiSource>;
 
@@ -38,7 +39,9 @@ function printSources(sources: Source[]): void {
 }
 
 export function defineViewing(command: Command): void {
-  withCommonOptions(command.command("list").alias("ls").description("List sources and their health"))
+  withCommonOptions(
+    command.command("list", { isDefault: true }).alias("ls").description("List sources and their health"),
+  )
     .argument("[text]", "part of the title or the address")
     .option("--tag <tag>", "only those with this tag")
     .addOption(new Option("--health <health...>", "only those in this health").choices(HEALTHS))
@@ -48,7 +51,8 @@ export function defineViewing(command: Command): void {
       const { tag, health, state, limit } = options;
       const sources = await connectApi(options).list<Source>("/sources", { q, tag, health, state }, limit);
       if (options.json) printJson(sources);
-      else if (sources.length === 0 && (q || tag || health || state)) console.log("No source matches.");
+      else if (sources.length === 0 && (tag || health || state)) console.log("No source matches.");
+      else if (sources.length === 0 && q) console.log(plain(`No source has "${q}" in its title or address.`));
       else printSources(sources);
     });
 

@@ -5,7 +5,9 @@ import { messageOf } from "../../../../infra/runtime/errors.ts";
 import { parseAddress } from "../../../domain/source/address.ts";
 import type { ApiClient } from "../../api-client.ts";
 import { plain } from "../../plain.ts";
+import { reportFirstPolls } from "../sources/first-polls.ts";
 import { importFile } from "../sources/import.ts";
+import type { Source } from "../sources/view.ts";
 
 const ADDED_AT_ONCE = 8;
 const LISTED_ONE_BY_ONE = 20;
@@ -42,18 +44,19 @@ export function readSubscriptions(words: string[]): Subscriptions {
 /** One that fails is reported, and the others are still added. */
 export async function subscribe(api: ApiClient, { files, addresses }: Subscriptions): Promise<void> {
   const waiting = addresses.values();
-  let added = 0;
+  const added: Source[] = [];
   async function addWaiting(): Promise<void> {
     for (const { typed, url } of waiting) {
       await reportFailure(url, async () => {
-        const source = await api.post<{ id: number; url: string }>("/sources", { url: typed });
-        added++;
+        const source = await api.post<Source>("/sources", { url: typed });
+        added.push(source);
         if (addresses.length <= LISTED_ONE_BY_ONE) console.log(plain(`Following ${source.url} (source ${source.id})`));
       });
     }
   }
   await Promise.all(Array.from({ length: ADDED_AT_ONCE }, addWaiting));
-  if (addresses.length > LISTED_ONE_BY_ONE) console.log(`Following ${added} of the ${addresses.length} addresses.`);
+  if (addresses.length > LISTED_ONE_BY_ONE)
+    console.log(`Following ${added.length} of the ${addresses.length} addresses.`);
 
   for (const file of files) {
     await reportFailure(file, async () => {
@@ -67,6 +70,7 @@ export async function subscribe(api: ApiClient, { files, addresses }: Subscripti
       }
     });
   }
+  await reportFirstPolls(api, added);
 }
 
 function reportFailure(name: string, add: () => Promise<void>): Promise<void> {

@@ -31,7 +31,7 @@ test("an item is mapped to the frozen shape, and kept whole with its assets reso
     "https://example.com/v1/b.mp4",
     "https://cdn.example.com/c.png",
   ];
-  expect(feed).toMatchObject({ format: "snapshot", complete: true, title: "0042 pulse" });
+  expect(feed).toMatchObject({ format: "snapshot", complete: true, title: "pulse 0042" });
   expect(entries[0]!.item).toEqual({
     source_id: 7,
     external_id: "p1",

@@ -1,0 +1,10 @@
+const FILE_FAULTS: Record<string, string> = {
+  ENOENT: "There is no such file.",
+  EISDIR: "This is a folder; name a file in it.",
+  EACCES: "There is no permission to read the file.",
+};
+
+/** Why a file could not be read, if it is for a reason that the user can mend. */
+export function fileFault(error: unknown): string | undefined {
+  return FILE_FAULTS[(error as NodeJS.ErrnoException).code ?? ""];
+}
