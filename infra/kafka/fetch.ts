@@ -1,7 +1,7 @@
 import kafkajs, { type Cluster } from "kafkajs";
 import type { IncomingRecord } from "../../schemas/topics.ts";
 import { toIncoming } from "./client.ts";
-import { CommittedRecords, type FetchedMessages } from "./fetched-batches.ts";
+import { committedFrom, type FetchedPartition } from "./fetched-batches.ts";
 
 export interface FetchRequest {
   topic: string;
@@ -36,12 +36,15 @@ export async function leadersOf(cluster: Cluster, topic: string, partitions: num
   return leaders;
 }
 
-/** One fetch from one broker. If an offset is outside its partition's log, it gives only that partition's number. */
+/**
+ * One fetch from one broker. If an offset is outside its partition's log, it gives only that partition's number. A
+ * client that is over its quota gets no partitions at all, and kafkajs holds its next request back.
+ */
 export async function fetchRecords(cluster: Cluster, request: FetchRequest): Promise<Fetched[] | { outside: number }> {
   const { topic, nodeId, from, partitionBytes: maxBytes, waitMs: maxWaitTime } = request;
   const broker = await cluster.findBroker({ nodeId });
   const partitions = from.map(([partition, offset]) => ({ partition, fetchOffset: String(offset), maxBytes }));
-  let responses: { partitions: { partition: number; lastStableOffset: string; messages: FetchedMessages }[] }[];
+  let responses: { partitions: FetchedPartition[] }[];
   try {
     const limits = { maxWaitTime, maxBytes: RESPONSE_BYTES, isolationLevel: READ_COMMITTED };
     ({ responses } = await broker.fetch({ ...limits, topics: [{ topic, partitions }] }));
@@ -55,10 +58,9 @@ export async function fetchRecords(cluster: Cluster, request: FetchRequest): Pro
     .map((data) => {
       const { partition, lastStableOffset } = data;
       const offset = offsets.get(partition) ?? 0;
-      const batch = new CommittedRecords(topic, String(offset), data);
       return {
         partition,
-        records: batch.messages.map((message) => toIncoming(partition, message)),
+        records: committedFrom(offset, data).map((message) => toIncoming(partition, message)),
         next: data.messages.next ?? offset,
         end: Number(lastStableOffset),
       };

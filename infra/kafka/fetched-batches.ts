@@ -3,8 +3,22 @@
 import { createRequire } from "node:module";
 import type { KafkaMessage } from "kafkajs";
 
+/** With what kafkajs gives it and leaves out of its types. */
+type BatchMessage = KafkaMessage & {
+  isControlRecord: boolean;
+  batchContext: { producerId: string; inTransaction: boolean };
+};
+
 /** What a fetch gave for one partition. `next` is the offset after its last whole batch, if there was one. */
-export type FetchedMessages = KafkaMessage[] & { next?: number };
+type FetchedMessages = BatchMessage[] & { next?: number };
+
+export interface FetchedPartition {
+  partition: number;
+  lastStableOffset: string;
+  /** In the order in which they ended. */
+  abortedTransactions: { producerId: string; firstOffset: string }[];
+  messages: FetchedMessages;
+}
 
 // A batch begins with its first offset, and then the length of the rest.
 const LENGTH_AT = 8;
@@ -32,9 +46,18 @@ const replaced = require.resolve("kafkajs/src/protocol/requests/fetch/v4/decodeM
 require(replaced);
 Object.assign(require.cache[replaced] ?? {}, { exports: decodeMessages });
 
-/** Leaves out the markers of transactions, the records of aborted ones, and those before the offset asked for. */
-export const CommittedRecords: new (
-  topic: string,
-  fetchedOffset: string,
-  partitionData: { messages: FetchedMessages },
-) => { messages: KafkaMessage[] } = require("kafkajs/src/consumer/batch");
+/**
+ * Leaves out the markers of transactions, the records of aborted ones, and those before the offset asked for. kafkajs's
+ * own filter lets an aborted record through where two transactions overlap.
+ */
+export function committedFrom(offset: number, { messages, abortedTransactions }: FetchedPartition): KafkaMessage[] {
+  const toBegin = abortedTransactions.toSorted((a, b) => Number(b.firstOffset) - Number(a.firstOffset));
+  const aborting = new Set<string | undefined>();
+  return messages.filter((message) => {
+    const at = Number(message.offset);
+    while (Number(toBegin.at(-1)?.firstOffset ?? Infinity) <= at) aborting.add(toBegin.pop()?.producerId);
+    const { producerId, inTransaction } = message.batchContext;
+    if (message.isControlRecord) aborting.delete(producerId);
+    return at >= offset && !message.isControlRecord && !(inTransaction && aborting.has(producerId));
+  });
+}

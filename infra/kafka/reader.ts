@@ -31,7 +31,9 @@ async function fetchFrom(cluster: Cluster, topic: string, range: OffsetRange): P
     partitionBytes,
     waitMs: 500,
   });
-  return "outside" in fetched ? undefined : fetched[0];
+  if ("outside" in fetched) return undefined;
+  // An empty answer is the quota's doing, and says nothing of the log.
+  return fetched[0] ?? fetchFrom(cluster, topic, range);
 }
 
 export function createReader(client: Client): Reader {

@@ -106,3 +106,30 @@ test("an aborted transaction's records are passed over, and so are the markers",
   await expect.poll(() => pipeline.bus.admin.committedOffsets("items", "sink")).toEqual(new Map([[0, 4]]));
   expect(keys).toEqual(["commit"]);
 });
+
+test("so are those of aborted transactions that overlap, wherever reading begins", async () => {
+  const topic = pipeline.bus.topicName("items");
+  async function begin(name) {
+    const producer = plainClient().producer({ transactionalId: pipeline.sandbox.name + name, retry: { retries: 10 } });
+    onTestFinished(() => producer.disconnect());
+    await producer.connect();
+    return producer.transaction();
+  }
+  const [outer, inner] = [await begin("outer"), await begin("inner")];
+  for (const transaction of [outer, inner, outer, inner]) {
+    await transaction.send({ topic, messages: [{ key: "aborted", value: null, partition: 0 }] });
+  }
+  const holds = (count) => expect.poll(async () => (await pipeline.bus.admin.ranges("items"))[0].to).toBe(count);
+  await inner.abort();
+  await outer.abort();
+  await send("0:kept");
+  await holds(7);
+  for (let from = 0; from < 7; from++) {
+    const keys: string[] = [];
+    for await (const records of pipeline.bus.read("items", { partition: 0, from, to: 7 })) {
+      keys.push(...records.map(({ key }) => key));
+    }
+    expect(keys.filter((key) => key === "aborted")).toEqual([]);
+    if (from <= 4) expect(keys).toEqual(["0:kept"]);
+  }
+});
