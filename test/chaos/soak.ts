@@ -14,8 +14,16 @@ function sample(pid: number) {
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 /** The workload with no faults, on one process that runs every service. Gives the evidence, and what grew. */
-export async function runSoak({ seed, minutes, folder, defer, say }) {
-  const trial = await startTrial({ seed, folder, defer, processes: [SERVICE_NAMES], brokers: 1, smallDisks: false });
+export async function runSoak({ seed, sabotage, minutes, folder, defer, say }) {
+  const trial = await startTrial({
+    seed,
+    sabotage,
+    folder,
+    defer,
+    processes: [SERVICE_NAMES],
+    brokers: 1,
+    smallDisks: false,
+  });
   const began = performance.now();
   const elapsed = () => (performance.now() - began) / 60_000;
   const samples: any[] = [];

@@ -3,6 +3,7 @@ import { arrears, busyQueues, gatherEvidence } from "./evidence.ts";
 import { strike } from "./faults.ts";
 import { createRandom } from "./random.ts";
 import { startRig } from "./rig.ts";
+import { SABOTAGE } from "./sabotage.ts";
 import { STORM_SECONDS } from "./schedule.ts";
 import { setUpTenants } from "./tenants.ts";
 import { createWorkload, TENANTS } from "./workload.ts";
@@ -20,9 +21,10 @@ async function waitOut(left: () => Promise<string[]>): Promise<string[]> {
 }
 
 /** The workload running on a rig. Round 0 is the first feeds' backlog. */
-export async function startTrial({ seed, ...layout }: any) {
+export async function startTrial({ seed, sabotage, ...layout }: any) {
   const workload = createWorkload(seed);
   const rig = await startRig({ ...layout, workload });
+  if (sabotage) await rig.db.query(SABOTAGE[sabotage]);
   const tenants = await setUpTenants(rig, workload);
   const rounds: any[] = [];
   const reads: any[] = [];
