@@ -1,6 +1,6 @@
 import type { Queryable } from "./database.ts";
 import { CONDITION, SOURCES, type SourceCondition } from "./overview.ts";
-import { READING_ERROR } from "./source-details.ts";
+import { READING_ERROR, READING_FLAW } from "./source-details.ts";
 
 export const BOARD_SORTS = ["name", "condition", "items", "gap", "newest", "drift", "checked"] as const;
 export type BoardSort = (typeof BOARD_SORTS)[number];
@@ -69,7 +69,7 @@ export function listSourceBoard(
   const conditionIs = view.condition ? `${CONDITION} = $3` : "$3::text IS NULL";
   return db.query<BoardRow>(
     `SELECT s.id, page.rank, ${TITLE} AS title, s.url, s.tags, ${CONDITION} AS condition,
-            coalesce(p.retired, p.error, ${READING_ERROR}) AS error, coalesce(g.live_items, 0) AS item_count,
+            coalesce(p.retired, p.error, ${READING_ERROR}, ${READING_FLAW}) AS error, coalesce(g.live_items, 0) AS item_count,
             ${GAP} AS gap_seconds, ${NEWEST} AS newest_item_at, ${DRIFT} AS drift, p.checked_at AS last_checked_at
      FROM ${joined} JOIN (
        SELECT s.id, ${rank} AS rank FROM ${joined}

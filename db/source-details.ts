@@ -42,7 +42,7 @@ export const READING_ERROR = `coalesce(r.error,
   CASE WHEN r.cut_off THEN 'The document stops before its end, so only its whole entries were read.' END)`;
 
 /** What is amiss in a document that was read whole, which leaves its source healthy. */
-const READING_FLAW = `CASE WHEN r.feed->>'invalid_utf8' = 'true' THEN '${INVALID_UTF8}' END`;
+export const READING_FLAW = `CASE WHEN r.feed->>'invalid_utf8' = 'true' THEN '${INVALID_UTF8}' END`;
 
 /** Over sources as s, source_polls as p and source_readings as r. */
 export const HEALTH = `

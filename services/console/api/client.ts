@@ -7,7 +7,7 @@ import { authorization, session, signOut } from "./session.ts";
 const REFRESH_MS = 3000;
 
 /** A failed request. The status is 0 when there was no answer. */
-export class ApiError extends Error {
+class ApiError extends Error {
   readonly status: number;
 
   constructor(status: number, detail: string) {

@@ -18,6 +18,13 @@ interface ActionProps {
   reads?: boolean;
 }
 
+/** A button often goes once it has acted, and the keyboard would then start again from the top of the document. */
+function handFocusOn(button: HTMLButtonElement) {
+  return () => {
+    if (document.activeElement === button) button.closest("main")?.focus({ preventScroll: true });
+  };
+}
+
 /** A button that calls the API. */
 export function Action(props: ActionProps) {
   const { label, icon: Icon, confirm, look, reads } = props;
@@ -38,6 +45,7 @@ export function Action(props: ActionProps) {
       <button
         type="button"
         className={look}
+        ref={handFocusOn}
         aria-disabled={isPending}
         onClick={() => (confirm ? setAsked : act)(props)}
       >

@@ -2,13 +2,20 @@ import { diffWordsWithSpace } from "diff";
 import { useMemo } from "react";
 import type { FieldChange } from "../api/types.ts";
 import { sentence } from "../format/text.ts";
+import { exactTime } from "../format/time.ts";
 
 // Beyond this many edits two texts have little in common, and comparing them takes long.
 const MOST_EDITS = 400;
 
-function WordDiff({ before, after }: { before: string; after: string }) {
+/** Fields whose values mean nothing in pieces. */
+const WHOLE = ["published_at", "url", "thumbnail_url", "kind", "language"];
+
+function Diff({ field, ...change }: FieldChange) {
+  const shown = (value: string | null) => (value && field === "published_at" ? exactTime(value) : (value ?? ""));
+  const [before, after] = [shown(change.before), shown(change.after)];
+  const isWhole = WHOLE.includes(field);
   return useMemo(() => {
-    const parts = diffWordsWithSpace(before, after, { maxEditLength: MOST_EDITS }) ?? [
+    const parts = (!isWhole && diffWordsWithSpace(before, after, { maxEditLength: MOST_EDITS })) || [
       { value: before, removed: true, added: false },
       { value: after, removed: false, added: true },
     ];
@@ -17,7 +24,7 @@ function WordDiff({ before, after }: { before: string; after: string }) {
       // biome-ignore lint/suspicious/noArrayIndexKey: a run of text has nothing but its position.
       return <Part key={index}>{value}</Part>;
     });
-  }, [before, after]);
+  }, [before, after, isWhole]);
 }
 
 export function FieldDiff({ changes }: { changes: FieldChange[] }) {
@@ -28,7 +35,7 @@ export function FieldDiff({ changes }: { changes: FieldChange[] }) {
         <div key={field}>
           <dt>{sentence(field)}</dt>
           <dd dir="auto">
-            <WordDiff before={before ?? ""} after={after ?? ""} />
+            <Diff field={field} before={before} after={after} />
           </dd>
         </div>
       ))}

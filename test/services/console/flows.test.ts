@@ -75,6 +75,7 @@ describe("sources", () => {
     await click("Follow");
     await sees(calm.title);
     await sees("Median delay 2 h, over 1 item");
+    await sees("make a rule");
     expect(await page.getByRole("region", { name: "Fetch log" }).innerText()).toContain("200");
     await click("Overview", "link");
     await expect
@@ -101,6 +102,7 @@ describe("sources", () => {
     expect((await api("GET", "/sources")).data).toEqual([]);
     await click("Add 2 sources");
     await sees("Added 2 sources.");
+    expect(await page.locator("main:focus").count()).toBe(1);
     await click("Sources", "link");
     expect(await downloaded(page, () => click("Export"))).toContain(two);
   });
@@ -177,12 +179,13 @@ describe("items", () => {
     await api("POST", "/rules", { name: "Storms", include_keywords: ["storm"] });
     const complete = true;
     const { publish } = await follow("feed", rss([calm], { complete }));
-    const edited = rss([{ ...calm, title: "The river is high" }], { complete });
+    const edited = rss([{ ...calm, title: "The river is high", date: new Date("2026-03-04T12:00:00Z") }], { complete });
     await publish(edited);
     await expect.poll(async () => (await api("GET", "/items")).data[0].revision).toBe(2);
     const [{ id }] = (await api("GET", "/items")).data;
     await open(`/items/${id}`);
-    expect([await page.locator("del").innerText(), await page.locator("ins").innerText()]).toEqual(["calm", "high"]);
+    expect((await page.locator("del").allInnerTexts()).filter(Boolean)).toEqual(["calm"]);
+    expect(await page.locator("ins").allInnerTexts()).toEqual(["high", expect.stringMatching(/^Mar \d, 2026/)]);
     expect(await page.getByRole("region", { name: "Why it did not alert" }).innerText()).toContain("Storms");
     expect(await downloaded(page, () => click("Snapshot"))).toBe(edited);
 
@@ -282,7 +285,7 @@ describe("rules, alerts and channels", () => {
     await click("Done");
     await click("Send a test");
     await sees("The test message was sent.");
-    expect(receiver.received).toHaveLength(1);
+    expect(receiver.received).toHaveLength(2);
 
     await api("POST", "/rules", { name: "Floods", include_keywords: ["flood"] });
     const [first, mirror] = [await follow("first", rss([calm])), await follow("mirror", rss([calm]))];
@@ -290,14 +293,14 @@ describe("rules, alerts and channels", () => {
     await click("Alerts", "link");
     await click(flood.title, "link");
     await click("Send again");
-    await expect.poll(() => receiver.received).toHaveLength(3);
+    await expect.poll(() => receiver.received).toHaveLength(4);
     await page.getByRole("button", { name: /attempt/ }).click();
     await expect.poll(() => page.getByRole("dialog").getByText(/^200/).count()).toBe(2);
 
     await mirror.publish(rss([flood, calm]));
     await open("/alerts?view=held");
     await click("Release");
-    await expect.poll(() => receiver.received).toHaveLength(4);
+    await expect.poll(() => receiver.received).toHaveLength(5);
   });
 
   test("a test message that fails says why", async () => {
@@ -375,7 +378,9 @@ describe("when things go wrong", () => {
     const { open, sees } = await world.visit();
     await open("/items/999999");
     await sees("There is no such item.");
-    await open("/items/seven");
-    await sees("There is no page at this address");
+    for (const path of ["/items/seven", "/nope", "/nope"]) {
+      await open(path);
+      await sees("There is no page at this address");
+    }
   });
 });

@@ -28,6 +28,7 @@ export function setUpConsole() {
     const context = await world.browser.newContext({
       baseURL: world.freshet.httpUrl,
       reducedMotion: "reduce",
+      locale: "en-US",
       ...options,
     });
     context.setDefaultTimeout(45_000);

@@ -32,6 +32,12 @@ export const pageRoutes: Routes = async (app) => {
   for (const path of ["/", ...SECTIONS.flatMap((section) => [`/${section}`, `/${section}/*`])]) {
     app.get(path, { config, schema: { hide: true } }, (_request, reply) => reply.sendFile("index.html", BUILT));
   }
+  // A person who mistypes an address gets the console's own page for that, and a program gets a problem.
+  app.get("/:unknown", { config, schema: { hide: true } }, ({ headers }, reply) =>
+    headers.accept?.includes("text/html")
+      ? reply.code(404).sendFile("index.html", BUILT, { etag: false, lastModified: false })
+      : reply.callNotFound(),
+  );
   const params = z.object({ name: z.string().regex(/^\w[\w.-]*$/, "expected a file's name") });
   app.get("/assets/:name", { config, schema: { hide: true, params } }, (request, reply) =>
     reply.sendFile(request.params.name, BUILT),

@@ -65,7 +65,7 @@ export function ChannelForm({ channel, onDone }: { channel?: Channel; onDone(): 
       )}
       <div>
         <Check label="Also send notices about sources" name="notices" defaultChecked={channel?.notices ?? true} />
-        <Check label="Send a test message first, and save only if it arrives" name="test" />
+        <Check label="Send a test message first, and save only if it arrives" name="test" defaultChecked={!channel} />
       </div>
     </Form>
   );

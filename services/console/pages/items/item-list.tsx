@@ -37,7 +37,7 @@ function Thumbnail({ item }: { item: FoundItem }) {
   );
 }
 
-export function ItemRow({ item }: { item: FoundItem }) {
+function ItemRow({ item }: { item: FoundItem }) {
   const excerpt = marked(item.highlight?.excerpt) ?? item.summary;
   const title = item.title && (marked(item.highlight?.title) ?? item.title);
   return (

@@ -28,7 +28,7 @@ function Concern({ kind, message, examples }: Attention) {
           {message}
         </Link>
         {examples.slice(0, EXAMPLES).map(({ id, name, detail }) => (
-          <Link key={id} className="example clip" href={`${path}/${id}`} title={detail ?? undefined}>
+          <Link key={id} className="example" href={`${path}/${id}`} title={detail ?? undefined}>
             {name}
             {detail && `: ${detail}`}
           </Link>

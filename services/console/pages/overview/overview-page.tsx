@@ -7,6 +7,7 @@ import { Segments } from "../../ui/filters.tsx";
 import { useFilters } from "../../ui/hooks.ts";
 import { Card, Page, Stat } from "../../ui/page.tsx";
 import { Loaded } from "../../ui/states.tsx";
+import { FirstRuleHint } from "../rules/first-rule-hint.tsx";
 import { ActivityChart } from "./activity-chart.tsx";
 import { AttentionList } from "./attention.tsx";
 import { LatestAlerts, LatestItems } from "./latest.tsx";
@@ -67,6 +68,7 @@ export function OverviewPage() {
       <Loaded answer={answer}>
         {(overview) => (
           <>
+            <FirstRuleHint />
             <Totals overview={overview} range={range} />
             {isOperator && <Pipeline answer={status} />}
             <div className="split">

@@ -42,11 +42,13 @@ export function AddSource() {
           className="grow"
           name="url"
           aria-label="Address"
-          placeholder="Paste the address of a feed, site or channel"
+          placeholder="Paste a feed's or site's address"
           inputMode="url"
           autoCapitalize="off"
           spellCheck={false}
           required
+          // biome-ignore lint/a11y/noAutofocus: the box is all that its page or dialog is for.
+          autoFocus
         />
         <button type="submit" className="primary" aria-disabled={isPending}>
           {isPending ? "Reading…" : "Follow"}
@@ -65,7 +67,7 @@ export function AddSource() {
           }}
         />
       </label>
-      {error && <Callout>{error.message}</Callout>}
+      {error && <Callout>{error.message.replace(/^url: /, "")}</Callout>}
     </form>
   );
 }

@@ -13,7 +13,8 @@ const options: ChartOptions = (paint) => ({
   cursor: { y: false, drag: { x: false } },
   scales: {
     x: {
-      range(_plot, first, last) {
+      range({ data: [times] }) {
+        const [first = 0, last = 0] = [times[0], times[times.length - 1]];
         const margin = Math.max((last - first) * 0.03, 60);
         return [first - margin, last + margin];
       },

@@ -11,6 +11,7 @@ import { OutsideLink } from "../../ui/outside-link.tsx";
 import { Card, Facts, Page, Stat } from "../../ui/page.tsx";
 import { Callout, Loaded } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
+import { FirstRuleHint } from "../rules/first-rule-hint.tsx";
 import { FetchLog } from "./fetch-log.tsx";
 import { SourceForm } from "./source-form.tsx";
 import { SourceItems } from "./source-items.tsx";
@@ -152,7 +153,8 @@ export function SourcePage({ id }: { id: number }) {
       <Loaded answer={answer}>
         {(source) => (
           <>
-            {source.last_error && <Callout>{source.last_error}</Callout>}
+            {source.last_error && <Callout tone={source.health === "ok" ? "warn" : "bad"}>{source.last_error}</Callout>}
+            <FirstRuleHint />
             <Figures source={source} />
             <div className="split">
               <div className="stack">
