@@ -5,6 +5,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { reclaimGlobalFolder, withManifestsIn } from "./global-git-install.mjs";
 
 process.chdir(fileURLToPath(new URL("../..", import.meta.url)));
 
@@ -12,6 +13,7 @@ const BUILD_INPUTS = ["package.json", "package-lock.json", "tsconfig.json", "sch
 const BUILD_STAMP = "dist/.built-from";
 
 const OUTER_FLAGS = /^npm_config_(?:global|location|prefix|dry_run|package_lock)$/;
+const CLEAN_INSTALL = ["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 
@@ -54,12 +56,18 @@ function npm(doing, ...args) {
 }
 
 checkPlatform();
+const globalFolder = reclaimGlobalFolder();
 if (!isInstalled()) {
   // The compiler is a development dependency, which NODE_ENV=production would leave out.
-  npm("Installing packages", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error");
+  npm("Installing packages", ...CLEAN_INSTALL, "--include=dev");
 }
 const sources = createHash("sha256").update(BUILD_INPUTS.flatMap(describeFiles).join("\n")).digest("hex");
 if (!existsSync(BUILD_STAMP) || readFileSync(BUILD_STAMP, "utf8") !== sources) {
   npm("Building", "run", "--silent", "build");
   writeFileSync(BUILD_STAMP, sources);
+}
+if (globalFolder) {
+  // The npm that runs this script asks for development dependencies, and --include would win over --omit.
+  const options = ["--include=prod", "--omit=dev", "--prefix", globalFolder];
+  withManifestsIn(globalFolder, () => npm("Installing packages", ...CLEAN_INSTALL, ...options));
 }
