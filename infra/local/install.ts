@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { createInterface } from "node:readline/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Misconfigured } from "../runtime/errors.ts";
+import { confirm } from "./confirm.ts";
 import { pathsIn } from "./files.ts";
 import { cacheFolder } from "./folders.ts";
 import { tryLock } from "./lock.ts";
@@ -93,14 +93,4 @@ async function installWithSystem({ label, system }: Requirement): Promise<void> 
     throw new Misconfigured(`${missing} Install it and start again:\n  ${shown}`);
   }
   for (const [program = "", ...args] of commands) await run(program, args, SHOW_PROGRESS);
-}
-
-/** With nobody at a terminal the answer is no. */
-async function confirm(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  const answer = await Promise.race([terminal.question(`${question} [y/N] `), closed]);
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
 }

@@ -16,7 +16,7 @@ const USER = "freshet";
 const DATABASE = "freshet";
 
 /** For a pipeline that mostly writes, on a machine that has other work. Nothing here trades away durability. */
-export const POSTGRES_TUNING: Readonly<Record<string, string | number>> = {
+const POSTGRES_TUNING: Readonly<Record<string, string | number>> = {
   fsync: "on",
   synchronous_commit: "on",
   shared_buffers: "256MB",

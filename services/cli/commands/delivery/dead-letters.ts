@@ -3,6 +3,7 @@ import { STAGES } from "../../../../db/record-dead-letters.ts";
 import type { DeadLetter } from "../../../api/routes/delivery/dead-letter-queries.ts";
 import type { LetterWithPayload, RetryReport } from "../../../api/routes/delivery/dead-letters.ts";
 import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
+import { counted } from "../../counted.ts";
 import { type CommonOptions, repeated, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printFields, printJson, printTable } from "../../output.ts";
 import { plain } from "../../plain.ts";
@@ -48,7 +49,7 @@ async function applyTo<Answer>(path: string, given: number[], options: FilterOpt
   return answers;
 }
 
-const letters = (count: number) => `${count} dead ${count === 1 ? "letter" : "letters"}`;
+const letters = (count: number) => counted(count, "dead letter");
 
 async function list(options: FilterOptions & { limit: number }): Promise<void> {
   const found = await findLetters(connectApi(options), options, options.limit);

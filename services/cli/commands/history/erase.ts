@@ -1,17 +1,15 @@
-import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
+import { confirm } from "../../../../infra/local/confirm.ts";
 import type { Erasure } from "../../../api/routes/history/erasure.ts";
 import { connectApi, type Wire } from "../../api-client.ts";
+import { counted } from "../../counted.ts";
 import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printJson, printTable } from "../../output.ts";
-import { counted } from "./replay-report.ts";
 
-async function confirm(id: number): Promise<void> {
+async function askFirst(id: number): Promise<void> {
   const warning = `This deletes source ${id} with all of its items and alerts, and nothing can bring them back.`;
   if (!process.stdin.isTTY) throw new Error(`${warning} Add --yes to do it.`);
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`${warning} Erase it? [y/N] `).finally(() => terminal.close());
-  if (!/^y(es)?$/i.test(answer.trim())) throw new Error("Nothing was erased.");
+  if (!(await confirm(`${warning} Erase it?`))) throw new Error("Nothing was erased.");
 }
 
 export function defineErasing(sources: Command): void {
@@ -20,7 +18,7 @@ export function defineErasing(sources: Command): void {
     .option("-y, --yes", "do not ask first")
     .action(async (id: number, options: CommonOptions & { yes?: boolean }) => {
       const api = connectApi(options);
-      if (!options.yes) await confirm(id);
+      if (!options.yes) await askFirst(id);
       const erasure = await api.post<Wire<Erasure>>(`/sources/${id}/erase`);
       if (options.json) return printJson(erasure);
       console.log(`Erased source ${id} and its ${counted(erasure.items, "item")} from the database.\n`);

@@ -4,6 +4,7 @@ import type { Difference } from "../../../../db/rebuild-check.ts";
 import { openBus } from "../../../../infra/kafka/bus.ts";
 import { createLog } from "../../../../infra/runtime/log.ts";
 import { requireSetting, type Settings } from "../../../../infra/runtime/settings/index.ts";
+import { counted } from "../../counted.ts";
 import { interruption } from "../../interruption.ts";
 import type { CommonOptions } from "../../options.ts";
 import { printJson } from "../../output.ts";
@@ -17,7 +18,6 @@ import { type Keeper, withServers } from "../../rebuild/servers.ts";
 import { writeOut } from "../../stdout.ts";
 import { openContext } from "../../wiring/context.ts";
 import { prepareDatabase } from "../../wiring/prepare-database.ts";
-import { counted } from "./replay-report.ts";
 
 interface Run {
   settings: Settings;

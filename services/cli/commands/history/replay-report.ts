@@ -1,12 +1,10 @@
 import type { Difference, ShownReplay } from "../../../api/routes/history/replay-shapes.ts";
 import type { FieldChange } from "../../../domain/history/field-changes.ts";
 import type { Wire } from "../../api-client.ts";
+import { counted } from "../../counted.ts";
 import { plain } from "../../plain.ts";
 
 export type Replay = Wire<ShownReplay>;
-
-export const counted = (count: number, noun: string) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 export function fieldLines(changes: FieldChange[]): string[] {
   return changes.flatMap(({ field, before, after }) => [

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { ItemExplanation, Trial } from "../../../api/routes/matching/trials.ts";
 import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
+import { counted } from "../../counted.ts";
 import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
@@ -9,8 +10,6 @@ import { type RuleOptions, ruleIdOf, ruleNamed, withWording, wordingOf } from ".
 
 const SHOWN_RULES = 20;
 const SHOWN_ON_SAVING = 3;
-
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function printTrial({ data, alerts, duplicates, complete, matches_per_day }: Wire<Trial>): void {
   printItems(data);

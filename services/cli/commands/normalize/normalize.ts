@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { type Command, InvalidArgumentError } from "commander";
 import { messageOf } from "../../../../infra/runtime/errors.ts";
 import type { Entry } from "../../../../schemas/item.ts";
@@ -7,6 +6,7 @@ import { INVALID_UTF8 } from "../../../domain/feed/invalid-utf8.ts";
 import { webUrl } from "../../../domain/feed/urls.ts";
 import { wholeNumber } from "../../options.ts";
 import { plain } from "../../plain.ts";
+import { writeOut } from "../../stdout.ts";
 import { loadInput, nameOf } from "./inputs.ts";
 
 const ITEMS_PER_WRITE = 500;
@@ -46,7 +46,7 @@ async function normalize(input: string, sourceId: number, base: string | undefin
 async function print(entries: Entry[]): Promise<void> {
   for (let start = 0; start < entries.length; start += ITEMS_PER_WRITE) {
     const lines = entries.slice(start, start + ITEMS_PER_WRITE).map(({ item }) => `${JSON.stringify(item)}\n`);
-    if (!process.stdout.write(lines.join(""))) await once(process.stdout, "drain");
+    await writeOut(lines.join(""));
   }
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { type ApiClient, ApiError, connectApi } from "../../api-client.ts";
+import { counted } from "../../counted.ts";
 import { type CommonOptions, repeated, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printFields, printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
@@ -79,7 +80,7 @@ const ACTIONS = {
 async function refreshAll(api: ApiClient, json: boolean | undefined): Promise<void> {
   const answer = await api.post<{ count: number }>("/sources/refresh");
   if (json) printJson(answer);
-  else console.log(`Polling ${answer.count} ${answer.count === 1 ? "source" : "sources"}.`);
+  else console.log(`Polling ${counted(answer.count, "source")}.`);
 }
 
 export function defineEditing(command: Command): void {
