@@ -2,7 +2,7 @@ import { recordDeadLetters } from "../db/record-dead-letters.ts";
 import { messageOf, sortError } from "../infra/runtime/errors.ts";
 import { patiently } from "../infra/runtime/patience.ts";
 import type { Service } from "../infra/runtime/service.ts";
-import { type IncomingRecord, TOPICS, type Topic } from "../schemas/topics.ts";
+import { type IncomingRecord, sourceIdOfKey, TOPICS, type Topic } from "../schemas/topics.ts";
 import type { Context } from "./context.ts";
 
 export type ReadTopic = Exclude<Topic, "sources">;
@@ -17,6 +17,8 @@ export interface StageOptions {
 export interface Rejection {
   record: IncomingRecord;
   error: string;
+  /** The source whose tenant may see it, if the key is not to be trusted. Null keeps it for the operator. */
+  owner?: number | null;
 }
 
 /** For a stage that can tell a bad record from the rest of its batch by itself. */
@@ -26,15 +28,10 @@ export async function deadLetter(
   rejections: Rejection[],
 ): Promise<void> {
   const stage = TOPICS[topic].reader;
-  const letters = rejections.map(({ record, error }) => {
-    const sourceId = TOPICS[topic].bySource ? /^\d{1,15}\b/.exec(record.key ?? "")?.[0] : undefined;
-    return {
-      stage,
-      error,
-      record: { ...record, topic },
-      payload: record.value,
-      ...(sourceId && { sourceId: Number(sourceId) }),
-    };
+  const letters = rejections.map(({ record, error, owner }) => {
+    const keyed = TOPICS[topic].bySource ? sourceIdOfKey(record.key) : undefined;
+    const sourceId = owner === undefined ? keyed : owner;
+    return { stage, error, record: { ...record, topic }, payload: record.value, ...(sourceId && { sourceId }) };
   });
   await recordDeadLetters(db, letters);
   for (const { record, error, sourceId } of letters) {

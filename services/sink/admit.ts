@@ -26,9 +26,17 @@ function provenanceOf(record: IncomingRecord): Provenance {
   };
 }
 
+const ITEM_KEY = /^\d{1,15}:./s;
+
+/** A producer's key may be any number of its own, and a record that names two sources may be either tenant's. */
+function ownerOf({ key }: IncomingRecord, inValue: number | undefined): number | null {
+  const inKey = ITEM_KEY.test(key ?? "") ? parseItemKey(key).sourceId : inValue;
+  return inKey !== undefined && inKey === (inValue ?? inKey) ? inKey : null;
+}
+
 /** The value names the item, so a producer may key as it likes; but a key that names another item is a mistake. */
 function checkKey(key: string | null, sourceId: number, externalId: string): void {
-  if (!/^\d{1,15}:./s.test(key ?? "")) return;
+  if (!ITEM_KEY.test(key ?? "")) return;
   const named = parseItemKey(key);
   if (named.sourceId !== sourceId)
     throw new Error(`The key names source ${named.sourceId}, but source_id is ${sourceId}`);
@@ -53,14 +61,15 @@ export async function admit(
   const outside = new Map<ItemRecord, IncomingRecord>();
   const rejected: Rejection[] = [];
   for (const record of records) {
+    let given: DecodedItemRecord | undefined;
     try {
-      const given = await decodeItemRecord(codec, record);
+      given = await decodeItemRecord(codec, record);
       const item = given.provenance ? { ...given, provenance: given.provenance } : fromOutside(given, record);
       decoded.push(item);
       if (!given.provenance) outside.set(item, record);
     } catch (error) {
       if (sortError(error) !== "dead-letter") throw error;
-      rejected.push({ record, error: messageOf(error) });
+      rejected.push({ record, error: messageOf(error), owner: ownerOf(record, given?.sourceId) });
     }
   }
   if (outside.size === 0) return { admitted: decoded, rejected };
@@ -69,7 +78,8 @@ export async function admit(
   const admitted = decoded.filter((item) => {
     const record = outside.get(item);
     if (!record || sources.get(item.sourceId)?.type === "external") return true;
-    rejected.push({ record, error: `The item's source_id, ${item.sourceId}, is not a source of type external` });
+    const error = `The item's source_id, ${item.sourceId}, is not a source of type external`;
+    rejected.push({ record, error, owner: ownerOf(record, item.sourceId) });
     return false;
   });
   return { admitted, rejected };

@@ -138,8 +138,19 @@ test("each bad record becomes a dead letter that says why, and those around it a
     [{ ...bare(999_999, "bad"), key: `${source}` }, /999999, is not a source/],
   ];
   await produce(bare(source, "a"), ...cases.map(([record]) => record), { ...bare(source, "b"), key: `${source}` });
-  const letters = await pipeline.db.query('SELECT error FROM dead_letters WHERE source_id = $1 ORDER BY "offset"', [
+  const letters = await pipeline.db.query("SELECT error, source_id FROM dead_letters ORDER BY id DESC LIMIT $1", [
+    cases.length,
+  ]);
+  letters.reverse();
+  // A letter is shown to a tenant only if the record names that tenant's source and no other.
+  expect(letters.map(({ source_id }) => source_id)).toEqual([
+    ...Array(7).fill(source),
+    null,
     source,
+    source,
+    null,
+    feed,
+    null,
   ]);
   expect(letters.map(({ error }) => error)).toEqual(cases.map(([, reason]) => expect.stringMatching(reason)));
   expect([await history(source), await history(other), await history(feed)]).toEqual([
