@@ -10,7 +10,8 @@ export async function startCopy(services: string[], env, logFile: string, onCras
 
   function start() {
     if (running) return;
-    const started = spawnCli(["serve", ...services], { ...env, FRESHET_PORT: String(port) });
+    // Linux shares the CPU out by session, and each server has a session of its own.
+    const started = spawnCli(["serve", ...services], { ...env, FRESHET_PORT: String(port) }, { detached: true });
     running = started;
     started.child.stderr.on("data", (text) => appendFileSync(logFile, text));
     void started.exited.then(({ code, stderr }) => {

@@ -3,7 +3,7 @@ import { SERVICE_NAMES } from "../../services/cli/wiring/services.ts";
 import { startTrial } from "./trial.ts";
 
 const REPORT_MINUTES = 5;
-/** How far the last quarter's median may lie above the second's. The first quarter is for warming up. */
+/** How far the last quarter may lie above the second's. The first quarter is for warming up. */
 const ALLOWED_GROWTH = 1.1;
 
 function sample(pid: number) {
@@ -37,12 +37,14 @@ export async function runSoak({ seed, sabotage, minutes, folder, defer, say }) {
   }
 
   const growth: string[] = [];
-  for (const measure of ["megabytes", "descriptors"]) {
+  // Pools open and close connections with the load, so only a leak raises the fewest descriptors.
+  const summaries = { megabytes: median, descriptors: (counts) => Math.min(...counts) };
+  for (const [measure, summary] of Object.entries(summaries)) {
     const quarter = (index) =>
       samples.slice((index * samples.length) / 4, Math.ceil(((index + 1) * samples.length) / 4));
-    const medians = [0, 1, 2, 3].map((index) => median(quarter(index).map((each) => each[measure])));
-    say(`Median ${measure} in each quarter: ${medians.join(", ")}`);
-    if (medians[3] > medians[1] * ALLOWED_GROWTH) growth.push(`${measure} grew from ${medians[1]} to ${medians[3]}`);
+    const levels = [0, 1, 2, 3].map((index) => summary(quarter(index).map((each) => each[measure])));
+    say(`By quarter, ${measure}: ${levels.join(", ")}`);
+    if (levels[3] > levels[1] * ALLOWED_GROWTH) growth.push(`${measure} grew from ${levels[1]} to ${levels[3]}`);
   }
   return { ...(await trial.finish()), growth };
 }

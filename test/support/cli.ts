@@ -3,10 +3,15 @@ import { once } from "node:events";
 import { packageFile } from "../../infra/runtime/package-root.ts";
 
 /** The built CLI as a process of its own. `output` grows as it prints; `exited` gives `{code, stdout, stderr}`. */
-export function spawnCli(args, env = {}, { input = undefined as any, nodeOptions = [] as string[] } = {}) {
+export function spawnCli(
+  args,
+  env = {},
+  { input = undefined as any, nodeOptions = [] as string[], detached = false } = {},
+) {
   const { PATH, HOME } = process.env;
   const child = spawn(process.execPath, [...nodeOptions, packageFile("dist/services/cli/main.js"), ...args], {
     env: { PATH, HOME, ...env },
+    detached,
   });
   const output = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"]) {
