@@ -71,3 +71,13 @@ test("a cursor of another order is refused", async () => {
   const { body } = await list("sort=gap&limit=1");
   expect((await list(`sort=drift&cursor=${body.next_cursor}`)).status).toBe(400);
 });
+
+test("a source whose bytes are not UTF-8 shows that cause", async () => {
+  const [{ id }] = (await list("q=alder")).body.data;
+  await freshet.db.query(
+    `INSERT INTO source_readings (source_id, stamp, caught_up, cut_off, feed)
+     VALUES ($1, 1, true, false, '{"invalid_utf8": true}')`,
+    [id],
+  );
+  expect((await list("q=alder")).body.data[0].error).toContain("not UTF-8");
+});
