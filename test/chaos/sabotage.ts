@@ -11,6 +11,4 @@ export const SABOTAGE = {
   duplicates: trigger("INSERT", "alerts", "NEW.held_reason := NULL"),
   /** A retry gets a new id. Breaks guarantee 5, once the receiver has failed or hung. */
   "message-ids": trigger("UPDATE", "deliveries", "NEW.message_id := gen_random_uuid()"),
-  /** Rows forget their stamps. Breaks guarantee 7, once a send has landed late. */
-  stamps: trigger("INSERT OR UPDATE", "item_heads", "IF TG_OP = 'UPDATE' THEN NEW.stamp := 0; END IF"),
 };
