@@ -158,11 +158,13 @@ export async function restartPolling(tx: Queryable, id: number, onlyIfRetired = 
 }
 
 /** Puts an active source at the front of the queue. False if it is retired, paused or never polled. */
-export async function refreshSource(db: Queryable, id: number): Promise<boolean> {
+export async function refreshSource(db: Queryable, tenantId: string, id: number): Promise<boolean> {
   const rows = await db.query(
     `UPDATE source_polls SET due_at = 'epoch'
-     WHERE source_id = $1 AND (due_at IS NOT NULL OR claimed_until IS NOT NULL) RETURNING 1`,
-    [id],
+     WHERE source_id = $1 AND (due_at IS NOT NULL OR claimed_until IS NOT NULL)
+       AND (SELECT tenant_id FROM sources WHERE id = $1) = $2
+     RETURNING 1`,
+    [id, tenantId],
   );
   return rows.length > 0;
 }

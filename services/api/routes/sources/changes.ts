@@ -94,7 +94,7 @@ export async function addFeedSource(context: Context, tenantId: string, given: S
     if (id !== undefined) {
       await saveSecrets(context, tx, tenantId, id, changes);
       // Ahead of whatever an import has queued.
-      await refreshSource(tx, id);
+      await refreshSource(tx, tenantId, id);
       return { id, isNew: true };
     }
     const existing = isLive(known) ? known : await findSourceAt(tx, tenantId, url);

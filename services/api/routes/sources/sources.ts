@@ -140,10 +140,11 @@ export const actionRoutes: Routes = (app, context) => {
     "/api/v1/sources/:id/refresh",
     { schema: { tags, summary: "Poll a source now", params, response: { 202: sourceSchema } } },
     async ({ params, caller }, reply) => {
+      const isPolled = await refreshSource(db, caller.tenantId, params.id);
       const source = await show(context, caller.tenantId, params.id);
-      if (!(await refreshSource(db, source.id))) throw new Problem(409, whyNotPolled(source));
+      if (!isPolled) throw new Problem(409, whyNotPolled(source));
       nudges.emit("fetcher");
-      return reply.code(202).send(await show(context, caller.tenantId, source.id));
+      return reply.code(202).send(source);
     },
   );
 
