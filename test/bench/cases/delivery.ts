@@ -30,7 +30,8 @@ async function startWorld() {
       return {
         id: `${poll}-${index}`,
         title: `${alerts ? "Flood" : "Calm"} report ${poll} ${index}`,
-        description: DESCRIPTION,
+        description: `Reading ${poll}-${index}. ${DESCRIPTION}`,
+        date: new Date(Date.now() - index * 1000),
       };
     });
     world.items += items.length;
