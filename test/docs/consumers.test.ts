@@ -40,6 +40,8 @@ beforeAll(async () => {
     { key, value },
     { key: "1:b", value: null },
   ]);
+  // freshet answers the late repeat by publishing that item's newest event again.
+  await until(async () => (await readTopic(bus, "changes")).length === 6);
 });
 afterAll(() => pipeline.stop());
 

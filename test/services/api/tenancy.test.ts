@@ -26,6 +26,8 @@ beforeAll(async () => {
   await api("POST", "/api/v1/imports", `${feeds.set(`/${MARK}-2`, rss([]))}\n`);
   await api("POST", "/api/v1/replays", {});
   await until(async () => (await api("GET", "/api/v1/replays/1")).body.finished_at);
+  // A review rewrites the source's schedule, which would pass for another tenant's doing.
+  await until(async () => (await db.query("SELECT FROM source_polls WHERE review_at IS NOT NULL")).length === 0);
 
   const document = (await api("GET", "/openapi.json", undefined, { key: null })).body;
   routes = Object.entries<any>(document.paths).flatMap(([path, methods]) =>
