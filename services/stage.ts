@@ -10,7 +10,7 @@ export type ReadTopic = Exclude<Topic, "sources">;
 export interface StageOptions {
   topic: ReadTopic;
   concurrency?: number;
-  /** Gets one partition's records in order, perhaps more than once, so its effects must be idempotent. */
+  /** Gets each partition's records in order, perhaps more than once, so its effects must be idempotent. */
   handle(records: IncomingRecord[], signal: AbortSignal): Promise<void>;
 }
 

@@ -14,11 +14,11 @@ export interface ConsumerOptions {
   topic: Topic;
   /** Without the prefix. */
   group: string;
-  /** How many partitions' batches from one broker may be handled at once. */
+  /** How many batches from one broker may be handled at once. */
   concurrency: number;
   /**
-   * Gets one partition's records in order. Their offsets are committed once it resolves. The signal aborts when the
-   * consumer is stopping or the partition is wanted back.
+   * Gets records of one or more partitions, each partition's in order. Their offsets are committed once it resolves.
+   * The signal aborts when the consumer is stopping or the partitions are wanted back.
    */
   handle(records: IncomingRecord[], signal: AbortSignal): Promise<void>;
 }
@@ -28,6 +28,8 @@ export interface Consumer extends Service {
 }
 
 const HEARTBEAT_MS = 1500;
+// Each commit is a write to the broker's disk, and one that comes later only has a crash repeat a little more.
+const COMMIT_GAP_MS = 100;
 // A last commit or a goodbye only saves the group some time, so a broker that is away is not waited for.
 const PARTING_MS = 2000;
 
@@ -65,7 +67,7 @@ export function startConsumer(client: Client, supervisor: Supervisor, options: C
         throw error;
       });
     }
-    const loop = startLoop(supervisor, { idleMs: 60_000, step: commit });
+    const loop = startLoop(supervisor, { idleMs: 60_000, gapMs: COMMIT_GAP_MS, step: commit });
     return {
       advance(partition: number, next: number) {
         handled.set(partition, next);

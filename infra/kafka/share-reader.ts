@@ -8,6 +8,7 @@ import type { Client } from "./client.ts";
 import { openCluster } from "./cluster.ts";
 import { type Connection, lazyConnection } from "./connection.ts";
 import { fetchRecords, leadersOf } from "./fetch.ts";
+import { joinSmallBatches } from "./small-batches.ts";
 
 /** The partitions that a group has given to one member. */
 export interface Share {
@@ -55,14 +56,16 @@ async function readFrom(
   const fetched = (await unlessAborted(fetching, signal)) ?? [];
   if ("outside" in fetched) throw share.outsideLog(fetched.outside);
 
-  const batches = fetched.values();
+  const groups = joinSmallBatches(fetched.filter(({ partition, next }) => next !== positions.get(partition))).values();
   async function handleInTurn(): Promise<void> {
-    for (const { partition, records, next } of batches) {
+    for (const batches of groups) {
       if (signal.aborted) return;
-      if (next === positions.get(partition)) continue;
+      const records = batches.flatMap((batch) => batch.records);
       if (records.length > 0) await share.handle(records);
-      positions.set(partition, next);
-      share.onAdvance(partition, next);
+      for (const { partition, next } of batches) {
+        positions.set(partition, next);
+        share.onAdvance(partition, next);
+      }
     }
   }
   await allEnded(Array.from({ length: share.concurrency }, handleInTurn));

@@ -9,6 +9,8 @@ export interface Loop extends Service {
 
 export interface LoopOptions {
   idleMs: number;
+  /** A wake waits until this long after the last step began, so that a stream of wakes is served in batches. */
+  gapMs?: number;
   /** Returns true when more work is waiting, or else how many milliseconds to rest if that is less than `idleMs`. */
   step(signal: AbortSignal): Promise<unknown>;
 }
@@ -19,7 +21,7 @@ export function reportFailure({ log, fail }: Supervisor, error: unknown): void {
 }
 
 /** Repeats a step until stopped, waiting out whatever is unavailable. */
-export function startLoop(supervisor: Supervisor, { idleMs, step }: LoopOptions): Loop {
+export function startLoop(supervisor: Supervisor, { idleMs, gapMs = 0, step }: LoopOptions): Loop {
   const stopping = new AbortController();
   const { signal } = stopping;
   let woken = false;
@@ -40,8 +42,11 @@ export function startLoop(supervisor: Supervisor, { idleMs, step }: LoopOptions)
     while (!signal.aborted) {
       woken = false;
       try {
+        const nextAt = performance.now() + gapMs;
         const outcome = await patiently(supervisor.log, signal, () => step(signal));
-        if (outcome !== true && !woken) await rest(typeof outcome === "number" ? Math.min(outcome, idleMs) : idleMs);
+        if (outcome === true) continue;
+        if (!woken) await rest(typeof outcome === "number" ? Math.min(outcome, idleMs) : idleMs);
+        if (performance.now() < nextAt) await pause(nextAt - performance.now(), signal);
       } catch (error) {
         if (signal.aborted) return;
         reportFailure(supervisor, error);

@@ -26,15 +26,16 @@ function openingOf(value: Buffer, codec: Codec): Pick<Change, "seq" | "origin" |
 
 /** A first fetch is all backlog, which no rule looks at, so its text is never decoded. */
 export async function readChanges(
-  records: Pick<IncomingRecord, "value" | "offset">[],
+  records: Pick<IncomingRecord, "value" | "partition" | "offset">[],
   codec: Codec,
 ): Promise<ReadChange[]> {
   const changes: ReadChange[] = [];
-  for (const { value, offset } of records) {
+  for (const { value, partition, offset } of records) {
     // A record without a value only tells compaction to drop its key.
     if (!value) continue;
     const { seq, origin, item_id, revision } = openingOf(value, codec) ?? (await codec.decode("change", value));
     changes.push({
+      partition,
       offset,
       seq,
       item_id,

@@ -1,31 +1,26 @@
 import { Counter } from "prom-client";
 import { hasUnpublishedAlerts, takeUnpublishedAlerts } from "../../db/alerts-write.ts";
 import { isBehind, readWatermarks, watchChangeOrder } from "../../db/change-order.ts";
-import { createBatcher } from "../../infra/runtime/batcher.ts";
 import { type Loop, startLoop } from "../../infra/runtime/loop.ts";
 import type { Context, StartService } from "../context.ts";
 import type { LedgerEntry } from "../domain/alert/ledger.ts";
 import { startStage } from "../stage.ts";
 import { ChangeMatcher } from "./match-changes.ts";
 import { raiseAlerts } from "./raise-alerts.ts";
-import { type ReadChange, readChanges } from "./read-changes.ts";
+import { readChanges } from "./read-changes.ts";
 
 const DAY_MS = 86_400_000;
 const PUBLISHED_AT_ONCE = 1000;
 /** How soon it finds alerts that it did not raise itself: released ones, and those of a matcher that crashed. */
 const OUTBOX_POLL_MS = 2000;
-const PARTITIONS_AT_ONCE = 16;
-
-interface Batch {
-  partition: number;
-  changes: ReadChange[];
-}
+const PUBLISH_GAP_MS = 100;
 
 /** An alert leaves the outbox only once the broker has it, so a crash can repeat a record but never lose one. */
 function startPublisher(context: Context): Loop {
   const { db, bus } = context;
   return startLoop(context, {
     idleMs: OUTBOX_POLL_MS,
+    gapMs: PUBLISH_GAP_MS,
     step: async () =>
       (await hasUnpublishedAlerts(db)) &&
       db.transaction(async (tx) => {
@@ -57,27 +52,15 @@ export const startMatcher: StartService = (context) => {
     publisher.wake();
   }
 
-  async function matchAll(batches: Batch[]): Promise<void> {
-    const watermarkOf = await readWatermarks(db);
-    // After the group's offsets expire or are reset, old items would meet rules and tags that have changed since.
-    const unmatched = batches.flatMap(({ partition, changes }) =>
-      changes.flatMap((change) => (change.live && !isBehind(change, watermarkOf(partition)) ? change.live : [])),
-    );
-    announce(await raiseAlerts(db, await matcher.match(unmatched), settings.FRESHET_ALERT_MAX_AGE_DAYS * DAY_MS));
-    await Promise.all(
-      batches.map(({ partition, changes }) => watchChangeOrder(db, partition, changes, watermarkOf(partition))),
-    );
-  }
-
-  // Apart, the partitions' batches would each pay for a transaction, and queue for their tenant's lock.
-  const matchWithOthers = createBatcher(matchAll);
   const stage = startStage(context, {
     topic: "changes",
-    concurrency: PARTITIONS_AT_ONCE,
     async handle(records) {
-      const batch = { partition: records[0]?.partition ?? 0, changes: await readChanges(records, bus.codec) };
-      // The bad record may be another partition's.
-      await matchWithOthers(batch).catch(() => matchAll([batch]));
+      const changes = await readChanges(records, bus.codec);
+      const watermarkOf = await readWatermarks(db);
+      // After the group's offsets expire or are reset, old items would meet rules and tags that have changed since.
+      const unmatched = changes.flatMap((change) => (change.live && !isBehind(change, watermarkOf) ? change.live : []));
+      announce(await raiseAlerts(db, await matcher.match(unmatched), settings.FRESHET_ALERT_MAX_AGE_DAYS * DAY_MS));
+      await watchChangeOrder(db, changes, watermarkOf);
     },
   });
   return {

@@ -1,10 +1,10 @@
 import { loadSourcesToRead, saveReadings } from "../../db/readings.ts";
 import { allOf } from "../../infra/runtime/service.ts";
+import type { Snapshot } from "../../schemas/records.ts";
 import type { IncomingRecord } from "../../schemas/topics.ts";
 import type { Context, StartService } from "../context.ts";
 import { startErasureSweeper } from "../erasure.ts";
 import { deadLetter, startStage } from "../stage.ts";
-import type { PlacedSnapshot } from "./diff.ts";
 import { unpack } from "./packed-records.ts";
 import { createParserPool, type ParserPool, threadCount } from "./parser-pool.ts";
 import { startReplayer } from "./replay/replayer.ts";
@@ -12,20 +12,24 @@ import { startReplayer } from "./replay/replayer.ts";
 // After this long, stopping abandons the parse under way. Its snapshot is read again at the next start.
 const DRAIN_MS = 2500;
 
+interface Pending {
+  record: IncomingRecord;
+  snapshot: Snapshot;
+}
+
 /** Publishes the diffs of the first snapshots, and returns those that are still to do. */
-async function normalizeSome(
-  context: Context,
-  pool: ParserPool,
-  snapshots: PlacedSnapshot[],
-  records: IncomingRecord[],
-): Promise<PlacedSnapshot[]> {
+async function normalizeSome(context: Context, pool: ParserPool, pending: Pending[]): Promise<Pending[]> {
   const { db, bus } = context;
+  const snapshots = pending.map(({ snapshot, record: { partition, offset } }) => ({
+    snapshot,
+    position: { partition, offset },
+  }));
   const sources = await loadSourcesToRead(db, [...new Set(snapshots.map(({ snapshot }) => snapshot.source_id))]);
   const { done, readings, failures, ...result } = await pool.run({ snapshots, sources });
 
   await bus.send("items", unpack(result.records));
-  const rejections = records.flatMap((record) => {
-    const error = failures.get(record.offset);
+  const rejections = pending.flatMap(({ record }, index) => {
+    const error = failures.get(index);
     return error === undefined ? [] : { record, error };
   });
   await deadLetter(context, "snapshots", rejections);
@@ -37,8 +41,8 @@ async function normalizeSome(
   });
   const saved = await saveReadings(db, saves);
   // Another normalizer saved first, so these diffs were made against fingerprints that no longer stand.
-  const isStale = ({ snapshot }: PlacedSnapshot) => readings.has(snapshot.source_id) && !saved.has(snapshot.source_id);
-  return snapshots.filter((placed, index) => index >= done || isStale(placed));
+  const isStale = ({ snapshot }: Pending) => readings.has(snapshot.source_id) && !saved.has(snapshot.source_id);
+  return pending.filter((one, index) => index >= done || isStale(one));
 }
 
 export const startNormalizer: StartService = (context) => {
@@ -47,17 +51,13 @@ export const startNormalizer: StartService = (context) => {
     topic: "snapshots",
     concurrency: Math.max(4, threadCount(context)),
     async handle(records, signal) {
-      let pending: PlacedSnapshot[] = [];
-      for (const { value, partition, offset } of records) {
-        if (value)
-          pending.push({
-            snapshot: await context.bus.codec.decode("snapshot", value),
-            position: { partition, offset },
-          });
+      let pending: Pending[] = [];
+      for (const record of records) {
+        if (record.value) pending.push({ record, snapshot: await context.bus.codec.decode("snapshot", record.value) });
       }
       while (pending.length > 0) {
         signal.throwIfAborted();
-        pending = await normalizeSome(context, pool, pending, records);
+        pending = await normalizeSome(context, pool, pending);
       }
     },
   });

@@ -16,7 +16,7 @@ export interface DiffResult {
   done: number;
   records: PackedRecords;
   readings: Map<number, Reading>;
-  /** Why a snapshot is no feed, by its offset. */
+  /** Why a snapshot is no feed, by its place among the task's. */
   failures: Map<number, string>;
 }
 
@@ -39,7 +39,7 @@ export default function diffSnapshots({ snapshots, sources }: DiffTask): unknown
     const diff = source && diffSnapshot(placed, source, readings.get(source.id) ?? savedReading(source));
     if (!diff) continue;
     readings.set(source.id, diff.reading);
-    if (diff.reading.error !== null) failures.set(placed.position.offset, diff.reading.error);
+    if (diff.reading.error !== null) failures.set(done - 1, diff.reading.error);
     for (const record of diff.records) {
       const encoded = encodeItemRecord(codec, record);
       records.push(encoded);

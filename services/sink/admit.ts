@@ -51,7 +51,7 @@ function fromOutside({ sourceId, ...given }: DecodedItemRecord, record: Incoming
   return { sourceId, externalId, entry, provenance: provenanceOf(record) };
 }
 
-/** Decodes one partition's records, and sets aside those that cannot be stored. */
+/** Decodes records, and sets aside those that cannot be stored. */
 export async function admit(
   db: Queryable,
   codec: Codec,

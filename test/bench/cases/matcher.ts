@@ -38,7 +38,7 @@ async function timeRound(db, matcher, batches) {
   let alerts = 0;
   for (const values of batches) {
     const read = await readChanges(
-      values.map((value, offset) => ({ value, offset })),
+      values.map((value, offset) => ({ value, partition: 0, offset })),
       codec,
     );
     const changes = read.flatMap(({ live }) => live ?? []);

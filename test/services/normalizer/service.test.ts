@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { decodeItemRecord } from "../../../schemas/item-record.ts";
 import { isDrained, readTopic, startPipeline, until } from "../../support/pipeline.ts";
 import { insertSource, nextStamp, sendSnapshot } from "../../support/records.ts";
@@ -92,6 +92,20 @@ test("a page that is no feed is a dead letter, withdraws nothing, and blocks not
   expect(
     await pipeline.db.query("SELECT stage, tenant_id, topic FROM dead_letters WHERE source_id = $1", [source]),
   ).toEqual([{ stage: "normalizer", tenant_id: "default", topic: "snapshots" }]);
+});
+
+test("of two partitions' snapshots at one offset, only the bad one is a dead letter", async () => {
+  const stopped = await startPipeline({ services: [] });
+  onTestFinished(stopped.stop);
+  const [good, bad] = [await insertSource(stopped.db), await insertSource(stopped.db)];
+  await sendSnapshot(stopped.bus, good, rss([a]));
+  await sendSnapshot(stopped.bus, bad, "<!doctype html><html><body>Back soon</body></html>");
+  expect((await readTopic(stopped.bus, "snapshots")).map(({ offset }) => offset)).toEqual([0, 0]);
+
+  const started = await startPipeline({ services: ["normalizer"], sandbox: stopped.sandbox });
+  onTestFinished(started.stop);
+  await until(() => isDrained(started.bus, "snapshots", "normalizer"));
+  expect(await started.db.query("SELECT source_id FROM dead_letters")).toEqual([{ source_id: bad }]);
 });
 
 test("a record that is not Avro is a dead letter, and its neighbours are read", async () => {

@@ -1,5 +1,5 @@
 import { afterEach, expect, test } from "vitest";
-import { watchChangeOrder } from "../../../db/change-order.ts";
+import { readWatermarks, watchChangeOrder } from "../../../db/change-order.ts";
 import { takeRepairs } from "../../../db/outbox.ts";
 import { changesAfter } from "../../../db/revisions.ts";
 import { encodeItemRecord } from "../../../schemas/item-record.ts";
@@ -52,8 +52,8 @@ test("when an old event lands behind a newer one, the newer is published again",
   const watch = async () =>
     watchChangeOrder(
       db,
-      0,
-      (await pipeline.values("changes")).map((change, offset) => ({ ...change, offset })),
+      (await pipeline.values("changes")).map((change, offset) => ({ ...change, partition: 0, offset })),
+      await readWatermarks(db),
     );
   await watch();
   await expect.poll(publishedNumbers).toEqual([1, 2, 1, 2]);
