@@ -54,7 +54,8 @@ export const HEALTH = `
        WHEN p.stale_at <= p.answered_at THEN 'stale'
        ELSE 'ok' END`;
 
-const DETAILS = `
+/** The sources whose ids are above `after`. Each join repeats the bound, or a late page reads its table from the start. */
+const detailsAfter = (after: string) => `
   SELECT s.id, s.tenant_id, s.type, s.url, coalesce(s.title, s.feed_title) AS title, s.tags, s.kind, s.state,
          s.mapping, s.interval_seconds, s.created_at, r.feed->>'site_url' AS site_url, r.feed->>'format' AS format,
          ${HEALTH} AS health,
@@ -67,13 +68,14 @@ const DETAILS = `
          k.basic_auth_sealed IS NOT NULL AS has_basic_auth, coalesce(k.header_names, '{}') AS header_names,
          u.hub, u.expires_at AS push_expires_at, u.pushed_at, u.error AS push_error
   FROM sources s
-  LEFT JOIN source_polls p ON p.source_id = s.id
-  LEFT JOIN source_readings r ON r.source_id = s.id
-  LEFT JOIN source_progress g ON g.source_id = s.id
-  LEFT JOIN source_secrets k ON k.source_id = s.id
-  LEFT JOIN push_subscriptions u ON u.source_id = s.id
+  LEFT JOIN source_polls p ON p.source_id = s.id AND p.source_id > ${after}
+  LEFT JOIN source_readings r ON r.source_id = s.id AND r.source_id > ${after}
+  LEFT JOIN source_progress g ON g.source_id = s.id AND g.source_id > ${after}
+  LEFT JOIN source_secrets k ON k.source_id = s.id AND k.source_id > ${after}
+  LEFT JOIN push_subscriptions u ON u.source_id = s.id AND u.source_id > ${after}
   LEFT JOIN site_pauses z ON z.site = p.site
-  WHERE s.tenant_id = $1 AND s.state IN ('active', 'paused')`;
+  WHERE s.tenant_id = $1 AND s.state IN ('active', 'paused') AND s.id > ${after}`;
+const DETAILS = detailsAfter("0");
 
 export async function getSourceDetails(
   db: Queryable,
@@ -101,8 +103,8 @@ export function listSourceDetails(
   limit: number,
 ): Promise<SourceDetails[]> {
   return db.query<SourceDetails>(
-    `SELECT * FROM (${DETAILS}) d
-     WHERE id > $2 AND ($4::text IS NULL OR type = $4) AND ($5::text IS NULL OR state = $5)
+    `SELECT * FROM (${detailsAfter("$2")}) d
+     WHERE ($4::text IS NULL OR type = $4) AND ($5::text IS NULL OR state = $5)
        AND ($6::text[] IS NULL OR health = ANY ($6))
        AND ($7::text IS NULL OR folded_tags(tags) && ARRAY[lower($7)])
        AND ($8::text IS NULL OR strpos(lower(concat(title, ' ', url)), lower($8)) > 0)
