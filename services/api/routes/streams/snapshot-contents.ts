@@ -9,11 +9,10 @@ import {
 } from "../../../../db/snapshot-items.ts";
 import type { ServedSource } from "../../../../db/snapshot-sources.ts";
 import type { Rule } from "../../../domain/alert/rule.ts";
-import { Document } from "../../../domain/query/document.ts";
 import { planKeys } from "../../../domain/query/keys.ts";
-import { matches } from "../../../domain/query/match.ts";
 import { queryOf } from "../../../domain/query/parse.ts";
 import { nextPositions, type Position } from "../../../domain/search/candidates.ts";
+import { confirmer } from "../../../domain/search/confirm.ts";
 import { publishedOf } from "../../../domain/search/roster.ts";
 import { type ServedRevision, windowOf } from "../../../domain/snapshot/serve.ts";
 import { Problem } from "../../problem.ts";
@@ -62,13 +61,16 @@ export function itemsOfSources(tx: Queryable, request: Request): Promise<ServedR
   });
 }
 
-const documentOf = (item: ServedRevision) =>
-  new Document({ item, details: { text: item.full_text, categories: item.categories ?? [] } });
+const searchableOf = (item: ServedRevision) => ({
+  item,
+  details: { text: item.full_text, categories: item.categories ?? [] },
+});
 
 /** The stored items that match the rule, whether or not they alerted. The index lists every revision that ever was. */
 export async function itemsOfRule(db: Queryable, index: SegmentReader, rule: Rule, request: Request) {
   const query = queryOf(rule);
   const candidates = await index.candidates(request.tenantId, planKeys(query));
+  const confirm = confirmer(query);
   const kinds = rule.kinds.length > 0 ? rule.kinds : null;
   return collect(db, request, async (choice, moment) => {
     const filter = { sourceIds: new Set(choice.sources.map(({ id }) => id)), kinds, since: null, until: null };
@@ -82,7 +84,7 @@ export async function itemsOfRule(db: Queryable, index: SegmentReader, rule: Rul
       const listed = new Set(positions.map(({ id, published }) => `${id} ${published}`));
       for (const revision of revisions) {
         if (!listed.has(`${revision.item_id} ${publishedOf(revision.published_at)}`)) continue;
-        if (kinds?.includes(revision.kind) === false || !matches(query, documentOf(revision))) continue;
+        if (kinds?.includes(revision.kind) === false || !confirm(searchableOf(revision))) continue;
         checkSize(found.push(choice.withText ? revision : { ...revision, full_text: null }));
       }
       after = positions[CANDIDATES_AT_ONCE - 1];
