@@ -14,5 +14,6 @@ export function readSnapshot(
     url: snapshot.url,
     contentType: snapshot.headers["content-type"] ?? null,
   };
-  return readFeed(document, { sourceId: source.id, kind: source.kind, mapping: source.mapping }, known);
+  const { id: sourceId, kind, mapping } = source;
+  return readFeed(document, { sourceId, kind, mapping, fetchedAt: snapshot.observed_at / 1000 }, known);
 }

@@ -27,6 +27,8 @@ export interface ReadOptions {
   kind?: Kind | null;
   /** For a snapshot feed: where in an item each field is. */
   mapping?: unknown;
+  /** For a snapshot feed: when it was fetched, in milliseconds, which shows a `snapshotAt` to lie in the future. */
+  fetchedAt?: number;
   /** Gives unchanged entries too, using the known fingerprints only to keep ids steady and to find withdrawals. */
   all?: boolean;
 }
@@ -55,7 +57,8 @@ export function readFeed(document: FeedDocument, options: ReadOptions, known?: U
   const feed = splitFeed({ ...document, url: baseAddress(document.url) }, options.mapping);
   const before = decodeFingerprints(known);
   const context = digestOf(JSON.stringify([NORMALIZER_VERSION, options.sourceId, options.kind ?? null, feed.context]));
-  const takenAt = checkSnapshotOrder(feed.takenAt, context === before.context ? (before.takenAt ?? null) : null);
+  const lastTakenAt = context === before.context ? (before.takenAt ?? null) : null;
+  const takenAt = checkSnapshotOrder(feed.takenAt, lastTakenAt, options.fetchedAt);
   if (context !== before.context || options.all) {
     for (const entry of before.entries) if (entry.digest !== DELETED) entry.digest = UNKNOWN;
   }

@@ -7,6 +7,9 @@ import type { Mapping } from "./mapping.ts";
 import { checkItemSize, idOf, instantOf } from "./model.ts";
 import { readItem } from "./read-item.ts";
 
+/** No clock is this fast, even one that is set to the wrong time zone. */
+const FAR_AHEAD_MS = 86_400_000;
+
 interface Listed {
   id: string;
   item: JsonObject;
@@ -82,11 +85,16 @@ export function readSnapshotFeed({ view, url }: Utf8Document, json: JsonSplit, m
 
 /**
  * Refuses a snapshot that is older than the last one of the same scope, as from a lagging cache, which would withdraw
- * the newest items. Gives the time to remember.
+ * the newest items. A time far in the future was a mistake, and holds back no sane one. Gives the time to remember.
  */
-export function checkSnapshotOrder(takenAt: number | null | undefined, lastTakenAt: number | null): number | null {
+export function checkSnapshotOrder(
+  takenAt: number | null | undefined,
+  lastTakenAt: number | null,
+  fetchedAt = Number.POSITIVE_INFINITY,
+): number | null {
   if (typeof takenAt !== "number") return lastTakenAt;
-  if (lastTakenAt !== null && takenAt < lastTakenAt) {
+  const isSane = (time: number) => time <= fetchedAt + FAR_AHEAD_MS;
+  if (lastTakenAt !== null && takenAt < lastTakenAt && isSane(takenAt) === isSane(lastTakenAt)) {
     const [now, before] = [takenAt, lastTakenAt].map((time) => new Date(time).toISOString());
     refuse(`goes backwards: its snapshotAt is ${now}, and the last one's was ${before}`);
   }

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { decodeItemRecord } from "../../../schemas/item-record.ts";
 import { isDrained, readTopic, startPipeline, until } from "../../support/pipeline.ts";
 import { insertSource, nextStamp, sendSnapshot } from "../../support/records.ts";
+import { play, snapshotOf } from "../../support/snapshots.ts";
 import { rss } from "../../support/web.ts";
 
 let pipeline;
@@ -132,6 +133,16 @@ test("a complete feed withdraws what it lacks, but not when it is cut off", asyn
   await feed(source, onlyB);
   expect((await history(source)).slice(2)).toEqual(["live withdrawn a"]);
   expect((await itemRecords(source)).map((record) => record.provenance.ends_diff)).toEqual([true, false, false, true]);
+});
+
+test("a snapshot feed that was dated far in the future flows again once its clock is right", async () => {
+  const source = await insertSource(pipeline.db);
+  const of = (id, year) => snapshotOf([play(id)], { snapshotAt: `${year}-01-01T00:00:00Z` });
+  await feed(source, of("wrong", 2999), of("lagging", 2998), of("right", 2026), of("lagging", 2025));
+  expect(await pipeline.db.query("SELECT external_id FROM items WHERE source_id = $1", [source])).toEqual([
+    { external_id: "right" },
+  ]);
+  expect(await pipeline.db.query("SELECT FROM dead_letters WHERE source_id = $1", [source])).toHaveLength(2);
 });
 
 test("with its fingerprints lost, a complete feed still withdraws, and repeats nothing", async () => {
