@@ -3,6 +3,7 @@ import { unescape as decodePercents } from "node:querystring";
 import { VERSION } from "../runtime/package-root.ts";
 import { createAddressGuard } from "./address-guard.ts";
 import { type ContentEncoding, decodeBody, encodingOf, MAX_DOCUMENT_BYTES } from "./content-encoding.ts";
+import { RedirectCookies } from "./cookies.ts";
 import { type Answer, type BodyMeter, exchange } from "./exchange.ts";
 import { explainFailure, HttpError } from "./http-error.ts";
 import { createResolver, type ResolveHost } from "./resolver.ts";
@@ -37,7 +38,7 @@ export interface PostOptions extends RequestOptions {
   body: string | Uint8Array;
 }
 
-export interface HttpResponse extends Answer {
+export interface HttpResponse extends Omit<Answer, "setCookies"> {
   /** The address that answered, without credentials. */
   url: string;
   /** Where the leading permanent redirects led, if there were any. */
@@ -120,16 +121,22 @@ export function createHttpClient(options: HttpClientOptions): HttpClient {
       let secrets = request.secretHeaders;
       let movedTo: string | null = null;
       let permanent = true;
+      const cookies = new RedirectCookies();
       for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
         secrets = mergeHeaders(takeCredentials(url), secrets);
-        if (hop > 0 && permanent) movedTo = url.href;
         const headers = mergeHeaders(getDefaults, request.headers, secrets);
+        const cookie = cookies.sentTo(url);
+        if (cookie) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookie}` : cookie;
+        // The next poll has no cookies, so an address that was sent some may not answer it.
+        permanent &&= !cookie;
+        if (hop > 0 && permanent) movedTo = url.href;
         const limits = { timeoutMs, deadline, maxBytes, signal, meter };
         const answer = await exchange(transportFor(url), { method: "GET", url, headers, ...limits });
         const { location } = answer.headers;
         if (!REDIRECTS.has(answer.status) || !location) return toResponse(answer, url, movedTo, maxBytes);
         // Header values are read as Latin-1, and servers write raw UTF-8 here.
         const next = parseAddress(Buffer.from(location, "latin1").toString(), url);
+        await cookies.keep(answer.setCookies, url);
         if (!keepsSecrets(url, next)) secrets = undefined;
         permanent &&= answer.status === 301 || answer.status === 308;
         url = next;

@@ -24,6 +24,7 @@ export interface Answer {
   status: number;
   /** Names are in lower case. Repeats of a list header are joined; of any other, the first counts. */
   headers: Record<string, string | undefined>;
+  setCookies: string[];
   wire: Buffer;
 }
 
@@ -86,7 +87,7 @@ export function exchange(transport: Transport, request: Exchange, fresh = false)
       },
       onResponseStart(_, status, headers) {
         if (status < 200) return;
-        head = { status, headers: flatten(headers) };
+        head = { status, setCookies: [headers["set-cookie"] ?? []].flat(), headers: flatten(headers) };
         isDocument = method === "GET" && status < 300;
         if (isDocument && Number(head.headers["content-length"]) > maxBytes) fail(tooLarge(maxBytes));
       },

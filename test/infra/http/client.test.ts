@@ -65,6 +65,21 @@ describe("redirects", () => {
     expect(await client().get(`${origin}/c`)).toMatchObject({ movedTo: null });
   });
 
+  test("cookies last for one chain, go only to their own host, and make no move", async () => {
+    const { port, requests } = await scriptedServer((request, response) => {
+      const redirect = (location, cookies = []) => response.writeHead(301, { location, "set-cookie": cookies }).end();
+      if (request.url === "/") redirect("/check", ["a=1", "b=2; Path=/", "c=3; Domain=other.example", "junk"]);
+      else if (request.url === "/check") redirect(`http://other.example:${port}/feed`);
+      else response.end(FEED);
+    });
+    const http = client({ resolve: toLoopback });
+    const poll = () => http.get(`http://news.example:${port}/`, { secretHeaders: { Cookie: "own=0" } });
+    expect(await poll()).toMatchObject({ status: 200, movedTo: null });
+    await poll();
+    const chain = ["own=0", "own=0; a=1; b=2", undefined];
+    expect(requests.map(({ headers }) => headers.cookie)).toEqual([...chain, ...chain]);
+  });
+
   test("a loop and another scheme are refused, and a POST follows nothing", async () => {
     const { origin } = await scriptedServer((request, response) =>
       response.writeHead(302, { location: request.url === "/loop" ? "/loop" : "gopher:x" }).end(),
