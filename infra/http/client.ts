@@ -125,8 +125,8 @@ export function createHttpClient(options: HttpClientOptions): HttpClient {
       for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
         secrets = mergeHeaders(takeCredentials(url), secrets);
         const headers = mergeHeaders(getDefaults, request.headers, secrets);
-        const cookie = cookies.sentTo(url);
-        if (cookie) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookie}` : cookie;
+        const cookie = headers.cookie ? "" : cookies.sentTo(url);
+        if (cookie) headers.cookie = cookie;
         // The next poll has no cookies, so an address that was sent some may not answer it.
         permanent &&= !cookie;
         if (hop > 0 && permanent) movedTo = url.href;

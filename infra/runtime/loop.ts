@@ -3,7 +3,7 @@ import { patiently, pause } from "./patience.ts";
 import type { Service, Supervisor } from "./service.ts";
 
 export interface Loop extends Service {
-  /** Runs the next step at once; if one is under way, another follows it. */
+  /** Runs the next step as soon as the gap allows; if one is under way, another follows it. */
   wake(): void;
 }
 

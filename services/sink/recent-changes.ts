@@ -10,7 +10,7 @@ export interface RecentChanges {
   firstSeq(): number;
 }
 
-// Each is one fetch from one partition, so this bounds the memory held while the relay is behind or is another's.
+// Each is part of one fetch, so this bounds the memory held while the relay is behind or is another's.
 const BATCHES_KEPT = 8;
 
 function toChange(stored: NumberedChange): Change {

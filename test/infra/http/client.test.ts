@@ -73,11 +73,12 @@ describe("redirects", () => {
       else response.end(FEED);
     });
     const http = client({ resolve: toLoopback });
-    const poll = () => http.get(`http://news.example:${port}/`, { secretHeaders: { Cookie: "own=0" } });
+    const poll = (secretHeaders?) => http.get(`http://news.example:${port}/`, { secretHeaders });
     expect(await poll()).toMatchObject({ status: 200, movedTo: null });
     await poll();
-    const chain = ["own=0", "own=0; a=1; b=2", undefined];
-    expect(requests.map(({ headers }) => headers.cookie)).toEqual([...chain, ...chain]);
+    await poll({ Cookie: "a=own" });
+    const sent = requests.map(({ headers }) => headers.cookie ?? "");
+    expect(sent).toEqual(["", "a=1; b=2", "", "", "a=1; b=2", "", "a=own", "a=own", ""]);
   });
 
   test("a loop and another scheme are refused, and a POST follows nothing", async () => {
