@@ -38,6 +38,13 @@ export interface IncomingRecord {
   headers: Record<string, Buffer>;
 }
 
+/** The bytes of a record's value and of its headers' values. */
+export function payloadBytes({ value, headers }: OutgoingRecord | IncomingRecord): number {
+  let bytes = value?.length ?? 0;
+  for (const name in headers) bytes += headers[name]?.length ?? 0;
+  return bytes;
+}
+
 /** The source that a key of a topic that is `bySource` names. An outside producer's key may name none. */
 export function sourceIdOfKey(key: string | null): number | undefined {
   const [digits] = /^\d{1,15}\b/.exec(key ?? "") ?? [];

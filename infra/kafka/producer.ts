@@ -1,5 +1,12 @@
 import kafkajs, { type Cluster, type ICustomPartitioner } from "kafkajs";
-import { MAX_RECORD_BYTES, type OutgoingRecord, sourceIdOfKey, TOPICS, type Topic } from "../../schemas/topics.ts";
+import {
+  MAX_RECORD_BYTES,
+  type OutgoingRecord,
+  payloadBytes,
+  sourceIdOfKey,
+  TOPICS,
+  type Topic,
+} from "../../schemas/topics.ts";
 import { createBatcher } from "../runtime/batcher.ts";
 import { Unavailable } from "../runtime/errors.ts";
 import { pause } from "../runtime/patience.ts";
@@ -27,11 +34,7 @@ const bySourceId: ICustomPartitioner =
   ({ message, partitionMetadata }) =>
     (sourceIdOfKey(String(message.key)) ?? 0) % partitionMetadata.length;
 
-function sizeOf({ key, value, headers }: OutgoingRecord): number {
-  let bytes = RECORD_OVERHEAD_BYTES + key.length * 3 + (value?.length ?? 0);
-  for (const name in headers) bytes += headers[name]?.length ?? 0;
-  return bytes;
-}
+const sizeOf = (record: OutgoingRecord) => RECORD_OVERHEAD_BYTES + record.key.length * 3 + payloadBytes(record);
 
 const isTooLarge = (record: OutgoingRecord) =>
   sizeOf(record) > REQUEST_BYTES && recordBatch([record], 0).size > MAX_RECORD_BYTES;
