@@ -105,3 +105,15 @@ export function onlyRow<Row>(rows: Row[]): Row {
   if (row === undefined) throw new Error("The query gave no row");
   return row;
 }
+
+export async function ping(db: Queryable): Promise<void> {
+  await db.query("SELECT");
+}
+
+/** Reads that all see the database as it was at one moment. */
+export function atOneMoment<Result>(db: Database, read: (tx: Queryable) => Promise<Result>): Promise<Result> {
+  return db.transaction(async (tx) => {
+    await tx.query("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET LOCAL jit = off");
+    return read(tx);
+  });
+}

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import pg from "pg";
+import { ensureLocalDatabase } from "../../db/server.ts";
 import { Misconfigured } from "../runtime/errors.ts";
 import { hasErrorCode } from "./errors.ts";
 import { readIfPresent, renameDurably } from "./files.ts";
@@ -125,17 +125,11 @@ function removeStaleLock(data: string): void {
 
 /** False while the server is not taking connections yet. */
 async function ensureDatabase(address: string): Promise<boolean> {
-  const client = new pg.Client({ connectionString: `${address}/postgres`, ssl: false, connectionTimeoutMillis: 5000 });
-  client.on("error", () => {});
   try {
-    await client.connect();
-    const { rowCount } = await client.query("SELECT FROM pg_database WHERE datname = $1", [DATABASE]);
-    if (rowCount === 0) await client.query(`CREATE DATABASE ${DATABASE}`);
+    await ensureLocalDatabase(address, DATABASE);
     return true;
   } catch (cause) {
     if (!hasErrorCode(cause, "28P01")) return false;
     throw new Misconfigured("The local PostgreSQL refused the password in the data folder's secrets.json.", { cause });
-  } finally {
-    await client.end();
   }
 }

@@ -1,6 +1,6 @@
 import type { FastifyRequest } from "fastify";
-import { findActiveKey, markKeyUsed, ROLES, type Role } from "../../db/api-keys.ts";
 import type { Queryable } from "../../db/database.ts";
+import { findActiveKey, markKeyUsed, ROLES, type Role } from "../../db/keys/keys.ts";
 import { Problem, unavailable } from "./problem.ts";
 
 export type Access = Role | "public";

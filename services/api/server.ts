@@ -5,7 +5,7 @@ import { serializerCompiler, validatorCompiler, type ZodTypeProvider } from "fas
 import { Misconfigured, messageOf } from "../../infra/runtime/errors.ts";
 import type { Service } from "../../infra/runtime/service.ts";
 import { DEFAULT_PORT } from "../../infra/runtime/settings/core.ts";
-import type { Context } from "../context.ts";
+import type { Context } from "../runtime/context.ts";
 import { authorizer } from "./access.ts";
 import { describeRoutes } from "./openapi.ts";
 import { answerWithProblem, Problem } from "./problem.ts";

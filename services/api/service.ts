@@ -1,29 +1,60 @@
-import type { Context } from "../context.ts";
-import { consoleRoutes } from "./routes/console/index.ts";
-import { deliveryRoutes } from "./routes/delivery/index.ts";
-import { historyRoutes } from "./routes/history/index.ts";
-import { keyRoutes } from "./routes/keys.ts";
-import { matchingRoutes } from "./routes/matching/index.ts";
-import { operationRoutes } from "./routes/operations/index.ts";
-import { probeRoutes } from "./routes/probes.ts";
-import { registryRoutes } from "./routes/registry.ts";
-import { sourceRoutes } from "./routes/sources/index.ts";
-import { streamRoutes } from "./routes/streams/index.ts";
+import { ItemSearch } from "../../db/search/search.ts";
+import type { Context } from "../runtime/context.ts";
+import { alertRoutes } from "./routes/alerts/routes.ts";
+import { channelRoutes } from "./routes/channels/routes.ts";
+import { consoleRoutes } from "./routes/console/routes.ts";
+import { deadLetterRoutes } from "./routes/dead-letters/routes.ts";
+import { deliveryRoutes } from "./routes/deliveries/routes.ts";
+import { eventRoutes } from "./routes/events/routes.ts";
+import { revisionRoutes } from "./routes/items/revisions.ts";
+import { itemRoutes } from "./routes/items/routes.ts";
+import { keyRoutes } from "./routes/keys/routes.ts";
+import { noticeRoutes } from "./routes/notices/routes.ts";
+import { producerRoutes } from "./routes/producers/routes.ts";
+import { registryRoutes } from "./routes/registry/routes.ts";
+import { replayRoutes } from "./routes/replay/routes.ts";
+import { ruleRoutes } from "./routes/rules/routes.ts";
+import { trialRoutes } from "./routes/rules/trials.ts";
+import { searchRoutes } from "./routes/search/routes.ts";
+import { servedFeedRoutes } from "./routes/served-feeds/routes.ts";
+import { sourceBoardRoutes } from "./routes/sources/board.ts";
+import { erasureRoutes } from "./routes/sources/erasure.ts";
+import { importRoutes } from "./routes/sources/imports.ts";
+import { sourceActionRoutes, sourceRoutes } from "./routes/sources/routes.ts";
+import { websubRoutes } from "./routes/sources/websub.ts";
+import { overviewRoutes } from "./routes/status/overview.ts";
+import { probeRoutes } from "./routes/status/probes.ts";
+import { statusRoutes } from "./routes/status/routes.ts";
 import { type HttpService, startHttp } from "./server.ts";
 
-const ROUTES = [
-  ...sourceRoutes,
-  ...matchingRoutes,
-  ...deliveryRoutes,
-  ...historyRoutes,
-  ...operationRoutes,
-  ...streamRoutes,
-  ...consoleRoutes,
-  keyRoutes,
-  probeRoutes,
-  registryRoutes,
-];
-
 export function startApi(context: Context): Promise<HttpService> {
-  return startHttp(context, ROUTES);
+  const search = new ItemSearch(context.db);
+  return startHttp(context, [
+    sourceRoutes,
+    sourceActionRoutes,
+    sourceBoardRoutes,
+    importRoutes,
+    websubRoutes,
+    erasureRoutes,
+    itemRoutes,
+    revisionRoutes,
+    (app) => searchRoutes(app, context.db, search),
+    ruleRoutes,
+    (app) => trialRoutes(app, context.db, search),
+    alertRoutes,
+    channelRoutes,
+    deliveryRoutes,
+    noticeRoutes,
+    deadLetterRoutes,
+    replayRoutes,
+    statusRoutes,
+    overviewRoutes,
+    probeRoutes,
+    eventRoutes,
+    servedFeedRoutes,
+    producerRoutes,
+    keyRoutes,
+    registryRoutes,
+    consoleRoutes,
+  ]);
 }

@@ -29,3 +29,8 @@ export function wholeNumber(text: string): number {
 export function repeated<Value>(parse: (text: string) => Value) {
   return (text: string, earlier: Value[] = []): Value[] => [...earlier, parse(text)];
 }
+
+export function rowCount(text: string): number {
+  if (wholeNumber(text) === 0) throw new InvalidArgumentError("Expected at least 1.");
+  return Number(text);
+}

@@ -1,6 +1,6 @@
-import type { Claim, Completion } from "../../db/polls.ts";
-import { judgeHealth } from "../domain/source/health.ts";
-import { POLLS_BEFORE_MOVING, type PollMemory, type PollResult, type Settlement } from "../domain/source/poll.ts";
+import type { Claim, Completion } from "../../db/sources/polls.ts";
+import { judgeHealth } from "../domain/sources/health.ts";
+import { POLLS_BEFORE_MOVING, type PollMemory, type PollResult, type Settlement } from "../domain/sources/poll.ts";
 
 /** Time for the normalizer and the sink to deal with a snapshot. */
 const PIPELINE_SECONDS = 1;

@@ -1,14 +1,13 @@
 import { createHash } from "node:crypto";
-import type { Claim } from "../../db/polls.ts";
-import { followMove } from "../../db/sources.ts";
+import type { Claim } from "../../db/sources/polls.ts";
+import { followMove } from "../../db/sources/sources.ts";
 import { type GetOptions, HttpError, type HttpResponse } from "../../infra/http/client.ts";
 import { withoutGzipHeader } from "../../infra/http/content-encoding.ts";
 import { SecretError } from "../../infra/runtime/secrets.ts";
-import type { Context } from "../context.ts";
-import { looksLikeFeedAddress } from "../domain/source/address.ts";
-import { isFeed } from "../domain/source/discovery.ts";
-import { conditionalHeaders, type PollResult } from "../domain/source/poll.ts";
-import { describeStatus } from "../domain/source/status-message.ts";
+import { looksLikeFeedAddress } from "../domain/sources/address.ts";
+import { isFeed } from "../domain/sources/discovery.ts";
+import { conditionalHeaders, describeStatus, type PollResult } from "../domain/sources/poll.ts";
+import type { Context } from "../runtime/context.ts";
 import {
   findFeedOfPage,
   hasDocument,
@@ -16,7 +15,7 @@ import {
   pageOfResponse,
   secretHeadersOf,
   staysOnOrigin,
-} from "../source-requests.ts";
+} from "../runtime/sources/requests.ts";
 
 export interface Fetched {
   result: PollResult;

@@ -1,10 +1,17 @@
-import { type Claim, type Completion, completePolls, pauseSite, type Release, releasePolls } from "../../db/polls.ts";
+import {
+  type Claim,
+  type Completion,
+  completePolls,
+  pauseSite,
+  type Release,
+  releasePolls,
+} from "../../db/sources/polls.ts";
 import { HttpError } from "../../infra/http/client.ts";
 import { createBatcher } from "../../infra/runtime/batcher.ts";
 import { patiently } from "../../infra/runtime/patience.ts";
-import type { Context } from "../context.ts";
-import { siteOf } from "../domain/source/address.ts";
-import { settlePoll } from "../domain/source/poll.ts";
+import { siteOf } from "../domain/sources/address.ts";
+import { settlePoll } from "../domain/sources/poll.ts";
+import type { Context } from "../runtime/context.ts";
 import { type ByteAccount, ByteBudget } from "./byte-budget.ts";
 import { toCompletion } from "./completion.ts";
 import { type Fetched, failure, fetchSource } from "./fetch-source.ts";

@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
-import { type Claim, claimPolls, LEASE_SECONDS, renewClaims, sweepExpiredClaims } from "../../db/polls.ts";
+import { type Claim, claimPolls, LEASE_SECONDS, renewClaims, sweepExpiredClaims } from "../../db/sources/polls.ts";
 import { startLeaseLoop } from "../../infra/runtime/lease-loop.ts";
 import { type Loop, startLoop } from "../../infra/runtime/loop.ts";
-import type { Context } from "../context.ts";
+import type { Context } from "../runtime/context.ts";
 import { createPoller } from "./poller.ts";
 import { SiteGate } from "./site-gate.ts";
 

@@ -1,12 +1,12 @@
 import { promisify } from "node:util";
 import { brotliCompress, constants } from "node:zlib";
-import type { Claim } from "../../db/polls.ts";
+import type { Claim } from "../../db/sources/polls.ts";
 import { HttpError, type HttpResponse } from "../../infra/http/client.ts";
 import { createBatcher } from "../../infra/runtime/batcher.ts";
 import { patiently } from "../../infra/runtime/patience.ts";
 import type { Snapshot } from "../../schemas/records.ts";
 import { MAX_RECORD_BYTES, type OutgoingRecord } from "../../schemas/topics.ts";
-import type { Context } from "../context.ts";
+import type { Context } from "../runtime/context.ts";
 
 const KEPT_HEADERS = ["content-type", "content-language", "etag", "last-modified", "date", "cache-control", "link"];
 /** Leaves room for the address and the headers. */

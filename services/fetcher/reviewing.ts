@@ -1,5 +1,5 @@
-import { type NewNotice, raiseNotices } from "../../db/notices.ts";
-import { replaceTopics, type TopicChange } from "../../db/push-subscriptions.ts";
+import { type NewNotice, raiseNotices } from "../../db/notices/notices.ts";
+import { replaceTopics, type TopicChange } from "../../db/sources/push-subscriptions.ts";
 import {
   isAnyReviewDue,
   lockSourcesToReview,
@@ -7,16 +7,16 @@ import {
   type Review,
   type SourceUnderReview,
   saveReviews,
-} from "../../db/source-reviews.ts";
-import { followMove, type Move } from "../../db/sources.ts";
+} from "../../db/sources/reviews.ts";
+import { followMove, type Move } from "../../db/sources/sources.ts";
 import { type Loop, startLoop } from "../../infra/runtime/loop.ts";
-import type { Context } from "../context.ts";
-import { measureCadence, staleAt } from "../domain/source/cadence.ts";
-import { asSourceUrl } from "../domain/source/discovery.ts";
-import { dampFlapping, judgeHealth } from "../domain/source/health.ts";
-import { POLLS_BEFORE_MOVING } from "../domain/source/poll.ts";
-import { findPushTopic } from "../domain/source/websub.ts";
-import { staysOnOrigin } from "../source-requests.ts";
+import { measureCadence, staleAt } from "../domain/sources/cadence.ts";
+import { asSourceUrl } from "../domain/sources/discovery.ts";
+import { dampFlapping, judgeHealth } from "../domain/sources/health.ts";
+import { POLLS_BEFORE_MOVING } from "../domain/sources/poll.ts";
+import { findPushTopic } from "../domain/sources/websub.ts";
+import type { Context } from "../runtime/context.ts";
+import { staysOnOrigin } from "../runtime/sources/requests.ts";
 
 const BATCH = 500;
 /** For this long after a snapshot, the sink may still be storing the items that end a source's staleness. */

@@ -1,7 +1,7 @@
-import { voidOtherCallbacks } from "../../db/push-subscriptions.ts";
+import { voidOtherCallbacks } from "../../db/sources/push-subscriptions.ts";
 import { allOf, type Service } from "../../infra/runtime/service.ts";
-import type { Context } from "../context.ts";
-import { wokenBy } from "../nudges.ts";
+import type { Context } from "../runtime/context.ts";
+import { wokenBy } from "../runtime/nudges.ts";
 import { startPolling } from "./polling.ts";
 import { startReviewing } from "./reviewing.ts";
 import { startSubscribing } from "./subscribing.ts";

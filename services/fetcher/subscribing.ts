@@ -4,13 +4,13 @@ import {
   type Subscription,
   saveSubscriptionError,
   saveSubscriptionSecret,
-} from "../../db/push-subscriptions.ts";
+} from "../../db/sources/push-subscriptions.ts";
 import { HttpError } from "../../infra/http/client.ts";
 import { startLeaseLoop } from "../../infra/runtime/lease-loop.ts";
 import { SecretError } from "../../infra/runtime/secrets.ts";
 import type { Service } from "../../infra/runtime/service.ts";
-import type { Context } from "../context.ts";
-import { WANTED_LEASE_SECONDS } from "../domain/source/websub.ts";
+import { WANTED_LEASE_SECONDS } from "../domain/sources/websub.ts";
+import type { Context } from "../runtime/context.ts";
 
 const MAX_HOPS = 4;
 

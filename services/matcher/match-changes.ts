@@ -1,9 +1,9 @@
 import type { Queryable } from "../../db/database.ts";
-import { listRules, watchedSources } from "../../db/rules.ts";
+import { listRules, watchedSources } from "../../db/rules/rules.ts";
 import type { Entry } from "../../schemas/item.ts";
 import type { Change } from "../../schemas/records.ts";
-import { type RuleMatch, RuleSet } from "../domain/alert/rule.ts";
 import { Document } from "../domain/query/document.ts";
+import { type RuleMatch, RuleSet } from "../domain/rules/rule.ts";
 
 export interface Matched {
   change: Change;

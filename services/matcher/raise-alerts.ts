@@ -1,14 +1,14 @@
-import { alertsBearingOn, contentUpTo, lastArrivals, neighboursOf } from "../../db/alerts-evidence.ts";
-import { lockAlerts, saveLedger } from "../../db/alerts-write.ts";
+import { alertsBearingOn, contentUpTo, lastArrivals, neighboursOf } from "../../db/alerts/evidence.ts";
+import { lockAlerts, saveLedger } from "../../db/alerts/write.ts";
 import type { Database, Queryable } from "../../db/database.ts";
-import { requeueSkipped } from "../../db/deliveries.ts";
-import { type NewNotice, raiseNotices } from "../../db/notices.ts";
-import { linkKeyOf } from "../domain/alert/canonical-link.ts";
-import { Ledger, type LedgerEntry, type MatchedChange } from "../domain/alert/ledger.ts";
-import { Neighbourhood, RENAMED_AT_ONCE } from "../domain/alert/neighbourhood.ts";
-import { type Sighting, sightingOfEntry } from "../domain/alert/sighting.ts";
-import { isOld } from "../domain/alert/verdict.ts";
-import { append } from "../domain/grouping.ts";
+import { requeueSkipped } from "../../db/deliveries/enqueue.ts";
+import { type NewNotice, raiseNotices } from "../../db/notices/notices.ts";
+import { linkKeyOf } from "../domain/alerts/canonical-link.ts";
+import { Neighbourhood, RENAMED_AT_ONCE } from "../domain/alerts/earlier-items.ts";
+import { type Sighting, sightingOfEntry } from "../domain/alerts/item-profile.ts";
+import { Ledger, type LedgerEntry, type MatchedChange } from "../domain/alerts/ledger.ts";
+import { isOld } from "../domain/alerts/verdict.ts";
+import { append } from "../domain/keyed-lists.ts";
 import type { Matched } from "./match-changes.ts";
 
 type Sighted = Matched & { sighting: Sighting };

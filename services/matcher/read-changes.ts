@@ -1,5 +1,5 @@
 import avsc from "avsc";
-import type { SeenChange } from "../../db/change-order.ts";
+import type { SeenChange } from "../../db/items/change-order.ts";
 import { avroType, type Codec } from "../../schemas/codec.ts";
 import type { Change } from "../../schemas/records.ts";
 import type { IncomingRecord } from "../../schemas/topics.ts";

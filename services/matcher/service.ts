@@ -1,10 +1,10 @@
 import { Counter } from "prom-client";
-import { hasUnpublishedAlerts, takeUnpublishedAlerts } from "../../db/alerts-write.ts";
-import { isBehind, readWatermarks, watchChangeOrder } from "../../db/change-order.ts";
+import { hasUnpublishedAlerts, takeUnpublishedAlerts } from "../../db/alerts/write.ts";
+import { isBehind, readWatermarks, watchChangeOrder } from "../../db/items/change-order.ts";
 import { type Loop, startLoop } from "../../infra/runtime/loop.ts";
-import type { Context, StartService } from "../context.ts";
-import type { LedgerEntry } from "../domain/alert/ledger.ts";
-import { startStage } from "../stage.ts";
+import type { LedgerEntry } from "../domain/alerts/ledger.ts";
+import type { Context, StartService } from "../runtime/context.ts";
+import { startStage } from "../runtime/stage.ts";
 import { ChangeMatcher } from "./match-changes.ts";
 import { raiseAlerts } from "./raise-alerts.ts";
 import { readChanges } from "./read-changes.ts";

@@ -1,5 +1,5 @@
 import { storableText } from "../../db/columns.ts";
-import type { Reading, SourceToRead } from "../../db/readings.ts";
+import type { Reading, SourceToRead } from "../../db/sources/readings.ts";
 import { messageOf } from "../../infra/runtime/errors.ts";
 import type { ItemRecord } from "../../schemas/item-record.ts";
 import type { Position, Provenance, Snapshot } from "../../schemas/records.ts";

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { Piscina } from "piscina";
 import { packageFile } from "../../infra/runtime/package-root.ts";
-import type { Context } from "../context.ts";
+import type { Context } from "../runtime/context.ts";
 import type { DiffResult, DiffTask } from "./worker.ts";
 
 export interface ParserPool {

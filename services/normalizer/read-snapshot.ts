@@ -1,4 +1,4 @@
-import type { SourceToRead } from "../../db/readings.ts";
+import type { SourceToRead } from "../../db/sources/readings.ts";
 import { decodeBody } from "../../infra/http/content-encoding.ts";
 import type { Snapshot } from "../../schemas/records.ts";
 import { type FeedReading, readFeed } from "../domain/feed/index.ts";

@@ -1,10 +1,10 @@
-import { loadSourcesToRead, saveReadings } from "../../db/readings.ts";
+import { loadSourcesToRead, saveReadings } from "../../db/sources/readings.ts";
 import { allOf } from "../../infra/runtime/service.ts";
 import type { Snapshot } from "../../schemas/records.ts";
 import type { IncomingRecord } from "../../schemas/topics.ts";
-import type { Context, StartService } from "../context.ts";
-import { startErasureSweeper } from "../erasure.ts";
-import { deadLetter, startStage } from "../stage.ts";
+import type { Context, StartService } from "../runtime/context.ts";
+import { startErasureSweeper } from "../runtime/sources/erasure.ts";
+import { deadLetter, startStage } from "../runtime/stage.ts";
 import { unpack } from "./packed-records.ts";
 import { createParserPool, type ParserPool, threadCount } from "./parser-pool.ts";
 import { startReplayer } from "./replay/replayer.ts";

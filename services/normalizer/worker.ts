@@ -1,5 +1,5 @@
 import { Piscina } from "piscina";
-import type { Reading, SourceToRead } from "../../db/readings.ts";
+import type { Reading, SourceToRead } from "../../db/sources/readings.ts";
 import { builtInRegistry, createCodec, type SchemaIds } from "../../schemas/codec.ts";
 import { DETAILS_HEADER, encodeItemRecord, PROVENANCE_HEADER } from "../../schemas/item-record.ts";
 import type { OutgoingRecord } from "../../schemas/topics.ts";

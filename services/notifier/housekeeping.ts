@@ -1,22 +1,12 @@
-import { resealSecrets } from "../../db/reseal.ts";
+import { pruneAttempts } from "../../db/deliveries/log.ts";
+import { resealSecrets } from "../../db/secrets/reseal.ts";
 import { startLoop } from "../../infra/runtime/loop.ts";
 import type { Service } from "../../infra/runtime/service.ts";
-import type { Context } from "../context.ts";
+import type { Context } from "../runtime/context.ts";
 
 const HOUR_MS = 3_600_000;
 const ATTEMPTS_KEPT_DAYS = 30;
 const PRUNED_AT_ONCE = 10_000;
-
-/** True if there is more to prune. */
-async function pruneAttempts({ db }: Context): Promise<boolean> {
-  const pruned = await db.query(
-    `DELETE FROM delivery_attempts WHERE ctid = ANY(ARRAY(
-       SELECT ctid FROM delivery_attempts WHERE started_at < now() - make_interval(days => $1) LIMIT $2))
-     RETURNING 1`,
-    [ATTEMPTS_KEPT_DAYS, PRUNED_AT_ONCE],
-  );
-  return pruned.length === PRUNED_AT_ONCE;
-}
 
 async function followKeyRotation({ db, secrets, settings, log }: Context): Promise<void> {
   if (!settings.TENANT_SECRETS_MASTER_KEY || settings.TENANT_SECRETS_PREVIOUS_KEYS.length === 0) return;
@@ -32,7 +22,7 @@ export function startHousekeeping(context: Context): Service {
     idleMs: HOUR_MS,
     async step() {
       await followKeyRotation(context);
-      return pruneAttempts(context);
+      return (await pruneAttempts(context.db, ATTEMPTS_KEPT_DAYS, PRUNED_AT_ONCE)) === PRUNED_AT_ONCE;
     },
   });
 }

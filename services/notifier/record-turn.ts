@@ -1,10 +1,16 @@
+import type { SealedConfig } from "../../db/channels/channels.ts";
+import {
+  type LeasedChannel,
+  lockChannel,
+  moveChannel,
+  releaseChannel,
+  saveChannelVerdict,
+} from "../../db/channels/leases.ts";
 import type { Database, Queryable } from "../../db/database.ts";
-import { raiseNotices } from "../../db/notices.ts";
-import { type DeadLetter, recordDeadLetters } from "../../db/record-dead-letters.ts";
-import type { SealedConfig } from "../outbound.ts";
-import { type LeasedChannel, lockChannel, moveChannel, releaseChannel, saveChannelVerdict } from "./channel-leases.ts";
-import { saveSettlements } from "./queue.ts";
-import type { ChannelVerdict, Settlement } from "./verdicts.ts";
+import { type NewDeadLetter, recordDeadLetters } from "../../db/dead-letters/record.ts";
+import { saveSettlements } from "../../db/deliveries/queue.ts";
+import { raiseNotices } from "../../db/notices/notices.ts";
+import type { ChannelVerdict, Settlement } from "../domain/deliveries/verdicts.ts";
 
 export interface Turn {
   settlements: Settlement[];
@@ -15,7 +21,7 @@ export interface Turn {
 
 export const isDeadLetter = ({ status }: Settlement) => status === "failed" || status === "disabled";
 
-function deadLetterOf(channel: LeasedChannel, { delivery, attempt, error }: Settlement): DeadLetter {
+function deadLetterOf(channel: LeasedChannel, { delivery, attempt, error }: Settlement): NewDeadLetter {
   const { content } = delivery;
   return {
     stage: "notifier",

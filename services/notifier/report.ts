@@ -1,6 +1,6 @@
 import { Counter, Histogram } from "prom-client";
-import type { Context } from "../context.ts";
-import type { LeasedChannel } from "./channel-leases.ts";
+import type { LeasedChannel } from "../../db/channels/leases.ts";
+import type { Context } from "../runtime/context.ts";
 import { isDeadLetter, type Turn } from "./record-turn.ts";
 
 /** Gives the function that puts a recorded turn into the metrics and the log. */

@@ -1,10 +1,10 @@
+import { type LeasedChannel, leaseChannels } from "../../db/channels/leases.ts";
 import { startLeaseLoop } from "../../infra/runtime/lease-loop.ts";
 import { patiently } from "../../infra/runtime/patience.ts";
 import { allOf } from "../../infra/runtime/service.ts";
-import type { StartService } from "../context.ts";
-import { wokenBy } from "../nudges.ts";
-import { outboundOf } from "../outbound.ts";
-import { type LeasedChannel, leaseChannels } from "./channel-leases.ts";
+import { outboundOf } from "../runtime/channels/outbound.ts";
+import type { StartService } from "../runtime/context.ts";
+import { wokenBy } from "../runtime/nudges.ts";
 import { startHousekeeping } from "./housekeeping.ts";
 import { recordTurn } from "./record-turn.ts";
 import { createReporter } from "./report.ts";

@@ -1,15 +1,16 @@
+import type { LeasedChannel } from "../../db/channels/leases.ts";
 import type { Queryable } from "../../db/database.ts";
+import { pinDigest, readQueue } from "../../db/deliveries/queue.ts";
 import { pause } from "../../infra/runtime/patience.ts";
 import { type SecretBox, SecretError } from "../../infra/runtime/secrets.ts";
-import { type ChannelConfig, driverFor, send } from "../domain/channel/channel.ts";
-import type { Outbound, Pace } from "../domain/channel/driver.ts";
-import { openConfig, sealConfig } from "../outbound.ts";
-import type { LeasedChannel } from "./channel-leases.ts";
-import { digestEnvelopes, type Envelope, singleEnvelopes } from "./envelopes.ts";
-import { type Delivery, pinDigest, readQueue } from "./queue.ts";
+import { type ChannelConfig, driverFor, send } from "../domain/channels/channel.ts";
+import type { Outbound, Pace } from "../domain/channels/driver.ts";
+import type { Delivery } from "../domain/deliveries/delivery.ts";
+import { digestEnvelopes, type Envelope, singleEnvelopes } from "../domain/deliveries/envelopes.ts";
+import { type Attempt, endsTurn, judgeChannel, settleAttempt, settleUntried } from "../domain/deliveries/verdicts.ts";
+import { openConfig, sealConfig } from "../runtime/channels/outbound.ts";
 import type { Turn } from "./record-turn.ts";
 import type { SharedPace } from "./shared-pace.ts";
-import { type Attempt, endsTurn, judgeChannel, settleAttempt, settleUntried } from "./verdicts.ts";
 
 export interface TurnTools {
   db: Queryable;

@@ -1,13 +1,13 @@
 import type { Queryable } from "../../db/database.ts";
-import { findStandings } from "../../db/writes.ts";
+import { findStandings } from "../../db/producers/writes.ts";
 import { messageOf, sortError } from "../../infra/runtime/errors.ts";
 import type { Codec } from "../../schemas/codec.ts";
 import { type DecodedItemRecord, decodeItemRecord, type ItemRecord, parseItemKey } from "../../schemas/item-record.ts";
 import type { Provenance } from "../../schemas/records.ts";
 import { firstAppendedAt } from "../../schemas/resent-record.ts";
 import type { IncomingRecord } from "../../schemas/topics.ts";
-import { conformOutsideEntry, conformOutsideId } from "../domain/producer/outside-entry.ts";
-import type { Rejection } from "../stage.ts";
+import { conformOutsideEntry, conformOutsideId } from "../domain/producers/outside-entry.ts";
+import type { Rejection } from "../runtime/stage.ts";
 
 /**
  * An outside producer's record has no stamp, so it takes the broker's append time. A whole batch shares one

@@ -1,15 +1,10 @@
-import { FIRST_TENANT } from "../../db/api-keys.ts";
-import {
-  dropRecordLetters,
-  findOverflows,
-  foldArrivals,
-  type Overflow,
-  shrinkDeliveryLetters,
-} from "../../db/housekeeping.ts";
-import { raiseNotices } from "../../db/notices.ts";
+import { dropRecordLetters, findOverflows, type Overflow, shrinkDeliveryLetters } from "../../db/dead-letters/trim.ts";
+import { FIRST_TENANT } from "../../db/keys/keys.ts";
+import { raiseNotices } from "../../db/notices/notices.ts";
+import { foldArrivals } from "../../db/status/arrivals.ts";
 import { startLoop } from "../../infra/runtime/loop.ts";
 import type { Service } from "../../infra/runtime/service.ts";
-import type { Context } from "../context.ts";
+import type { Context } from "../runtime/context.ts";
 
 const EVERY_MS = 120_000;
 const DROPPED_AT_ONCE = 10_000;

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { PROVENANCE_HEADER } from "../../schemas/item-record.ts";
 import { type IncomingRecord, type OutgoingRecord, sourceIdOfKey } from "../../schemas/topics.ts";
-import type { Nudges, WriteUnderWay } from "../nudges.ts";
+import type { Nudges, WriteUnderWay } from "../runtime/nudges.ts";
 import type { RecentChanges } from "./recent-changes.ts";
 
 // A write that is forgotten is only applied twice, as it is when the API runs in another process.

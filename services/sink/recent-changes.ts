@@ -1,4 +1,4 @@
-import type { NumberedChange } from "../../db/store-items.ts";
+import type { NumberedChange } from "../../db/items/heads.ts";
 import type { Change } from "../../schemas/records.ts";
 
 /** What this process has just committed, so that its relay need not read it back. The database has all of it too. */

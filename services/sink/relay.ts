@@ -1,14 +1,14 @@
 import type { Queryable } from "../../db/database.ts";
-import { areAllStored, lockRelay, markPublished, outboxState, takeRepairs } from "../../db/outbox.ts";
-import { changesAfter } from "../../db/revisions.ts";
+import { areAllStored, lockRelay, markPublished, outboxState, takeRepairs } from "../../db/items/relay.ts";
+import { changesAfter } from "../../db/items/revisions.ts";
 import { Misconfigured } from "../../infra/runtime/errors.ts";
 import { startLoop } from "../../infra/runtime/loop.ts";
 import type { Service } from "../../infra/runtime/service.ts";
 import { itemKey } from "../../schemas/item-record.ts";
 import type { Change } from "../../schemas/records.ts";
-import type { Context } from "../context.ts";
-import { wokenBy } from "../nudges.ts";
-import { publishSources } from "../publish-sources.ts";
+import type { Context } from "../runtime/context.ts";
+import { wokenBy } from "../runtime/nudges.ts";
+import { publishSources } from "../runtime/sources/publish.ts";
 import type { RecentChanges } from "./recent-changes.ts";
 
 const BATCH = 1000;

@@ -1,7 +1,7 @@
-import { storeItems } from "../../db/store-items.ts";
+import { storeItems } from "../../db/items/store.ts";
 import { allOf } from "../../infra/runtime/service.ts";
-import type { StartService } from "../context.ts";
-import { deadLetter, startStage } from "../stage.ts";
+import type { StartService } from "../runtime/context.ts";
+import { deadLetter, startStage } from "../runtime/stage.ts";
 import { admit } from "./admit.ts";
 import { startHousekeeping } from "./housekeeping.ts";
 import { watchOwnWrites } from "./own-writes.ts";

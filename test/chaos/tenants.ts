@@ -1,5 +1,5 @@
 // What the tenants do through the API.
-import { createKey } from "../../db/api-keys.ts";
+import { createKey } from "../../db/keys/keys.ts";
 import { apiAt, until } from "../support/pipeline.ts";
 import { CHANNELS, digestOf, RULES, TENANTS } from "./workload.ts";
 

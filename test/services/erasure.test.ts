@@ -1,7 +1,7 @@
 import kafkajs from "kafkajs";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { eraseSource, SOURCE_TABLES } from "../../db/erase.ts";
-import { raiseNotices } from "../../db/notices.ts";
+import { raiseNotices } from "../../db/notices/notices.ts";
+import { eraseSource, SOURCE_TABLES } from "../../db/sources/erasure.ts";
 import { createClient } from "../../infra/kafka/client.ts";
 import { SERVICE_NAMES } from "../../services/cli/wiring/services.ts";
 import { startWebhookReceiver } from "../support/channels/webhook.ts";

@@ -1,4 +1,4 @@
-import { createKey } from "../../db/api-keys.ts";
+import { createKey } from "../../db/keys/keys.ts";
 import { pause } from "../../infra/runtime/patience.ts";
 import { readSettings } from "../../infra/runtime/settings/index.ts";
 import { SERVICE_NAMES, startServices } from "../../services/cli/wiring/services.ts";

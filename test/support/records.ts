@@ -1,5 +1,5 @@
 // Puts data in without the stages before it.
-import { storeItems } from "../../db/store-items.ts";
+import { storeItems } from "../../db/items/store.ts";
 
 let lastStamp = 0;
 export function nextStamp() {

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { pino } from "pino";
-import { generateKey } from "../../db/api-keys.ts";
 import { openDatabase } from "../../db/database.ts";
+import { generateKey } from "../../db/keys/keys.ts";
 import { openBus } from "../../infra/kafka/bus.ts";
 import { readSettings } from "../../infra/runtime/settings/index.ts";
 import { prepareDatabase } from "../../services/cli/wiring/prepare-database.ts";

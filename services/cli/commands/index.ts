@@ -1,21 +1,62 @@
-import type { Commands } from "../command.ts";
-import { deliveryCommands } from "./delivery/index.ts";
-import { historyCommands } from "./history/index.ts";
-import { matchingCommands } from "./matching/index.ts";
-import { normalizeCommands } from "./normalize/index.ts";
-import { operationCommands } from "./operations/index.ts";
-import { sourceCommands } from "./sources/index.ts";
-import { upCommands } from "./up/index.ts";
+import type { Command } from "commander";
 
-export const COMMANDS: Commands = {
-  ...upCommands,
-  ...sourceCommands,
-  ...matchingCommands,
-  ...deliveryCommands,
-  ...normalizeCommands,
-  ...historyCommands,
-  ...operationCommands,
-  keys: { summary: "Make, list and revoke API keys", load: () => import("./keys.ts") },
-  serve: { summary: "Run services against an existing Kafka and PostgreSQL", load: () => import("./serve.ts") },
-  migrate: { summary: "Bring the database's schema up to date", load: () => import("./migrate.ts") },
+interface CommandEntry {
+  summary: string;
+  /** Only the command that runs is loaded, so that each starts quickly. */
+  load(): Promise<{ define(command: Command): void }>;
+}
+
+export const COMMANDS: Record<string, CommandEntry> = {
+  up: {
+    summary: "Run all of freshet, with a Kafka and a PostgreSQL of its own unless you name yours",
+    load: () => import("./up/command.ts"),
+  },
+  sources: { summary: "Add, list, edit, import and export sources", load: () => import("./sources/command.ts") },
+  rules: { summary: "Say what to be alerted about, and try it out", load: () => import("./rules/command.ts") },
+  alerts: { summary: "List alerts, and release those that were held back", load: () => import("./alerts/command.ts") },
+  search: { summary: "Search or list the stored items", load: () => import("./search/command.ts") },
+  channels: {
+    summary: "Add, test and manage the places that alerts go to",
+    load: () => import("./channels/command.ts"),
+  },
+  deliveries: { summary: "See what was sent where, and send it again", load: () => import("./deliveries/command.ts") },
+  notices: {
+    summary: "List notices, such as of a source that keeps failing",
+    load: () => import("./notices/command.ts"),
+  },
+  "dead-letters": {
+    summary: "List, show, retry and drop what a stage gave up on",
+    load: () => import("./dead-letters/command.ts"),
+  },
+  secrets: { summary: "Move stored secrets to a new master key", load: () => import("./secrets/command.ts") },
+  normalize: {
+    summary: "Print a feed's items as NDJSON, without Kafka or Postgres",
+    load: () => import("./normalize/command.ts"),
+  },
+  replay: { summary: "Run stored snapshots through today's normalizer", load: () => import("./replay/command.ts") },
+  rebuild: {
+    summary: "Restore sources and items from the topics, or compare them",
+    load: () => import("./rebuild/command.ts"),
+  },
+  items: {
+    summary: "Show an item's revisions and the documents that they came from",
+    load: () => import("./items/command.ts"),
+  },
+  status: {
+    summary: "Show each stage's lag and what needs attention; exit 1 if unhealthy",
+    load: () => import("./status/command.ts"),
+  },
+  tail: { summary: "Decode a topic and follow it", load: () => import("./tail/command.ts") },
+  export: {
+    summary: "Write items, changes, alerts or fetches as Parquet, NDJSON or CSV",
+    load: () => import("./export/command.ts"),
+  },
+  analyst: {
+    summary: "Make a PostgreSQL login that can only read the analytics views",
+    load: () => import("./analyst/command.ts"),
+  },
+  topics: { summary: "Print, create and check the topics, groups and ACLs", load: () => import("./topics/command.ts") },
+  keys: { summary: "Make, list and revoke API keys", load: () => import("./keys/command.ts") },
+  serve: { summary: "Run services against an existing Kafka and PostgreSQL", load: () => import("./serve/command.ts") },
+  migrate: { summary: "Bring the database's schema up to date", load: () => import("./migrate/command.ts") },
 };

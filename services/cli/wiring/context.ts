@@ -8,7 +8,7 @@ import { createMetrics } from "../../../infra/runtime/metrics.ts";
 import { patiently } from "../../../infra/runtime/patience.ts";
 import { createSecretBox } from "../../../infra/runtime/secrets.ts";
 import { readSettings, requireSetting, type Settings } from "../../../infra/runtime/settings/index.ts";
-import type { Context, Nudges } from "../../context.ts";
+import type { Context, Nudges } from "../../runtime/context.ts";
 import type { DataOptions } from "../options.ts";
 import { findEnvironment } from "../target.ts";
 

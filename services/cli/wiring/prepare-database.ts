@@ -1,5 +1,5 @@
-import { seedOperatorKey } from "../../../db/api-keys.ts";
 import { openDatabase } from "../../../db/database.ts";
+import { seedOperatorKey } from "../../../db/keys/keys.ts";
 import { migrate } from "../../../db/migrate.ts";
 import { requireSetting, type Settings } from "../../../infra/runtime/settings/index.ts";
 

@@ -2,16 +2,16 @@ import { assertSchemaIdsMatch } from "../../../infra/kafka/registry-check.ts";
 import { patiently } from "../../../infra/runtime/patience.ts";
 import { allOf, type Service } from "../../../infra/runtime/service.ts";
 import type { Settings } from "../../../infra/runtime/settings/index.ts";
-import { probeRoutes } from "../../api/routes/probes.ts";
+import { probeRoutes } from "../../api/routes/status/probes.ts";
 import { type HttpService, startHttp } from "../../api/server.ts";
 import { startApi } from "../../api/service.ts";
-import type { Context, StartService } from "../../context.ts";
 import { startFetcher } from "../../fetcher/service.ts";
 import { startMatcher } from "../../matcher/service.ts";
 import { startNormalizer } from "../../normalizer/service.ts";
 import { startNotifier } from "../../notifier/service.ts";
+import type { Context, StartService } from "../../runtime/context.ts";
 import { startSink } from "../../sink/service.ts";
-import { assertNotBehindLog } from "../rebuild/behind-log.ts";
+import { assertNotBehindLog } from "../commands/rebuild/behind-log.ts";
 import { type ContextOptions, openContext } from "./context.ts";
 
 const STAGES = {

@@ -1,11 +1,12 @@
 import { Bell, Gauge, ListFilter, LogOut, Moon, Newspaper, Rss, Send, Sun, Wrench } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { Component, type ReactNode, useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 import { ROLE_NAMES, useCaller } from "../api/caller.ts";
 import { signOut } from "../api/session.ts";
+import { Page } from "../ui/page.tsx";
+import { Callout } from "../ui/states.tsx";
 import { theme, toggleTheme } from "../ui/theme.ts";
 import { Toast } from "../ui/toast.tsx";
-import { CrashGuard } from "./crash-guard.tsx";
 
 const SECTIONS = [
   { name: "Overview", path: "", icon: Gauge },
@@ -35,6 +36,22 @@ function Account() {
       </button>
     </div>
   );
+}
+
+/** Keeps the navigation alive when one page fails to render. */
+class CrashGuard extends Component<{ children: ReactNode }, { error?: Error }> {
+  override state: { error?: Error } = {};
+
+  static getDerivedStateFromError = (error: Error) => ({ error });
+
+  override render() {
+    if (!this.state.error) return this.props.children;
+    return (
+      <Page title="This page cannot be shown">
+        <Callout>{this.state.error.message}</Callout>
+      </Page>
+    );
+  }
 }
 
 export function Layout({ children }: { children: ReactNode }) {

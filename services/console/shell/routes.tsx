@@ -5,20 +5,20 @@ import { AlertPage } from "../pages/alerts/alert-page.tsx";
 import { AlertsPage } from "../pages/alerts/alerts-page.tsx";
 import { ChannelPage } from "../pages/channels/channel-page.tsx";
 import { ChannelsPage } from "../pages/channels/channels-page.tsx";
+import { DeadLetterPage } from "../pages/dead-letters/dead-letter-page.tsx";
+import { DeadLettersPage } from "../pages/dead-letters/dead-letters-page.tsx";
 import { ItemPage } from "../pages/items/item-page.tsx";
-import { ItemsPage } from "../pages/items/items-page.tsx";
-import { DeadLetterPage } from "../pages/operations/dead-letter-page.tsx";
-import { DeadLettersPage } from "../pages/operations/dead-letters-page.tsx";
-import { KeysPage } from "../pages/operations/keys-page.tsx";
-import { ReplayPage } from "../pages/operations/replay-page.tsx";
-import { ReplaysPage } from "../pages/operations/replays-page.tsx";
-import { StoragePage } from "../pages/operations/storage-page.tsx";
-import { OverviewPage } from "../pages/overview/overview-page.tsx";
+import { KeysPage } from "../pages/keys/keys-page.tsx";
+import { ReplayPage } from "../pages/replay/replay-page.tsx";
+import { ReplaysPage } from "../pages/replay/replays-page.tsx";
 import { NewRulePage, RulePage } from "../pages/rules/rule-page.tsx";
 import { RulesPage } from "../pages/rules/rules-page.tsx";
+import { SearchPage } from "../pages/search/search-page.tsx";
 import { ImportPage } from "../pages/sources/import-page.tsx";
 import { SourcePage } from "../pages/sources/source-page.tsx";
 import { SourcesPage } from "../pages/sources/sources-page.tsx";
+import { OverviewPage } from "../pages/status/overview-page.tsx";
+import { StoragePage } from "../pages/status/storage-page.tsx";
 import { Card, Page } from "../ui/page.tsx";
 import { Empty } from "../ui/states.tsx";
 
@@ -42,7 +42,7 @@ export function Routes() {
   return (
     <Switch>
       <Route path="/" component={OverviewPage} />
-      <Route path="/items" component={ItemsPage} />
+      <Route path="/items" component={SearchPage} />
       <Route path="/items/:id">{withId(ItemPage)}</Route>
       <Route path="/sources" component={SourcesPage} />
       <Route path="/sources/imports/:id">{withId(ImportPage)}</Route>

@@ -1,9 +1,13 @@
-import type { ByteString } from "./format.ts";
-
 const PAGE_BITS = 16;
 const PAGE = 1 << PAGE_BITS;
 /** Each page repeats the start of the next, so that a search for a text up to this long misses nothing. */
 const OVERLAP = 128;
+
+/**
+ * UTF-8 bytes as a string of one character per byte. Markup is ASCII, so it can be searched for in this form,
+ * and only the text that is needed has to be decoded.
+ */
+export type ByteString = string;
 
 /**
  * A document's bytes, searchable as text. Strings are searched faster than buffers, but one string for a whole document

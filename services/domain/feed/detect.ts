@@ -1,12 +1,13 @@
 import { isUtf8 } from "node:buffer";
-import { isSnapshotFeed, readSnapshotFeed } from "../snapshot/read-snapshot-feed.ts";
+import type { ByteString } from "./byte-view.ts";
 import { ByteView } from "./byte-view.ts";
 import { toUtf8 } from "./encoding.ts";
 import { FeedError } from "./feed-error.ts";
-import type { ByteString, FeedDocument, SplitFeed, Utf8Document } from "./format.ts";
+import type { FeedDocument, SplitFeed, Utf8Document } from "./format.ts";
 import { isJsonFeed, mentionsJsonFeed, readJsonFeed } from "./json/json-feed.ts";
 import { splitJson } from "./json/split.ts";
 import { FEED_LIMITS } from "./limits.ts";
+import { isSnapshotFeed, readSnapshotFeed } from "./state-feed/state-feed.ts";
 import { findRoot } from "./xml/root.ts";
 import { readXmlFeed } from "./xml/xml-feed.ts";
 

@@ -28,12 +28,6 @@ export interface FeedInfo {
 /** What a format reads from the document's head. */
 export type FeedHead = Omit<FeedInfo, "entry_count" | "invalid_utf8">;
 
-/**
- * UTF-8 bytes as a string of one character per byte. Markup is ASCII, so it can be searched for in this form,
- * and only the text that is needed has to be decoded.
- */
-export type ByteString = string;
-
 export interface Utf8Document {
   view: ByteView;
   url: string | null;

@@ -1,4 +1,4 @@
-import { groupBy } from "../grouping.ts";
+import { groupBy } from "../keyed-lists.ts";
 import { DELETED, type Fingerprint, NO_VARIANT } from "./fingerprints.ts";
 import { MARK_LENGTHS, type MarkLevel, markedId } from "./ids.ts";
 

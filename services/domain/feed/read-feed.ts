@@ -1,5 +1,4 @@
 import type { Entry, Kind } from "../../../schemas/item.ts";
-import { checkSnapshotOrder } from "../snapshot/read-snapshot-feed.ts";
 import { toEntry } from "./conform.ts";
 import { splitFeed } from "./detect.ts";
 import {
@@ -16,6 +15,7 @@ import type { Draft, FeedDocument, FeedInfo, SplitFeed } from "./format.ts";
 import { settleIds } from "./identity.ts";
 import { claimedId, fitId, variantOf } from "./ids.ts";
 import { FEED_LIMITS } from "./limits.ts";
+import { checkSnapshotOrder } from "./state-feed/state-feed.ts";
 import { webUrl } from "./urls.ts";
 
 /** Raise this when the same bytes would give a different entry, so that every feed is read afresh. */

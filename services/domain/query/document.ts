@@ -1,5 +1,5 @@
 import type { Details, Item } from "../../../schemas/item.ts";
-import { append } from "../grouping.ts";
+import { append } from "../keyed-lists.ts";
 import { type Tokens, tokenize } from "./tokens.ts";
 
 export const FIELDS = ["title", "text", "author", "category", "site"] as const;

@@ -1,4 +1,4 @@
-import { groupBy } from "../grouping.ts";
+import { groupBy } from "../keyed-lists.ts";
 import { MIN_PREFIX_LETTERS } from "./query.ts";
 import { HEAD_LETTERS, type Tokens } from "./tokens.ts";
 

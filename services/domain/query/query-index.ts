@@ -1,4 +1,4 @@
-import { append } from "../grouping.ts";
+import { append } from "../keyed-lists.ts";
 import { type Document, FIELDS, type Field } from "./document.ts";
 import { pairHash } from "./keys.ts";
 import { openHeadBits } from "./prefixes.ts";

@@ -1,7 +1,7 @@
 import type { Kind } from "../../../schemas/item.ts";
 import { type KeyPlan, type KeyRange, nameOfRange } from "../query/keys.ts";
+import { type Roster, UNDATED } from "./item-table.ts";
 import type { PostingsReader } from "./postings.ts";
-import { type Roster, UNDATED } from "./roster.ts";
 
 export const ORDERS = ["published", "arrived"] as const;
 export type Order = (typeof ORDERS)[number];

@@ -1,7 +1,7 @@
 import type { Searchable } from "../query/document.ts";
 import { KeyCollector } from "../query/keys.ts";
+import { type Listing, Roster } from "./item-table.ts";
 import { NO_MORE_KEYS, PostingsReader, PostingsWriter } from "./postings.ts";
-import { type Listing, Roster } from "./roster.ts";
 
 /** An inverted index of some items, which never changes once it is made. */
 export interface Segment {

@@ -1,8 +1,8 @@
-import { plannedRecords } from "../../../db/replay-plans.ts";
-import { type Replay, saveApplyingStep } from "../../../db/replays.ts";
+import { plannedRecords } from "../../../db/replay/plans.ts";
+import { type Replay, saveApplyingStep } from "../../../db/replay/replays.ts";
 import type { OffsetRange } from "../../../infra/kafka/bus.ts";
 import { encodeItemRecord } from "../../../schemas/item-record.ts";
-import type { Context } from "../../context.ts";
+import type { Context } from "../../runtime/context.ts";
 import { relayIsWithin, sinkPasses } from "./sink-pace.ts";
 
 const BATCH = 1000;

@@ -1,11 +1,11 @@
 import type { Piscina } from "piscina";
-import { loadSourcesToReplay, refusedOffsets, saveReplayBatch } from "../../../db/replay-results.ts";
-import { type Replay, saveReadingStep } from "../../../db/replays.ts";
+import { type Replay, saveReadingStep } from "../../../db/replay/replays.ts";
+import { loadSourcesToReplay, refusedOffsets, saveReplayBatch } from "../../../db/replay/results.ts";
 import type { OffsetRange } from "../../../infra/kafka/bus.ts";
 import { sortError } from "../../../infra/runtime/errors.ts";
 import type { IncomingRecord } from "../../../schemas/topics.ts";
-import type { Context } from "../../context.ts";
-import { oldestSnapshotTime } from "../../stored-records.ts";
+import type { Context } from "../../runtime/context.ts";
+import { oldestSnapshotTime } from "../../runtime/stored-records.ts";
 import type { PlacedSnapshot } from "../diff.ts";
 import type { RereadResult, RereadTask } from "./reread.ts";
 

@@ -1,5 +1,5 @@
 import { Piscina } from "piscina";
-import { countChangedFields, makePlan, repollDeferred, tidyReplays } from "../../../db/replay-plans.ts";
+import { countChangedFields, makePlan, repollDeferred, tidyReplays } from "../../../db/replay/plans.ts";
 import {
   beginReading,
   claimReplays,
@@ -9,14 +9,14 @@ import {
   LeaseLost,
   type Replay,
   savePlanCounts,
-} from "../../../db/replays.ts";
+} from "../../../db/replay/replays.ts";
 import { messageOf, sortError } from "../../../infra/runtime/errors.ts";
 import { startLeaseLoop } from "../../../infra/runtime/lease-loop.ts";
 import { packageFile } from "../../../infra/runtime/package-root.ts";
 import { patiently } from "../../../infra/runtime/patience.ts";
 import type { Service } from "../../../infra/runtime/service.ts";
-import type { Context } from "../../context.ts";
-import { wokenBy } from "../../nudges.ts";
+import type { Context } from "../../runtime/context.ts";
+import { wokenBy } from "../../runtime/nudges.ts";
 import { THREAD_OPTIONS, threadCount } from "../parser-pool.ts";
 import { applyPlan } from "./apply-plan.ts";
 import { LANES, readRanges } from "./read-ranges.ts";

@@ -1,5 +1,5 @@
-import { contentHash } from "../../../db/item-heads.ts";
-import type { ReplayBatch, ReplayReading, ReplayResult, SourceToReplay } from "../../../db/replay-results.ts";
+import { contentHash } from "../../../db/items/heads.ts";
+import type { ReplayBatch, ReplayReading, ReplayResult, SourceToReplay } from "../../../db/replay/results.ts";
 import type { Entry } from "../../../schemas/item.ts";
 import { itemKey } from "../../../schemas/item-record.ts";
 import { type FeedReading, unknownFingerprints } from "../../domain/feed/index.ts";

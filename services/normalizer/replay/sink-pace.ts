@@ -1,8 +1,8 @@
-import { unpublishedChanges } from "../../../db/counters.ts";
+import { unpublishedChanges } from "../../../db/items/counters.ts";
 import type { OffsetRange } from "../../../infra/kafka/bus.ts";
 import { pause } from "../../../infra/runtime/patience.ts";
-import type { Context } from "../../context.ts";
-import { hasPassed } from "../../group-progress.ts";
+import type { Context } from "../../runtime/context.ts";
+import { hasPassed } from "../../runtime/stored-records.ts";
 
 const FIRST_WAIT_MS = 10;
 const LONGEST_WAIT_MS = 1000;

@@ -1,8 +1,8 @@
 import { openDatabase } from "../../../db/database.ts";
-import { changesAfter } from "../../../db/revisions.ts";
-import { insertRule } from "../../../db/rules.ts";
+import { changesAfter } from "../../../db/items/revisions.ts";
+import { insertRule } from "../../../db/rules/rules.ts";
 import { createCodec } from "../../../schemas/codec.ts";
-import { BLANK_RULE } from "../../../services/api/routes/matching/rule-input.ts";
+import { BLANK_RULE } from "../../../services/api/routes/rules/input.ts";
 import { ChangeMatcher } from "../../../services/matcher/match-changes.ts";
 import { raiseAlerts } from "../../../services/matcher/raise-alerts.ts";
 import { readChanges } from "../../../services/matcher/read-changes.ts";

@@ -1,5 +1,5 @@
 import { openDatabase } from "../../../db/database.ts";
-import { indexItems } from "../../../db/search-index.ts";
+import { indexItems } from "../../../db/search/indexing.ts";
 import { claimPort } from "../../../infra/local/ports.ts";
 import { spawnCli } from "../../support/cli.ts";
 import { apiAt, until } from "../../support/pipeline.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { recordDeadLetters } from "../../../db/record-dead-letters.ts";
+import { recordDeadLetters } from "../../../db/dead-letters/record.ts";
 import { runCli } from "../../support/cli.ts";
 import { startPipeline } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, sendSnapshot, store } from "../../support/records.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { recordDeadLetters } from "../../../db/record-dead-letters.ts";
+import { recordDeadLetters } from "../../../db/dead-letters/record.ts";
 import { startPipeline, until } from "../../support/pipeline.ts";
 import { rss, startFeedServer, startReceiver } from "../../support/web.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { judgeStatus, RateMeter } from "../../../services/domain/status.ts";
+import { judgeStatus, RateMeter } from "../../../services/domain/status/findings.ts";
 
 const idle = {
   name: "sink",

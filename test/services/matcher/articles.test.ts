@@ -1,15 +1,15 @@
 // What counts as news. Documents go through the real reader, tables and matcher; only Kafka is left out, for speed.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { listAlerts } from "../../../db/alerts.ts";
+import { listAlerts } from "../../../db/alerts/list.ts";
 import { openDatabase } from "../../../db/database.ts";
-import { changesAfter } from "../../../db/revisions.ts";
-import { insertRule } from "../../../db/rules.ts";
-import { BLANK_RULE } from "../../../services/api/routes/matching/rule-input.ts";
+import { readQueue, saveSettlements } from "../../../db/deliveries/queue.ts";
+import { changesAfter } from "../../../db/items/revisions.ts";
+import { insertRule } from "../../../db/rules/rules.ts";
+import { BLANK_RULE } from "../../../services/api/routes/rules/input.ts";
+import { settleUntried } from "../../../services/domain/deliveries/verdicts.ts";
 import { readFeed } from "../../../services/domain/feed/index.ts";
 import { ChangeMatcher } from "../../../services/matcher/match-changes.ts";
 import { raiseAlerts } from "../../../services/matcher/raise-alerts.ts";
-import { readQueue, saveSettlements } from "../../../services/notifier/queue.ts";
-import { settleUntried } from "../../../services/notifier/verdicts.ts";
 import { insertSource, itemRecord, nextStamp, store } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 import { rss } from "../../support/web.ts";

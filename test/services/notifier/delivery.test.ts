@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from "vitest";
-import { raiseNotices } from "../../../db/notices.ts";
+import { raiseNotices } from "../../../db/notices/notices.ts";
 import { startWebhookReceiver } from "../../support/channels/webhook.ts";
 import { startPipeline, until } from "../../support/pipeline.ts";
 import { itemRecord, store } from "../../support/records.ts";

@@ -1,7 +1,7 @@
 import { pino } from "pino";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { TOPIC_NAMES } from "../../../schemas/topics.ts";
-import { CHANNEL_TYPES } from "../../../services/domain/channel/channel.ts";
+import { CHANNEL_TYPES } from "../../../services/domain/channels/channel.ts";
 import { NTFY_TOKEN, SIGNING_KEY, startMockServices } from "../../support/channels/services.ts";
 import { SMTP_PASSWORD } from "../../support/channels/smtp.ts";
 import { BOT_TOKEN } from "../../support/channels/telegram.ts";

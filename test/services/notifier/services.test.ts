@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { raiseNotices } from "../../../db/notices.ts";
-import { CHANNEL_TYPES } from "../../../services/domain/channel/channel.ts";
+import { raiseNotices } from "../../../db/notices/notices.ts";
+import { CHANNEL_TYPES } from "../../../services/domain/channels/channel.ts";
 import { startMockServices } from "../../support/channels/services.ts";
 import { startPipeline, until } from "../../support/pipeline.ts";
 import { itemRecord, store } from "../../support/records.ts";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 
-import { queueAlertDeliveries } from "../../../db/deliveries.ts";
+import { queueAlertDeliveries } from "../../../db/deliveries/enqueue.ts";
 import { until } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
 

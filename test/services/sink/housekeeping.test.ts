@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { activity } from "../../../db/overview.ts";
-import { recordDeadLetters } from "../../../db/record-dead-letters.ts";
+import { recordDeadLetters } from "../../../db/dead-letters/record.ts";
+import { activity } from "../../../db/status/arrivals.ts";
 import { keepHouse } from "../../../services/sink/housekeeping.ts";
 import { startPipeline } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";

@@ -1,7 +1,7 @@
 import { afterEach, expect, test } from "vitest";
-import { readWatermarks, watchChangeOrder } from "../../../db/change-order.ts";
-import { takeRepairs } from "../../../db/outbox.ts";
-import { changesAfter } from "../../../db/revisions.ts";
+import { readWatermarks, watchChangeOrder } from "../../../db/items/change-order.ts";
+import { takeRepairs } from "../../../db/items/relay.ts";
+import { changesAfter } from "../../../db/items/revisions.ts";
 import { encodeItemRecord } from "../../../schemas/item-record.ts";
 import { runCli } from "../../support/cli.ts";
 import { startPipeline } from "../../support/pipeline.ts";

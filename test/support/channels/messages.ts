@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Item } from "../../../schemas/item.ts";
-import type { Alert, Content, Message } from "../../../services/domain/channel/message.ts";
+import type { Alert, Content, Message } from "../../../services/domain/channels/message.ts";
 
 export function anAlert(item: Partial<Item> = {}, rest: Partial<Alert> = {}): Alert {
   return {

@@ -1,5 +1,5 @@
 import type { Queryable } from "../../../../db/database.ts";
-import { forgetSecrets, saveBasicAuth, saveHeaders } from "../../../../db/source-secrets.ts";
+import { forgetSecrets, saveBasicAuth, saveHeaders } from "../../../../db/sources/secrets.ts";
 import {
   changeAddress,
   findSourceAt,
@@ -11,15 +11,15 @@ import {
   type SourceSettings,
   type StoredSource,
   updateSource,
-} from "../../../../db/sources.ts";
+} from "../../../../db/sources/sources.ts";
 import { SecretError } from "../../../../infra/runtime/secrets.ts";
-import type { Context } from "../../../context.ts";
-import { addressKey } from "../../../domain/source/address.ts";
-import { cleanTags } from "../../../domain/source/labels.ts";
-import { staysOnOrigin } from "../../../source-requests.ts";
+import { addressKey } from "../../../domain/sources/address.ts";
+import { cleanTags } from "../../../domain/sources/labels.ts";
+import type { Context } from "../../../runtime/context.ts";
+import { staysOnOrigin } from "../../../runtime/sources/requests.ts";
 import { found, Problem } from "../../problem.ts";
 import { locateFeed, readAddress } from "./locate.ts";
-import type { SourceChanges } from "./schemas.ts";
+import type { SourceChanges } from "./shapes.ts";
 
 const FEED_ONLY = ["url", "discover", "mapping", "interval_seconds", "basic_auth", "headers"] as const;
 

@@ -9,18 +9,18 @@ import {
   type NewImportItem,
   setImportStatus,
   tidyImports,
-} from "../../../../db/imports.ts";
+} from "../../../../db/sources/imports.ts";
 import { messageOf, sortError } from "../../../../infra/runtime/errors.ts";
 import { type Loop, startLoop } from "../../../../infra/runtime/loop.ts";
-import type { Context } from "../../../context.ts";
 import { toUtf8 } from "../../../domain/feed/encoding.ts";
 import { FeedError } from "../../../domain/feed/index.ts";
-import { createImportPlanner, type PlannedItem } from "../../../domain/source/import-plan.ts";
-import { ListError } from "../../../domain/source/outline.ts";
-import { readSubscriptionList } from "../../../domain/source/subscription-list.ts";
+import { createImportPlanner, type PlannedItem } from "../../../domain/sources/import-plan.ts";
+import { ListError } from "../../../domain/sources/outline.ts";
+import { readSubscriptionList } from "../../../domain/sources/subscription-list.ts";
+import type { Context } from "../../../runtime/context.ts";
 import { Problem } from "../../problem.ts";
 import { sealJson } from "./changes.ts";
-import { announceSourceChanges } from "./sources.ts";
+import { announceSourceChanges } from "./routes.ts";
 
 const OUTLINES_PER_TURN = 2000;
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { listSourcesToExport } from "../../../../db/sources/details.ts";
 import {
   confirmImport,
   getImport,
@@ -6,15 +7,14 @@ import {
   ITEM_STATUSES,
   listImportItems,
   listImports,
-} from "../../../../db/imports.ts";
-import { listSourcesToExport } from "../../../../db/source-details.ts";
-import { writeOpml } from "../../../domain/source/opml-export.ts";
+} from "../../../../db/sources/imports.ts";
+import { writeOpml } from "../../../domain/sources/opml-export.ts";
 import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 import { idParams as params } from "../../shapes.ts";
 import { previewImport, startImporter } from "./importer.ts";
-import { sourceState, TAGS as tags } from "./schemas.ts";
+import { sourceState, TAGS as tags } from "./shapes.ts";
 
 const FILE_BYTES = 64 * 1024 * 1024;
 

@@ -4,11 +4,11 @@ import {
   looksLikeFeedAddress,
   parseAddress,
   type SourceAddress,
-} from "../../../domain/source/address.ts";
-import { isFeed } from "../../../domain/source/discovery.ts";
-import { findFeedOfPage, hasDocument, pageOfResponse, secretHeadersOf } from "../../../source-requests.ts";
+} from "../../../domain/sources/address.ts";
+import { isFeed } from "../../../domain/sources/discovery.ts";
+import { findFeedOfPage, hasDocument, pageOfResponse, secretHeadersOf } from "../../../runtime/sources/requests.ts";
 import { Problem } from "../../problem.ts";
-import type { SourceChanges } from "./schemas.ts";
+import type { SourceChanges } from "./shapes.ts";
 
 const REQUEST_MS = 5000;
 const SEARCH_MS = 20_000;

@@ -1,8 +1,13 @@
 import { z } from "zod";
-import { confirmSubscription, cuePoll, denySubscription, findSubscription } from "../../../../db/push-subscriptions.ts";
-import { cleanTitle } from "../../../domain/source/labels.ts";
-import { clamp } from "../../../domain/source/schedule.ts";
-import { hasValidSignature, WANTED_LEASE_SECONDS } from "../../../domain/source/websub.ts";
+import {
+  confirmSubscription,
+  cuePoll,
+  denySubscription,
+  findSubscription,
+} from "../../../../db/sources/push-subscriptions.ts";
+import { cleanTitle } from "../../../domain/sources/labels.ts";
+import { clamp } from "../../../domain/sources/schedule.ts";
+import { hasValidSignature, WANTED_LEASE_SECONDS } from "../../../domain/sources/websub.ts";
 import { found, Problem, unavailable } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 

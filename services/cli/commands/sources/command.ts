@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { defineErasing } from "../history/erase.ts";
 import { defineEditing } from "./edit.ts";
+import { defineErasing } from "./erase.ts";
 import { defineImporting } from "./import.ts";
 import { defineViewing } from "./view.ts";
 

@@ -6,7 +6,7 @@ import { type CommonOptions, repeated, wholeNumber, withCommonOptions } from "..
 import { printFields, printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
 import { reportFirstPolls } from "./first-polls.ts";
-import { changesOf, type SourceOptions, withSourceOptions } from "./source-options.ts";
+import { changesOf, type SourceOptions, withSourceOptions } from "./options.ts";
 import type { Source } from "./view.ts";
 
 /** Does each in turn. One that the API refuses is reported, and the others are still done. */

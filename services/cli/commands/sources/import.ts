@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import progress from "cli-progress";
 import type { Command } from "commander";
-import type { ImportItem, Import as StoredImport } from "../../../../db/imports.ts";
+import type { ImportItem, Import as StoredImport } from "../../../../db/sources/imports.ts";
 import { messageOf } from "../../../../infra/runtime/errors.ts";
 import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
 import { fileFault } from "../../file-fault.ts";

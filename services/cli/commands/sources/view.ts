@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import type { LoggedFetch } from "../../../../db/source-details.ts";
-import type { Source as ApiSource } from "../../../api/routes/sources/schemas.ts";
-import { describeDuration, HEALTHS } from "../../../domain/source/health.ts";
+import type { LoggedFetch } from "../../../../db/sources/details.ts";
+import type { Source as ApiSource } from "../../../api/routes/sources/shapes.ts";
+import { describeDuration, HEALTHS } from "../../../domain/sources/health.ts";
 import { connectApi, type Wire } from "../../api-client.ts";
 import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printFields, printJson, printTable } from "../../output.ts";

@@ -1,8 +1,8 @@
 // The feeds named on the command line.
 import { existsSync, statSync } from "node:fs";
-import type { ImportItem } from "../../../../db/imports.ts";
+import type { ImportItem } from "../../../../db/sources/imports.ts";
 import { messageOf } from "../../../../infra/runtime/errors.ts";
-import { parseAddress } from "../../../domain/source/address.ts";
+import { parseAddress } from "../../../domain/sources/address.ts";
 import type { ApiClient } from "../../api-client.ts";
 import { plain } from "../../plain.ts";
 import { reportFirstPolls } from "../sources/first-polls.ts";

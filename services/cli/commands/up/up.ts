@@ -8,14 +8,12 @@ import { patiently, pause } from "../../../../infra/runtime/patience.ts";
 import { allOf, type Service } from "../../../../infra/runtime/service.ts";
 import { readSettings } from "../../../../infra/runtime/settings/index.ts";
 import { createApiClient } from "../../api-client.ts";
-import { openDemo } from "../../demo/demo.ts";
 import { interruption } from "../../interruption.ts";
 import { prepareDatabase } from "../../wiring/prepare-database.ts";
 import { SERVICE_NAMES, startServices } from "../../wiring/services.ts";
-import { banner } from "./banner.ts";
-import { givenVariables, httpPort, masterKeys, type Variables } from "./environment.ts";
-import { operatorKey } from "./operator-key.ts";
-import { ownCommand } from "./own-command.ts";
+import { banner, ownCommand } from "./banner.ts";
+import { openDemo } from "./demo/demo.ts";
+import { givenVariables, httpPort, masterKeys, operatorKey, type Variables } from "./environment.ts";
 import { type Subscriptions, subscribe } from "./subscriptions.ts";
 
 // The servers then get 1.4 s, which keeps Ctrl-C within 5 s. Work that is cut short is done again at the next start.

@@ -4,7 +4,7 @@ import type { Alert } from "../../api/types.ts";
 import { Card, Page } from "../../ui/page.tsx";
 import { Callout, Loaded } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
-import { Deliveries } from "../channels/deliveries.tsx";
+import { Deliveries } from "../deliveries/deliveries.tsx";
 import { ItemList } from "../items/item-list.tsx";
 import { AlertState, heldFor, Release } from "./alert-state.tsx";
 

@@ -9,8 +9,8 @@ import { Card, Page } from "../../ui/page.tsx";
 import { Empty, Paged } from "../../ui/states.tsx";
 import { type Column, Named, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
+import { Notices } from "../notices/notices.tsx";
 import { AlertState, Release } from "./alert-state.tsx";
-import { Notices } from "./notices.tsx";
 
 const VIEWS = { "": "Raised", held: "Held back", notices: "Notices" };
 

@@ -6,10 +6,10 @@ import { count } from "../../format/numbers.ts";
 import { Action, DialogAction } from "../../ui/action.tsx";
 import { Page } from "../../ui/page.tsx";
 import { Callout, Loaded } from "../../ui/states.tsx";
+import { Deliveries } from "../deliveries/deliveries.tsx";
 import { ChannelForm } from "./channel-form.tsx";
 import { ChannelState, SendTest } from "./channel-state.tsx";
 import { CHANNEL_TYPES } from "./channel-types.ts";
-import { Deliveries } from "./deliveries.tsx";
 
 function Actions({ channel }: { channel: Channel }) {
   const [, navigate] = useLocation();

@@ -10,7 +10,7 @@ import { OutsideLink } from "../../ui/outside-link.tsx";
 import { Card, Facts, Page } from "../../ui/page.tsx";
 import { Callout, Loaded } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
-import { ExplanationCard } from "./explanation.tsx";
+import { ExplanationCard } from "../rules/explanation.tsx";
 import { KIND_NAMES } from "./kinds.ts";
 import { Revisions, useRevisions } from "./revisions.tsx";
 

@@ -1,8 +1,9 @@
 import { ITEM_LIMITS } from "../../../../schemas/item.ts";
 import { displayName } from "../author.ts";
+import type { ByteString } from "../byte-view.ts";
 import { parseFeedDate } from "../dates.ts";
 import { enclosure, isImage } from "../enclosures.ts";
-import type { ByteString, Draft, Inherited, Span, SplitFeed, Utf8Document } from "../format.ts";
+import type { Draft, Inherited, Span, SplitFeed, Utf8Document } from "../format.ts";
 import { entryKind, feedKind } from "../kind.ts";
 import { cleanId, cut } from "../text/clean.ts";
 import { plainText, type TextType } from "../text/plain-text.ts";

@@ -1,5 +1,6 @@
+import type { ByteString } from "../byte-view.ts";
 import { FeedError } from "../feed-error.ts";
-import type { ByteString, Span } from "../format.ts";
+import type { Span } from "../format.ts";
 import { checkEntryCount, FEED_LIMITS } from "../limits.ts";
 
 export type JsonObject = Record<string, unknown>;

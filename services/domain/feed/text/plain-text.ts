@@ -1,9 +1,9 @@
+import { isAscii, isUtf8, transcode } from "node:buffer";
 import { DETAIL_LIMITS } from "../limits.ts";
 import { cleanText } from "./clean.ts";
 import { escapesMarkup, referenceAt } from "./references.ts";
 import { decodedSize, scratchSpace } from "./scratch.ts";
 import { SURE_MARKUP, TagSkipper } from "./tag-skipper.ts";
-import { decodeUtf8 } from "./utf8.ts";
 
 /**
  * How to read a text. `unsure` is for fields that publishers fill with either: references are decoded, and tags are
@@ -118,4 +118,14 @@ function strip(source: Buffer, end: number, type: TextType): string {
   if (!afterVisible && length > 0) length--;
   const text = decodeUtf8(out, length);
   return unclean ? cleanText(text) : text;
+}
+
+/** From here on, ICU's set-up costs less than V8's decoder, which is slow on anything but ASCII. */
+const LONG_TEXT = 1200;
+
+/** The text in the first `length` bytes. */
+function decodeUtf8(bytes: Buffer, length: number): string {
+  if (length < LONG_TEXT) return bytes.toString("utf8", 0, length);
+  const part = bytes.subarray(0, length);
+  return isAscii(part) || !isUtf8(part) ? part.toString() : transcode(part, "utf8", "utf16le").toString("utf16le");
 }

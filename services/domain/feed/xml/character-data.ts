@@ -1,4 +1,4 @@
-import type { ByteString } from "../format.ts";
+import type { ByteString } from "../byte-view.ts";
 import { plainTextOfBytes, type TextType } from "../text/plain-text.ts";
 import { referenceAt } from "../text/references.ts";
 import { decodedSize, scratchSpace } from "../text/scratch.ts";

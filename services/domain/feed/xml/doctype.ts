@@ -1,5 +1,5 @@
+import type { ByteString } from "../byte-view.ts";
 import { FeedError } from "../feed-error.ts";
-import type { ByteString } from "../format.ts";
 import { FEED_LIMITS } from "../limits.ts";
 
 const DECLARATION = /<!ENTITY\s+([\w.:-]+)\s+(?:"([^"]*)"|'([^']*)'|SYSTEM|PUBLIC)/g;

@@ -1,10 +1,10 @@
 import { createRequire } from "node:module";
+import type { ByteString } from "../byte-view.ts";
 import { FeedError } from "../feed-error.ts";
-import type { ByteString } from "../format.ts";
 import { webUrl } from "../urls.ts";
 import { decodeValue } from "./character-data.ts";
 import type { Scope } from "./namespaces.ts";
-import { OUTLINE_NAME, outlineOf, type Vocabulary } from "./outline.ts";
+import { type Attributes, type Element, OUTLINE_NAME, outlineOf, type Vocabulary } from "./outline.ts";
 import type { StartTag } from "./tags.ts";
 
 // The package's CommonJS build is one file, and loads in a tenth of the time that its ES modules take.
@@ -22,17 +22,7 @@ const parser = new XMLParser({
   entityDecoder: { decode: String, reset() {}, setXmlVersion() {}, addInputEntities() {}, setExternalEntities() {} },
 });
 
-type Attributes = Record<string, ByteString | undefined>;
 type ParsedNode = { ":@"?: Attributes; [OUTLINE_NAME]?: ParsedNode[] };
-
-export interface Element {
-  name: string;
-  /** The usual prefix of its namespace. */
-  namespace: string;
-  attributes: Attributes | undefined;
-  content: ByteString;
-  children: readonly Element[];
-}
 
 /** Reads an element from its start tag and content, keeping the descendants that the vocabulary names. */
 export function readElement(tag: StartTag, content: ByteString, scope: Scope, wanted: Vocabulary): Element {

@@ -2,10 +2,10 @@ import type { Draft, Inherited } from "../format.ts";
 import { entryKind, isBlueskyId } from "../kind.ts";
 import { cleanId } from "../text/clean.ts";
 import { isAbsolute, webUrl } from "../urls.ts";
-import { attribute, baseOf, type Element, firstOf } from "./element.ts";
+import { attribute, baseOf, firstOf } from "./element.ts";
 import { dateIn, labelIn, linkOf, nameIn, PERSON, textIn, valueIn } from "./fields.ts";
 import { MEDIA, type Media, readMedia } from "./media.ts";
-import { vocabulary } from "./outline.ts";
+import { type Element, vocabulary } from "./outline.ts";
 
 // Each list is in order of preference.
 const TITLES = ["title", "dc:title"];

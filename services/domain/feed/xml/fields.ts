@@ -3,8 +3,8 @@ import { parseFeedDate } from "../dates.ts";
 import { plainText, type TextType } from "../text/plain-text.ts";
 import { webUrl } from "../urls.ts";
 import { decodeText, decodeValue } from "./character-data.ts";
-import { attribute, baseOf, type Element, firstOf } from "./element.ts";
-import { vocabulary } from "./outline.ts";
+import { attribute, baseOf, firstOf } from "./element.ts";
+import { type Element, vocabulary } from "./outline.ts";
 
 export const PERSON = vocabulary("name", { "rdf:description": vocabulary("rdf:value") });
 

@@ -2,9 +2,9 @@ import { ITEM_LIMITS } from "../../../../schemas/item.ts";
 import type { FeedHead, Inherited } from "../format.ts";
 import { feedKind } from "../kind.ts";
 import { cut } from "../text/clean.ts";
-import { attribute, baseOf, type Element, firstOf } from "./element.ts";
+import { attribute, baseOf, firstOf } from "./element.ts";
 import { labelIn, linkOf, nameIn, PERSON, valueIn } from "./fields.ts";
-import { vocabulary } from "./outline.ts";
+import { type Element, vocabulary } from "./outline.ts";
 
 export const HEAD = vocabulary(
   "title dc:title link generator ttl language dc:language fh:complete itunes:author managingeditor",

@@ -1,9 +1,9 @@
 import type { Enclosure } from "../../../../schemas/item.ts";
 import { enclosure, isImage } from "../enclosures.ts";
 import { webUrl } from "../urls.ts";
-import { attribute, baseOf, type Element, firstOf } from "./element.ts";
+import { attribute, baseOf, firstOf } from "./element.ts";
 import { valueIn } from "./fields.ts";
-import { vocabulary } from "./outline.ts";
+import { type Element, vocabulary } from "./outline.ts";
 
 const MEDIA_CONTENT = vocabulary("media:thumbnail media:description media:player");
 export const MEDIA = {

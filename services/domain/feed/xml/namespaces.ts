@@ -1,4 +1,4 @@
-import type { ByteString } from "../format.ts";
+import type { ByteString } from "../byte-view.ts";
 import { remembering } from "../remembering.ts";
 
 /** Each namespace that is read, under its usual prefix. Addresses lack their scheme, `www.` and last slash. */

@@ -1,9 +1,9 @@
+import type { ByteString } from "../byte-view.ts";
 import { FeedError } from "../feed-error.ts";
-import type { ByteString } from "../format.ts";
 import { FEED_LIMITS } from "../limits.ts";
-import type { Element } from "./element.ts";
 import type { ResolvedName, Scope } from "./namespaces.ts";
-import { type StartTag, startTagAt, TagFinder } from "./tags.ts";
+import type { StartTag } from "./tags.ts";
+import { startTagAt, TagFinder } from "./tags.ts";
 
 /** The elements to read, by resolved name: `text` for character data, or the vocabulary of their children. */
 export type Vocabulary = ReadonlyMap<string, Vocabulary | "text">;
@@ -11,6 +11,17 @@ export type Vocabulary = ReadonlyMap<string, Vocabulary | "text">;
 export function vocabulary(textNames: string, parents: Record<string, Vocabulary> = {}): Vocabulary {
   const texts = textNames.split(/\s+/).map((name) => [name, "text"] as const);
   return new Map<string, Vocabulary | "text">([...texts, ...Object.entries(parents)]);
+}
+
+export type Attributes = Record<string, ByteString | undefined>;
+
+export interface Element {
+  name: string;
+  /** The usual prefix of its namespace. */
+  namespace: string;
+  attributes: Attributes | undefined;
+  content: ByteString;
+  children: readonly Element[];
 }
 
 /**

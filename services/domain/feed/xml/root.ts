@@ -1,4 +1,4 @@
-import type { ByteString } from "../format.ts";
+import type { ByteString } from "../byte-view.ts";
 import { Scope } from "./namespaces.ts";
 import { type StartTag, startTagAt, TagFinder } from "./tags.ts";
 

@@ -1,4 +1,4 @@
-import type { ByteString } from "../format.ts";
+import type { ByteString } from "../byte-view.ts";
 import { CDATA_END, CDATA_START } from "./character-data.ts";
 
 export interface StartTag {

@@ -1,13 +1,14 @@
+import type { ByteString } from "../byte-view.ts";
 import { ByteView } from "../byte-view.ts";
 import { parseFeedDate } from "../dates.ts";
-import type { ByteString, SplitFeed, Tombstone, Utf8Document } from "../format.ts";
+import type { SplitFeed, Tombstone, Utf8Document } from "../format.ts";
 import { FEED_LIMITS } from "../limits.ts";
 import { cleanId } from "../text/clean.ts";
 import { expandEntities } from "./doctype.ts";
-import { attribute, type Element, readElement } from "./element.ts";
+import { attribute, readElement } from "./element.ts";
 import { ENTRY, readEntry } from "./entry.ts";
 import { HEAD, readHead } from "./head.ts";
-import { vocabulary } from "./outline.ts";
+import { type Element, vocabulary } from "./outline.ts";
 import { findRoot, type Root } from "./root.ts";
 import { type EntrySpan, splitXml, type XmlSplit } from "./split.ts";
 import { type StartTag, startTagAt, TagFinder } from "./tags.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished } from "vitest";
-import { CHANNEL_TYPES } from "../../../../services/domain/channel/channel.ts";
+import { CHANNEL_TYPES } from "../../../../services/domain/channels/channel.ts";
 import { startMockServices } from "../../../support/channels/services.ts";
 import { BOT_TOKEN } from "../../../support/channels/telegram.ts";
 import { startPipeline } from "../../../support/pipeline.ts";

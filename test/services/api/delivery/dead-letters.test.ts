@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
-import { recordDeadLetters } from "../../../../db/record-dead-letters.ts";
+import { recordDeadLetters } from "../../../../db/dead-letters/record.ts";
 import { startPipeline, until } from "../../../support/pipeline.ts";
 import { insertSource, itemRecord, sendSnapshot } from "../../../support/records.ts";
 import { rss } from "../../../support/web.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey, revokeKey } from "../../../../db/api-keys.ts";
+import { createKey, revokeKey } from "../../../../db/keys/keys.ts";
 import { openEvents } from "../../../support/events.ts";
 import { startPipeline, until } from "../../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../../support/records.ts";

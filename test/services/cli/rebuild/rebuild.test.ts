@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
 import { openDatabase } from "../../../../db/database.ts";
 import { createClient } from "../../../../infra/kafka/client.ts";
-import { LogReader } from "../../../../services/cli/rebuild/log-reader.ts";
+import { LogReader } from "../../../../services/cli/commands/rebuild/log-reader.ts";
 import { startWebhookReceiver } from "../../../support/channels/webhook.ts";
 import { runCli } from "../../../support/cli.ts";
 import {

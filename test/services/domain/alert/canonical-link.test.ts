@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { canonicalLink, telltaleOf } from "../../../../services/domain/alert/canonical-link.ts";
+import { canonicalLink, telltaleOf } from "../../../../services/domain/alerts/canonical-link.ts";
 
 it.each([
   "http://example.com/p/7?a=1&b=2",

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { KINDS } from "../../../../schemas/item.ts";
-import { alertCard } from "../../../../services/domain/channel/card.ts";
-import { CHANNEL_TYPES, driverFor } from "../../../../services/domain/channel/channel.ts";
-import { escapeDiscord } from "../../../../services/domain/channel/markup.ts";
-import { shorten } from "../../../../services/domain/channel/shorten.ts";
+import { alertCard } from "../../../../services/domain/channels/card.ts";
+import { CHANNEL_TYPES, driverFor } from "../../../../services/domain/channels/channel.ts";
+import { escapeDiscord } from "../../../../services/domain/channels/markup.ts";
+import { shorten } from "../../../../services/domain/channels/shorten.ts";
 import { anAlert } from "../../../support/channels/messages.ts";
 import { mockServicesForFile } from "./outbound.ts";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fieldChanges } from "../../../../services/domain/history/field-changes.ts";
-import { lastCopyMs } from "../../../../services/domain/history/last-copy.ts";
+import { fieldChanges } from "../../../../services/domain/items/field-changes.ts";
+import { lastCopyMs } from "../../../../services/domain/sources/last-copy.ts";
 
 test("however long two values are, their excerpts are short, well formed, and show that they differ", () => {
   const text = fc.string({ unit: "grapheme", maxLength: 400, size: "max" });

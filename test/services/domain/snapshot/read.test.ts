@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { looksLikeFeed, readFeed } from "../../../../services/domain/feed/index.ts";
-import { minify, replaceMember } from "../../../../services/domain/snapshot/json-text.ts";
+import { minify, replaceMember } from "../../../../services/domain/feed/state-feed/json-text.ts";
 import { play, snapshotOf } from "../../../support/snapshots.ts";
 
 const ADDRESS = "https://example.com/v1/fixtures/0042/feeds/pulse";

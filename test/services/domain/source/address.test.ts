@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { AddressError, addressKey, parseAddress, siteOf } from "../../../../services/domain/source/address.ts";
-import { feedCandidates } from "../../../../services/domain/source/page-links.ts";
+import { AddressError, addressKey, parseAddress, siteOf } from "../../../../services/domain/sources/address.ts";
+import { feedCandidates } from "../../../../services/domain/sources/page-links.ts";
 
 const YOUTUBE = "https://www.youtube.com/feeds/videos.xml";
 

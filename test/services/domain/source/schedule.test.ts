@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { freshnessSeconds, retryAfterSeconds } from "../../../../services/domain/source/cache-hints.ts";
-import { measureCadence, staleAt } from "../../../../services/domain/source/cadence.ts";
-import { judgeHealth } from "../../../../services/domain/source/health.ts";
-import { adaptInterval, backoffSeconds, withJitter } from "../../../../services/domain/source/schedule.ts";
-import { findPushTopic } from "../../../../services/domain/source/websub.ts";
+import { freshnessSeconds, retryAfterSeconds } from "../../../../services/domain/sources/cache-hints.ts";
+import { measureCadence, staleAt } from "../../../../services/domain/sources/cadence.ts";
+import { judgeHealth } from "../../../../services/domain/sources/health.ts";
+import { adaptInterval, backoffSeconds, withJitter } from "../../../../services/domain/sources/schedule.ts";
+import { findPushTopic } from "../../../../services/domain/sources/websub.ts";
 
 const NOW = Date.UTC(2026, 0, 5, 12);
 const HOUR = 3_600_000;

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createImportPlanner } from "../../../../services/domain/source/import-plan.ts";
-import { cleanTags, cleanTitle } from "../../../../services/domain/source/labels.ts";
-import { writeOpml } from "../../../../services/domain/source/opml-export.ts";
-import { readSubscriptionList } from "../../../../services/domain/source/subscription-list.ts";
+import { createImportPlanner } from "../../../../services/domain/sources/import-plan.ts";
+import { cleanTags, cleanTitle } from "../../../../services/domain/sources/labels.ts";
+import { writeOpml } from "../../../../services/domain/sources/opml-export.ts";
+import { readSubscriptionList } from "../../../../services/domain/sources/subscription-list.ts";
 
 const opml = (body: string) => readSubscriptionList(`<?xml version="1.0"?><opml><head/><body>${body}</body></opml>`);
 

@@ -1,0 +1,114 @@
+import type { Match } from "../../schemas/records.ts";
+import type { Delivery } from "../../services/domain/deliveries/delivery.ts";
+import type { Settlement } from "../../services/domain/deliveries/verdicts.ts";
+import type { Queryable } from "../database.ts";
+import { type EntryRow, entryOf } from "../items/revisions.ts";
+
+interface DeliveryRow extends EntryRow, Omit<Delivery, "content"> {
+  alert_id: number;
+  item_id: number | null;
+  revision: number;
+  matches: Match[];
+  is_edit: boolean;
+  source_title: string | null;
+  notice: { id: number; kind: string; message: string; source_id: number | null } | null;
+}
+
+function contentOf(row: DeliveryRow): Delivery["content"] {
+  const title = row.source_title;
+  if (row.notice) {
+    const { source_id, ...notice } = row.notice;
+    return { type: "notice", notice: { ...notice, source: source_id === null ? null : { id: source_id, title } } };
+  }
+  if (row.item_id === null) return null;
+  const item = { id: row.item_id, revision: row.revision, ...entryOf(row).item };
+  return {
+    type: "alert",
+    alert: { id: row.alert_id, item, source: { id: row.source_id, title }, matches: row.matches, is_edit: row.is_edit },
+  };
+}
+
+const IF_LIVE = "NOT h.withdrawn AND (SELECT state FROM sources WHERE id = h.source_id) IN ('active', 'paused')";
+
+/** The alert's item or, if that is gone, a copy of the article that was held back in its favour. */
+const LIVE_ITEM = `SELECT h.* FROM item_heads h WHERE h.id = a.item_id AND ${IF_LIVE}
+  UNION ALL
+  SELECT h.* FROM alerts copy, LATERAL (SELECT * FROM item_heads WHERE id = copy.item_id OFFSET 0) h
+  WHERE copy.same_as_item_id = a.item_id AND copy.held_reason IS NOT NULL AND ${IF_LIVE}
+  LIMIT 1`;
+
+/** The newest, so that a correction made meanwhile is what goes out, unless that edit has a message of its own. */
+const REVISION_TO_SEND = `CASE WHEN h.revision > a.revision AND h.id = a.item_id AND EXISTS (
+    SELECT FROM alerts later, LATERAL (SELECT FROM deliveries WHERE alert_id = later.id AND channel_id = $1 OFFSET 0) sent
+    WHERE later.item_id = a.item_id AND later.revision > a.revision OFFSET 0)
+  THEN a.revision ELSE h.revision END`;
+
+/** The head of a channel's queue. */
+export async function readQueue(
+  db: Queryable,
+  channelId: number,
+  { limit, dueOnly }: { limit: number; dueOnly: boolean },
+): Promise<Delivery[]> {
+  const rows = await db.query<DeliveryRow>(
+    `SELECT d.id, d.message_id AS "messageId", d.digest_id AS "digestId", d.created_at AS "createdAt", d.attempts,
+       d.failures, d.alert_id, h.id AS item_id, a.matches, a.is_edit, r.revision, h.source_id, h.external_id, r.title, r.url, r.author,
+       r.summary, r.thumbnail_url, r.published_at, r.kind, coalesce(s.title, s.feed_title) AS source_title,
+       to_json(n) AS notice
+     FROM (SELECT * FROM deliveries WHERE channel_id = $1 AND due_at <= CASE WHEN $3 THEN now() ELSE 'infinity' END
+           ORDER BY due_at, id LIMIT $2) d
+     -- OFFSET 0 keeps each of these a look-up by key while a fast-growing table's statistics are stale.
+     LEFT JOIN LATERAL (SELECT * FROM alerts WHERE id = d.alert_id OFFSET 0) a ON true
+     LEFT JOIN LATERAL (SELECT id, kind, message, source_id FROM notices WHERE id = d.notice_id OFFSET 0) n ON true
+     LEFT JOIN LATERAL (${LIVE_ITEM}) h ON true
+     LEFT JOIN LATERAL (SELECT * FROM revisions WHERE item_id = h.id AND revision = ${REVISION_TO_SEND} OFFSET 0) r ON true
+     LEFT JOIN LATERAL (SELECT * FROM sources WHERE id = coalesce(h.source_id, n.source_id) OFFSET 0) s ON true
+     ORDER BY d.due_at, d.id`,
+    [channelId, limit, dueOnly],
+  );
+  return rows.map((row) => {
+    const { id, messageId, digestId, createdAt, attempts, failures } = row;
+    return { id, messageId, digestId, createdAt, attempts, failures, content: contentOf(row) };
+  });
+}
+
+export async function pinDigest(db: Queryable, digestId: string, members: Delivery[]): Promise<void> {
+  await db.query("UPDATE deliveries SET digest_id = $1 WHERE id = ANY($2)", [digestId, members.map(({ id }) => id)]);
+}
+
+/**
+ * Saves what became of each delivery, logs its attempt, and gives the ids that it changed. A notifier that outlived its
+ * lease finds that the count of attempts has moved on, and changes nothing unless its message arrived.
+ */
+export async function saveSettlements(tx: Queryable, settlements: Settlement[]): Promise<Set<number>> {
+  const rows = settlements.map(({ delivery, attempt, status, failures, retryInMs, error }) => ({
+    id: delivery.id,
+    attempts: delivery.attempts,
+    status,
+    failures,
+    retry_ms: retryInMs,
+    error,
+    started_at: attempt?.startedAt,
+    duration_ms: attempt?.durationMs,
+    result: attempt?.outcome.result,
+    status_code: attempt?.outcome.status,
+  }));
+  const saved = await tx.query<{ id: number }>(
+    `WITH saved AS (
+       UPDATE deliveries d SET status = s.status, failures = s.failures, last_error = s.error,
+         attempts = d.attempts + (s.result IS NOT NULL)::integer,
+         sent_at = CASE WHEN s.status = 'sent' THEN now() END,
+         due_at = CASE WHEN s.status = 'retrying' THEN coalesce(now() + s.retry_ms * interval '1 ms', d.due_at) END
+       FROM json_to_recordset($1) AS s (id bigint, attempts integer, status text, failures integer, retry_ms float8,
+         error text, started_at timestamptz, duration_ms integer, result text, status_code integer)
+       WHERE d.id = ANY($2) AND d.id = s.id AND d.status IN ('pending', 'retrying')
+         AND (d.attempts = s.attempts OR s.status = 'sent')
+       RETURNING d.id, d.attempts, s.started_at, s.duration_ms, s.result, s.status_code, s.error
+     ), logged AS (
+       INSERT INTO delivery_attempts (delivery_id, number, started_at, duration_ms, result, status_code, error)
+       SELECT * FROM saved WHERE result IS NOT NULL
+     )
+     SELECT id FROM saved`,
+    [JSON.stringify(rows), rows.map((row) => row.id)],
+  );
+  return new Set(saved.map((row) => row.id));
+}

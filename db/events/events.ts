@@ -1,0 +1,31 @@
+import type { Change } from "../../schemas/records.ts";
+import type { Queryable } from "../database.ts";
+import { CHANGE_COLUMNS, type ChangeRow, changeOf } from "../items/revisions.ts";
+import { type SourceLimits, WITHIN_LIMITS } from "../served-feeds/sources.ts";
+
+export interface EventFilter extends SourceLimits {
+  withDetails: boolean;
+}
+
+export type StoredEvent = Change & { source_title: string | null };
+
+/** The changes numbered above `after` and up to `upTo` that pass the filter, in order. */
+export async function eventsBetween(
+  db: Queryable,
+  { tenantId, sourceIds, tags, withDetails }: EventFilter,
+  after: number,
+  upTo: number,
+): Promise<StoredEvent[]> {
+  const columns = withDetails ? CHANGE_COLUMNS : CHANGE_COLUMNS.replace(/r\.(full_text|structured)/g, "NULL AS $1");
+  const rows = await db.query<ChangeRow & { source_title: string | null }>(
+    `SELECT ${columns}, coalesce(s.title, s.feed_title) AS source_title
+     -- OFFSET 0 keeps each join a look-up by key while a fast-growing table's statistics are stale.
+     FROM revisions r,
+       LATERAL (SELECT * FROM item_heads WHERE id = r.item_id OFFSET 0) h,
+       LATERAL (SELECT * FROM sources WHERE id = h.source_id OFFSET 0) s
+     WHERE r.seq > $4 AND r.seq <= $5 AND ${WITHIN_LIMITS}
+     ORDER BY r.seq`,
+    [tenantId, sourceIds, tags, after, upTo],
+  );
+  return rows.map((row) => ({ ...changeOf(row), source_title: row.source_title }));
+}

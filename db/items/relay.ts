@@ -1,0 +1,55 @@
+import type { Change } from "../../schemas/records.ts";
+import type { Queryable } from "../database.ts";
+import { CHANGE_COLUMNS, type ChangeRow, changeOf, fitsBatch } from "./revisions.ts";
+
+/** One cheap read, so that an idle relay takes no lock and writes nothing. */
+export async function outboxState(db: Queryable) {
+  const [state] = await db.query<{ last_seq: number; changes: boolean; repairs: boolean; sources: boolean }>(
+    `SELECT last_seq, last_seq > published_seq AS changes, EXISTS (SELECT FROM change_repairs) AS repairs,
+            EXISTS (SELECT FROM source_outbox) AS sources
+     FROM change_counter, relay`,
+  );
+  return state ?? { last_seq: 0, changes: false, repairs: false, sources: false };
+}
+
+/** Makes this transaction the relay and says how far it has got; undefined if another is the relay now. */
+export async function lockRelay(tx: Queryable): Promise<number | undefined> {
+  const [relay] = await tx.query<{ published_seq: number }>("SELECT published_seq FROM relay FOR UPDATE SKIP LOCKED");
+  return relay?.published_seq;
+}
+
+/** Waits until no relay is sending, so that what the caller sends lands behind every change that it deleted. */
+export async function holdRelay(tx: Queryable): Promise<void> {
+  await tx.query("SELECT FROM relay FOR UPDATE");
+}
+
+export async function areAllStored(tx: Queryable, afterSeq: number, count: number): Promise<boolean> {
+  const sql = "SELECT FROM revisions WHERE seq > $1 AND seq <= $2 HAVING count(*) = $2 - $1";
+  return (await tx.query(sql, [afterSeq, afterSeq + count])).length > 0;
+}
+
+export async function markPublished(tx: Queryable, seq: number): Promise<void> {
+  // Losing this write in a crash only repeats some events, so it need not wait for the disk.
+  await tx.query("UPDATE relay SET published_seq = $1 WHERE set_config('synchronous_commit', 'off', true) = 'off'", [
+    seq,
+  ]);
+}
+
+/** The newest published event of each item that needs it published again. */
+export async function takeRepairs(tx: Queryable, publishedSeq: number, limit: number): Promise<Change[]> {
+  const rows = await tx.query<ChangeRow>(
+    `WITH due AS (
+       SELECT c.id, ${fitsBatch("c.id")} AS fits
+       FROM (SELECT * FROM change_repairs ORDER BY id LIMIT $2) c
+       LEFT JOIN LATERAL (SELECT * FROM revisions WHERE item_id = c.item_id ORDER BY revision DESC LIMIT 1) r ON true
+     ), taken AS (
+       DELETE FROM change_repairs WHERE id = ANY (ARRAY(SELECT id FROM due WHERE fits)) RETURNING item_id
+     )
+     SELECT ${CHANGE_COLUMNS}
+     FROM item_heads h JOIN revisions r ON r.item_id = h.id AND r.revision = h.revision
+     WHERE h.id IN (SELECT item_id FROM taken) AND r.seq <= $1
+     ORDER BY r.seq`,
+    [publishedSeq, limit],
+  );
+  return rows.map(changeOf);
+}

@@ -1,0 +1,77 @@
+import { type ItemRecord, itemKey } from "../../schemas/item-record.ts";
+import type { Condition } from "../../schemas/records.ts";
+import { onlyRow, type Queryable } from "../database.ts";
+import { indexItems } from "../search/indexing.ts";
+import { type NumberedChange, type StoredChange, type TenantRecord, upsertHeads } from "./heads.ts";
+import { advanceProgress } from "./progress.ts";
+import { insertRevisions } from "./revisions.ts";
+
+interface Round {
+  condition: Condition;
+  records: TenantRecord[];
+}
+
+/** One statement can touch a row only once, so each further version of an item goes in a later round. */
+function inRounds(records: TenantRecord[]): Round[] {
+  const rounds: Round[] = [];
+  const lastRound = new Map<string, number>();
+  for (const record of records) {
+    const key = itemKey(record.sourceId, record.externalId);
+    const { condition } = record.provenance;
+    let index = (lastRound.get(key) ?? -1) + 1;
+    while (index < rounds.length && rounds[index]?.condition !== condition) index++;
+    const round = rounds[index] ?? { condition, records: [] };
+    rounds[index] = round;
+    round.records.push(record);
+    lastRound.set(key, index);
+  }
+  return rounds;
+}
+
+/** The lock makes an erasure of the source wait for this transaction. */
+async function withTenants(tx: Queryable, records: ItemRecord[]): Promise<TenantRecord[]> {
+  const sources = await tx.query<{ id: number; tenant_id: string }>(
+    "SELECT id, tenant_id FROM sources WHERE id = ANY($1) AND state IN ('active', 'paused') ORDER BY id FOR KEY SHARE",
+    [[...new Set(records.map((record) => record.sourceId))]],
+  );
+  const tenants = new Map(sources.map((source) => [source.id, source.tenant_id]));
+  return records.flatMap(({ sourceId, externalId, entry, provenance }) => {
+    const tenantId = tenants.get(sourceId);
+    return tenantId === undefined ? [] : { sourceId, externalId, entry, provenance, tenantId };
+  });
+}
+
+async function takeNumbers(tx: Queryable, count: number): Promise<{ first: number; now: Date }> {
+  return onlyRow(
+    await tx.query<{ first: number; now: Date }>(
+      "UPDATE change_counter SET last_seq = last_seq + $1 RETURNING last_seq - $1 + 1 AS first, clock_timestamp() AS now",
+      [count],
+    ),
+  );
+}
+
+/**
+ * Applies item records within the caller's transaction, which should commit straight afterwards, since it then holds
+ * the counter. Repeats, older versions and records of removed sources change nothing.
+ */
+export async function storeItems(tx: Queryable, records: ItemRecord[]): Promise<NumberedChange[]> {
+  const accepted = await withTenants(tx, records);
+  const rounds: StoredChange[][] = [];
+  for (const round of inRounds(accepted)) rounds.push(await upsertHeads(tx, round.records, round.condition));
+  const stored = rounds.flat();
+  if (stored.length === 0 && !accepted.some((record) => record.provenance.ends_diff)) return [];
+
+  await indexItems(tx, stored);
+  const { first, now } = await takeNumbers(tx, stored.length);
+  const changes = stored.map((change, index) => Object.assign(change, { seq: first + index, committedAt: now }));
+  if (changes.length > 0) {
+    await insertRevisions(
+      tx,
+      changes,
+      changes.map((change) => change.seq),
+      changes.map(() => now.getTime()),
+    );
+  }
+  await advanceProgress(tx, accepted, changes, now);
+  return changes;
+}

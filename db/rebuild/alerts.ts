@@ -1,0 +1,42 @@
+// Writing back the alerts that were raised after a backup, so that their articles are not announced a second time.
+import type { Alert } from "../../schemas/records.ts";
+import { canonicalLink, linkKeyOf } from "../../services/domain/alerts/canonical-link.ts";
+import { onlyRow, type Queryable } from "../database.ts";
+
+const OUTCOME_UNKNOWN = "A rebuild restored this alert, and cannot tell whether it had been sent";
+
+/** Returns how many the database lacked, or still held back. Alerts of erased items are left out. */
+export async function restoreAlerts(tx: Queryable, alerts: Alert[]): Promise<number> {
+  const rows = alerts.map(({ id, tenant, item_id, revision, matches, created_at, item }) => {
+    const link = canonicalLink(item.url);
+    const link_key = link && linkKeyOf(tenant, link);
+    const { source_id } = item;
+    return { id, tenant_id: tenant, item_id, revision, source_id, matches, link_key, created_at: new Date(created_at) };
+  });
+  const columns = "id, tenant_id, item_id, revision, source_id, matches, link_key, created_at";
+  const restored = await tx.query<{ count: number }>(
+    `WITH given AS (
+       SELECT * FROM json_populate_recordset(NULL::alerts, $1) a
+       WHERE (SELECT true FROM revisions WHERE item_id = a.item_id AND revision = a.revision)
+         AND (SELECT source_id FROM item_heads WHERE id = a.item_id) = a.source_id
+     ), added AS (
+       INSERT INTO alerts (is_edit, ${columns}) OVERRIDING SYSTEM VALUE SELECT revision > 1, ${columns} FROM given
+       ON CONFLICT DO NOTHING RETURNING id, tenant_id, matches, created_at
+     ), released AS (
+       UPDATE alerts SET held_reason = NULL, released_at = now()
+       WHERE id = ANY(ARRAY(SELECT id FROM given)) AND held_reason IS NOT NULL RETURNING id, tenant_id, matches, created_at
+     ), restored AS (TABLE added UNION ALL TABLE released), settled AS (
+       -- With these rows, a rule that later joins an alert cannot send it to the same channel again.
+       INSERT INTO deliveries (alert_id, tenant_id, channel_id, created_at, status, last_error)
+       SELECT a.id, a.tenant_id, c.id, a.created_at, 'failed', $2
+       FROM restored a JOIN channels c USING (tenant_id)
+       WHERE EXISTS (
+         SELECT FROM jsonb_to_recordset(a.matches) AS m (rule_id bigint) JOIN rules r ON r.id = m.rule_id
+         WHERE r.channel_ids = '{}' OR c.id = ANY(r.channel_ids))
+       ON CONFLICT DO NOTHING
+     )
+     SELECT count(*) FROM restored`,
+    [JSON.stringify(rows), OUTCOME_UNKNOWN],
+  );
+  return onlyRow(restored).count;
+}

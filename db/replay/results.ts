@@ -1,0 +1,130 @@
+// What a replay has made of its snapshots so far.
+import type { Entry } from "../../schemas/item.ts";
+import type { Position } from "../../schemas/records.ts";
+import { textArray } from "../columns.ts";
+import type { Queryable } from "../database.ts";
+import { CONTENT_FIELDS, contentArrays, unnestedContent } from "../items/content-columns.ts";
+import type { SourceToRead } from "../sources/readings.ts";
+import type { Replay } from "./replays.ts";
+
+// No document holds more entries, so older ids cannot bear on the ids that one is given.
+const REMEMBERED_IDS = 100_000;
+
+export interface ReplayReading {
+  stamp: number;
+  complete: boolean;
+  /** Null until a snapshot has been read. */
+  fingerprints: Uint8Array | null;
+}
+
+export interface SourceToReplay extends Pick<SourceToRead, "id" | "kind" | "mapping" | "liveIds">, ReplayReading {}
+
+export interface ReplayResult {
+  sourceId: number;
+  externalId: string;
+  stamp: number;
+  position: Position;
+  /** Both are null for a withdrawal. */
+  entry: Entry | null;
+  hash: string | null;
+}
+
+export interface ReplayBatch {
+  /** No two of one item. */
+  results: ReplayResult[];
+  readings: Map<number, ReplayReading>;
+  wholeSnapshots: { sourceId: number; stamp: number }[];
+}
+
+/** Leaves out sources that the replay does not cover. */
+export function loadSourcesToReplay(db: Queryable, replay: Replay, ids: number[]): Promise<SourceToReplay[]> {
+  return db.query(
+    `SELECT s.id, s.kind, s.mapping, coalesce(r.stamp, 0) AS stamp, coalesce(r.complete, false) AS complete, r.fingerprints,
+            CASE WHEN r.fingerprints IS NULL THEN (SELECT json_agg(external_id) FROM (
+              SELECT external_id FROM item_heads WHERE source_id = s.id AND NOT withdrawn ORDER BY id DESC LIMIT $5
+            ) live) END AS "liveIds"
+     FROM sources s
+     LEFT JOIN LATERAL (SELECT * FROM replay_sources WHERE replay_id = $1 AND source_id = s.id OFFSET 0) r ON true
+     WHERE s.id = ANY($2) AND ($3 OR s.tenant_id = $4) AND s.state IN ('active', 'paused')`,
+    [replay.id, ids, replay.every_tenant, replay.tenant_id, REMEMBERED_IDS],
+  );
+}
+
+/** The offsets among these at which the live normalizer refused a snapshot. */
+export async function refusedOffsets(db: Queryable, partition: number, offsets: number[]): Promise<Set<number>> {
+  const rows = await db.query<{ offset: number }>(
+    `SELECT "offset" FROM dead_letters WHERE topic = 'snapshots' AND partition = $1 AND "offset" = ANY($2)`,
+    [partition, offsets],
+  );
+  return new Set(rows.map((row) => row.offset));
+}
+
+async function findDiffering(tx: Queryable, results: ReplayResult[]): Promise<Set<number>> {
+  const [found] = await tx.query<{ places: number[] | null }>(
+    `SELECT json_agg(place - 1) AS places
+     FROM unnest($1::bigint[], $2::text[], $3::text[]) WITH ORDINALITY AS r (source_id, external_id, hash, place)
+     WHERE decode(hash, 'hex') IS DISTINCT FROM
+       (SELECT content_hash FROM item_heads h WHERE h.source_id = r.source_id AND h.external_id = r.external_id)`,
+    [
+      results.map(({ sourceId }) => sourceId),
+      textArray(results.map(({ externalId }) => externalId)),
+      textArray(results.map(({ hash }) => hash)),
+    ],
+  );
+  return new Set(found?.places);
+}
+
+const REPLACED = ["stamp", "snapshot_partition", "snapshot_offset", "differs", "content_hash", ...CONTENT_FIELDS];
+const UPSERT_RESULTS = `
+  INSERT INTO replay_results AS r (replay_id, source_id, external_id, ${REPLACED})
+  SELECT $1, unnest($2::bigint[]), unnest($3::text[]), unnest($4::bigint[]), unnest($5::integer[]), unnest($6::bigint[]),
+    unnest($7::boolean[]), decode(unnest($8::text[]), 'hex'),
+    ${unnestedContent(9)}
+  ON CONFLICT (replay_id, source_id, external_id) DO UPDATE SET ${REPLACED.map((name) => `${name} = excluded.${name}`)}
+  WHERE excluded.stamp >= r.stamp`;
+
+async function saveResults(tx: Queryable, replayId: number, results: ReplayResult[]): Promise<void> {
+  const differing = await findDiffering(tx, results);
+  const kept = results.map(({ entry }, place) => (differing.has(place) ? entry : null));
+  await tx.query(UPSERT_RESULTS, [
+    replayId,
+    results.map(({ sourceId }) => sourceId),
+    textArray(results.map(({ externalId }) => externalId)),
+    results.map(({ stamp }) => stamp),
+    results.map(({ position }) => position.partition),
+    results.map(({ position }) => position.offset),
+    results.map((_, place) => differing.has(place)),
+    textArray(results.map(({ hash }) => hash)),
+    ...contentArrays(kept),
+  ]);
+}
+
+export async function saveReplayBatch(tx: Queryable, replayId: number, batch: ReplayBatch): Promise<void> {
+  // The lock makes an erasure wait for this transaction.
+  const sources = await tx.query<{ id: number }>(
+    "SELECT id FROM sources WHERE id = ANY($1) AND state <> 'erased' ORDER BY id FOR KEY SHARE",
+    [[...batch.readings.keys()]],
+  );
+  const ids = new Set(sources.map(({ id }) => id));
+  const results = batch.results.filter(({ sourceId }) => ids.has(sourceId));
+  if (results.length > 0) await saveResults(tx, replayId, results);
+
+  const readings = [...ids].map((id) => batch.readings.get(id));
+  const whole = batch.wholeSnapshots.filter(({ sourceId }) => ids.has(sourceId));
+  await tx.query(
+    `WITH whole AS (INSERT INTO replay_snapshots SELECT $1, unnest($6::bigint[]), unnest($7::bigint[]) ON CONFLICT DO NOTHING)
+     INSERT INTO replay_sources (replay_id, source_id, stamp, complete, fingerprints)
+     SELECT $1, unnest($2::bigint[]), unnest($3::bigint[]), unnest($4::boolean[]), unnest($5::bytea[])
+     ON CONFLICT (replay_id, source_id) DO UPDATE
+       SET stamp = excluded.stamp, complete = excluded.complete, fingerprints = excluded.fingerprints`,
+    [
+      replayId,
+      [...ids],
+      readings.map((reading) => reading?.stamp),
+      readings.map((reading) => reading?.complete),
+      readings.map((reading) => reading?.fingerprints),
+      whole.map(({ sourceId }) => sourceId),
+      whole.map(({ stamp }) => stamp),
+    ],
+  );
+}

@@ -1,0 +1,78 @@
+import type { Rule, RuleSettings } from "../../services/domain/rules/rule.ts";
+import { onlyRow, type Queryable } from "../database.ts";
+
+const SETTINGS =
+  "name, query, include_keywords, exclude_keywords, source_ids, tags, kinds, channel_ids, alert_on_edits, is_active";
+const COLUMNS = `id, ${SETTINGS.replace("source_ids", "to_json(source_ids) AS source_ids")}, after_seq, created_at, updated_at`;
+const GIVEN = `SELECT ${SETTINGS} FROM json_populate_record(NULL::rules, $2)`;
+const LAST_SEQ = "(SELECT last_seq FROM change_counter)";
+
+export async function insertRule(db: Queryable, tenantId: string, settings: RuleSettings): Promise<Rule> {
+  return onlyRow(
+    await db.query<Rule>(
+      `INSERT INTO rules (tenant_id, after_seq, ${SETTINGS}) SELECT $1, ${LAST_SEQ}, * FROM (${GIVEN}) given RETURNING ${COLUMNS}`,
+      [tenantId, JSON.stringify(settings)],
+    ),
+  );
+}
+
+export async function updateRule(db: Queryable, tenantId: string, id: number, settings: RuleSettings): Promise<Rule> {
+  return onlyRow(
+    await db.query<Rule>(
+      `UPDATE rules SET (${SETTINGS}) = (${GIVEN}), updated_at = now(),
+         after_seq = CASE WHEN is_active THEN after_seq ELSE ${LAST_SEQ} END
+       WHERE tenant_id = $1 AND id = $3 RETURNING ${COLUMNS}`,
+      [tenantId, JSON.stringify(settings), id],
+    ),
+  );
+}
+
+export async function findRule(
+  db: Queryable,
+  tenantId: string,
+  id: number,
+  { lock = false } = {},
+): Promise<Rule | undefined> {
+  const sql = `SELECT ${COLUMNS} FROM rules WHERE tenant_id = $1 AND id = $2 ${lock ? "FOR UPDATE" : ""}`;
+  return (await db.query<Rule>(sql, [tenantId, id]))[0];
+}
+
+export async function deleteRule(db: Queryable, tenantId: string, id: number): Promise<Rule | undefined> {
+  return (
+    await db.query<Rule>(`DELETE FROM rules WHERE tenant_id = $1 AND id = $2 RETURNING ${COLUMNS}`, [tenantId, id])
+  )[0];
+}
+
+export interface RuleFilter {
+  name?: string | undefined;
+  isActive?: boolean | undefined;
+  ids?: number[];
+  afterId?: number | undefined;
+  limit?: number;
+}
+
+export function listRules(db: Queryable, tenantId: string, filter: RuleFilter = {}): Promise<Rule[]> {
+  return db.query<Rule>(
+    `SELECT ${COLUMNS} FROM rules
+     WHERE tenant_id = $1 AND id > $2 AND ($3::text IS NULL OR name = $3) AND ($4::boolean IS NULL OR is_active = $4)
+       AND ($5::bigint[] IS NULL OR id = ANY($5))
+     ORDER BY id LIMIT $6`,
+    [tenantId, filter.afterId ?? 0, filter.name, filter.isActive, filter.ids, filter.limit],
+  );
+}
+
+export interface WatchedSource {
+  id: number;
+  tags: string[];
+  /** Changes whenever the rules of the source's tenant do. */
+  rules_version: string;
+}
+
+/** Those of the sources that still exist and whose tenant has ever had a rule. */
+export function watchedSources(db: Queryable, sourceIds: number[]): Promise<WatchedSource[]> {
+  return db.query<WatchedSource>(
+    `SELECT s.id, s.tags, v.version AS rules_version FROM sources s JOIN rule_versions v USING (tenant_id)
+     WHERE s.id = ANY($1) AND s.state IN ('active', 'paused')`,
+    [sourceIds],
+  );
+}

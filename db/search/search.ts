@@ -1,0 +1,88 @@
+import type { Entry } from "../../schemas/item.ts";
+import { Document } from "../../services/domain/query/document.ts";
+import { planKeys } from "../../services/domain/query/keys.ts";
+import type { Query } from "../../services/domain/query/query.ts";
+import { type Filter, inOrder, type Order, type Position } from "../../services/domain/search/candidates.ts";
+import { confirmer } from "../../services/domain/search/confirm.ts";
+import { publishedOf } from "../../services/domain/search/item-table.ts";
+import type { Database } from "../database.ts";
+import { findItems, listItems, type StoredItem } from "./items.ts";
+import { SegmentReader } from "./segments.ts";
+
+export interface Search extends Filter {
+  tenantId: string;
+  query: Query | null;
+  order: Order;
+  after: Position | null;
+  limit: number;
+}
+
+export interface Found extends StoredItem {
+  document: Document;
+}
+
+export interface SearchPage {
+  found: Found[];
+  /** Where the next page starts; null at the end. */
+  next: Position | null;
+}
+
+/** A page ends early once it has checked this many candidates, so that no query can hold the server for long. */
+const MOST_CHECKED = 20_000;
+const MOST_AT_ONCE = 250;
+
+const positionOf = (id: number, { item }: Entry, order: Order): Position => ({
+  id,
+  published: order === "published" ? publishedOf(item.published_at) : 0,
+});
+
+const withDocument = (item: StoredItem): Found => ({ ...item, document: new Document(item.entry) });
+
+function pageOf(found: Found[], { limit, order }: Search): SearchPage {
+  const last = found.length > limit ? found[limit - 1] : undefined;
+  return { found: found.slice(0, limit), next: last ? positionOf(last.id, last.entry, order) : null };
+}
+
+/** Whether one of the table's own indexes gives the page in order. */
+function isPlainList({ query, kinds, sourceIds, order, since, until }: Search): boolean {
+  const isInOrder = order === "published" || (since ?? until) === null;
+  return !query && !kinds && isInOrder && (sourceIds === null || sourceIds.size === 1);
+}
+
+/** Lists and searches items. Keep one for a process: it holds the index's rosters in memory. */
+export class ItemSearch {
+  readonly #db: Database;
+  readonly #segments: SegmentReader;
+
+  constructor(db: Database) {
+    this.#db = db;
+    this.#segments = new SegmentReader(db);
+  }
+
+  async page(search: Search): Promise<SearchPage> {
+    const { tenantId, query, order, limit } = search;
+    if (isPlainList(search)) {
+      return pageOf((await listItems(this.#db, { ...search, limit: limit + 1 })).map(withDocument), search);
+    }
+    const candidates = await this.#segments.candidates(tenantId, query ? planKeys(query) : { type: "and", parts: [] });
+    const confirm = query ? confirmer(query) : (entry: Entry) => new Document(entry);
+    const found: Found[] = [];
+    const upcoming = inOrder(candidates, search, order, search.after);
+    for (let checked = 0; ; ) {
+      // At first just enough to fill the page. Each miss suggests more to come.
+      const positions = upcoming(Math.min(MOST_AT_ONCE, limit + 1 - found.length + (checked - found.length)));
+      if (positions.length === 0) return { found, next: null };
+      const ids = positions.map(({ id }) => id);
+      const items = new Map((await findItems(this.#db, tenantId, ids, search)).map((item) => [item.id, item]));
+      for (const position of positions) {
+        const item = items.get(position.id);
+        // An item whose date was edited is listed under its old date too.
+        if (!item || positionOf(item.id, item.entry, order).published !== position.published) continue;
+        const document = confirm(item.entry);
+        if (document && found.push({ ...item, document }) > limit) return pageOf(found, search);
+      }
+      checked += positions.length;
+      if (checked >= MOST_CHECKED) return { found, next: positions.at(-1) ?? null };
+    }
+  }
+}

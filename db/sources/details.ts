@@ -1,0 +1,144 @@
+import type { Kind } from "../../schemas/item.ts";
+import { INVALID_UTF8 } from "../../services/domain/feed/invalid-utf8.ts";
+import type { Mapping } from "../../services/domain/feed/state-feed/mapping.ts";
+import type { Cadence } from "../../services/domain/sources/cadence.ts";
+import type { Health } from "../../services/domain/sources/health.ts";
+import type { PollResult } from "../../services/domain/sources/poll.ts";
+import type { Queryable } from "../database.ts";
+
+export interface SourceDetails {
+  id: number;
+  type: "feed" | "external";
+  url: string | null;
+  title: string | null;
+  site_url: string | null;
+  format: string | null;
+  tags: string[];
+  kind: Kind | null;
+  mapping: Mapping | null;
+  state: "active" | "paused";
+  health: Health | null;
+  last_error: string | null;
+  error_count: number;
+  interval_seconds: number | null;
+  adapted_seconds: number | null;
+  last_checked_at: Date | null;
+  next_check_at: Date | null;
+  avg_response_ms: number | null;
+  cadence: Cadence | null;
+  newest_item_at: Date | null;
+  item_count: number;
+  has_basic_auth: boolean;
+  header_names: string[];
+  hub: string | null;
+  push_expires_at: Date | null;
+  pushed_at: Date | null;
+  push_error: string | null;
+  created_at: Date;
+}
+
+/** Why the last document in source_readings as r was not a whole feed. One that is always cut off never alerts. */
+export const READING_ERROR = `coalesce(r.error,
+  CASE WHEN r.cut_off THEN 'The document stops before its end, so only its whole entries were read.' END)`;
+
+/** What is amiss in a document that was read whole, which leaves its source healthy. */
+export const READING_FLAW = `CASE WHEN r.feed->>'invalid_utf8' = 'true' THEN '${INVALID_UTF8}' END`;
+
+/** Over sources as s, source_polls as p and source_readings as r. */
+export const HEALTH = `
+  CASE WHEN s.type = 'external' THEN NULL
+       WHEN p.retired IS NOT NULL THEN 'gone'
+       WHEN p.failures > 0 THEN 'failing'
+       WHEN r.error IS NOT NULL OR r.cut_off THEN 'no_feed'
+       WHEN r.source_id IS NULL THEN 'pending'
+       WHEN p.stale_at <= p.answered_at THEN 'stale'
+       ELSE 'ok' END`;
+
+/** The sources whose ids are above `after`. Each join repeats the bound, or a late page reads its table from the start. */
+const detailsAfter = (after: string) => `
+  SELECT s.id, s.tenant_id, s.type, s.url, coalesce(s.title, s.feed_title) AS title, s.tags, s.kind, s.state,
+         s.mapping, s.interval_seconds, s.created_at, r.feed->>'site_url' AS site_url, r.feed->>'format' AS format,
+         ${HEALTH} AS health,
+         coalesce(p.error, ${READING_ERROR}, ${READING_FLAW}) AS last_error,
+         coalesce(p.failures, 0) AS error_count, p.adapted_seconds,
+         p.checked_at AS last_checked_at, round(p.response_ms)::int AS avg_response_ms, p.cadence,
+         CASE WHEN p.claimed_until IS NOT NULL THEN now()
+              WHEN p.due_at IS NOT NULL THEN greatest(p.due_at, z.until, now()) END AS next_check_at,
+         coalesce(g.newest_published_at, g.last_created_at) AS newest_item_at, coalesce(g.live_items, 0) AS item_count,
+         k.basic_auth_sealed IS NOT NULL AS has_basic_auth, coalesce(k.header_names, '{}') AS header_names,
+         u.hub, u.expires_at AS push_expires_at, u.pushed_at, u.error AS push_error
+  FROM sources s
+  LEFT JOIN source_polls p ON p.source_id = s.id AND p.source_id > ${after}
+  LEFT JOIN source_readings r ON r.source_id = s.id AND r.source_id > ${after}
+  LEFT JOIN source_progress g ON g.source_id = s.id AND g.source_id > ${after}
+  LEFT JOIN source_secrets k ON k.source_id = s.id AND k.source_id > ${after}
+  LEFT JOIN push_subscriptions u ON u.source_id = s.id AND u.source_id > ${after}
+  LEFT JOIN site_pauses z ON z.site = p.site
+  WHERE s.tenant_id = $1 AND s.state IN ('active', 'paused') AND s.id > ${after}`;
+const DETAILS = detailsAfter("0");
+
+export async function getSourceDetails(
+  db: Queryable,
+  tenantId: string,
+  id: number,
+): Promise<SourceDetails | undefined> {
+  const [source] = await db.query<SourceDetails>(`${DETAILS} AND s.id = $2`, [tenantId, id]);
+  return source;
+}
+
+export interface SourceFilter {
+  type?: string;
+  state?: string;
+  health?: Health[];
+  tag?: string;
+  /** Part of the title or the address. */
+  q?: string;
+}
+
+export function listSourceDetails(
+  db: Queryable,
+  tenantId: string,
+  { type, state, health, tag, q }: SourceFilter,
+  afterId: number,
+  limit: number,
+): Promise<SourceDetails[]> {
+  return db.query<SourceDetails>(
+    `SELECT * FROM (${detailsAfter("$2")}) d
+     WHERE ($4::text IS NULL OR type = $4) AND ($5::text IS NULL OR state = $5)
+       AND ($6::text[] IS NULL OR health = ANY ($6))
+       AND ($7::text IS NULL OR folded_tags(tags) && ARRAY[lower($7)])
+       AND ($8::text IS NULL OR strpos(lower(concat(title, ' ', url)), lower($8)) > 0)
+     ORDER BY id LIMIT $3`,
+    [tenantId, afterId, limit, type, state, health, tag, q],
+  );
+}
+
+export interface LoggedFetch {
+  number: number;
+  fetched_at: Date;
+  outcome: PollResult["outcome"];
+  status: number | null;
+  response_ms: number;
+  bytes: number;
+  error: string | null;
+}
+
+export function listFetches(
+  db: Queryable,
+  sourceId: number,
+  before: number | undefined,
+  limit: number,
+): Promise<LoggedFetch[]> {
+  return db.query<LoggedFetch>(
+    `SELECT number, fetched_at, outcome, status, response_ms, bytes, error FROM fetch_log
+     WHERE source_id = $1 AND ($2::bigint IS NULL OR number < $2) ORDER BY number DESC LIMIT $3`,
+    [sourceId, before, limit],
+  );
+}
+
+export function listSourcesToExport(db: Queryable, tenantId: string) {
+  return db.query<{ url: string; title: string | null; siteUrl: string | null; tags: string[] }>(
+    `SELECT url, title, site_url AS "siteUrl", tags FROM (${DETAILS}) d WHERE type = 'feed' ORDER BY id`,
+    [tenantId],
+  );
+}

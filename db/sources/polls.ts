@@ -1,0 +1,181 @@
+import type { Trouble } from "../../services/domain/sources/health.ts";
+import type { PollFacts, PollMemory, PollResult } from "../../services/domain/sources/poll.ts";
+import type { Queryable } from "../database.ts";
+import { READING_ERROR } from "./details.ts";
+import type { SealedSecrets } from "./secrets.ts";
+
+export const LEASE_SECONDS = 15;
+
+export interface Claim extends PollFacts, SealedSecrets {
+  source_id: number;
+  tenant_id: string;
+  url: string;
+  site: string;
+  stamp: number;
+  added_at: number;
+  trouble: Trouble | null;
+  has_been_read: boolean;
+  has_unmeasured_items: boolean;
+  /** How long the source had been due; null if someone asked for this poll. */
+  late_seconds: number | null;
+  /** How many due sources the claim looked at. */
+  considered: number;
+}
+
+export interface ClaimOptions {
+  limit: number;
+  perSite: number;
+  /** Sites for which this fetcher has enough work. */
+  busySites: string[];
+  /** Sources that this fetcher is working on. */
+  held: number[];
+}
+
+/** A site that another fetcher is working on is left to it, so that the limits per site hold across fetchers. */
+export function claimPolls(db: Queryable, { limit, perSite, busySites, held }: ClaimOptions): Promise<Claim[]> {
+  return db.query<Claim>(
+    `WITH due AS MATERIALIZED (
+       SELECT source_id, site, due_at FROM source_polls
+       WHERE due_at <= now() AND claimed_until IS NULL AND site NOT IN (
+         SELECT unnest($3::text[])
+         UNION ALL SELECT site FROM site_pauses WHERE until > now()
+         UNION ALL SELECT site FROM source_polls WHERE claimed_until > now() AND source_id <> ALL ($4::bigint[]))
+       ORDER BY due_at LIMIT $1 FOR UPDATE SKIP LOCKED
+     ), ranked AS (
+       SELECT *, row_number() OVER (PARTITION BY site ORDER BY due_at) AS place, count(*) OVER () AS considered FROM due
+     ), claimed AS (
+       UPDATE source_polls p
+       SET due_at = NULL, claimed_until = now() + make_interval(secs => ${LEASE_SECONDS}), stamp = next_stamp(p.stamp)
+       FROM ranked d WHERE p.source_id = d.source_id AND d.place <= $2
+       RETURNING p.*, d.due_at AS was_due_at, d.considered
+     )
+     SELECT c.source_id, s.tenant_id, s.url, c.site, c.stamp, c.etag, c.last_modified, c.body_hash, c.link_header,
+            c.unconditional_in, c.adapted_seconds, c.failures, c.error, c.retired, c.moved_to, c.moved_count,
+            c.response_ms, c.cadence, c.follow_ups, c.trouble, c.considered, s.interval_seconds,
+            date_part('epoch', c.answered_at) * 1000 AS answered_at, date_part('epoch', s.created_at) * 1000 AS added_at,
+            date_part('epoch', now() - nullif(c.was_due_at, 'epoch')) AS late_seconds,
+            (r.feed->>'ttl_minutes')::float8 AS ttl_minutes, ${READING_ERROR} AS reading_error,
+            r.feed IS NOT NULL AS has_been_read,
+            g.last_seq IS DISTINCT FROM c.measured_seq AS has_unmeasured_items,
+            (u.expires_at > now()) IS TRUE AS is_pushed, k.basic_auth_sealed, k.headers_sealed
+     FROM claimed c
+     JOIN sources s ON s.id = c.source_id
+     LEFT JOIN source_readings r USING (source_id)
+     LEFT JOIN source_progress g USING (source_id)
+     LEFT JOIN push_subscriptions u USING (source_id)
+     LEFT JOIN source_secrets k USING (source_id)
+     ORDER BY c.was_due_at`,
+    [limit, perSite, busySites, held],
+  );
+}
+
+export interface Completion extends PollMemory {
+  source_id: number;
+  stamp: number;
+  outcome: PollResult["outcome"];
+  status: number | null;
+  took_ms: number;
+  bytes: number;
+  delay_seconds: number | null;
+  retry_after_seconds: number;
+  followed_up: boolean;
+  review_in_seconds: number | null;
+}
+
+const STANDING_CLAIMS = `
+  SELECT p.source_id FROM source_polls p JOIN given USING (source_id, stamp)
+  WHERE p.claimed_until IS NOT NULL ORDER BY p.source_id FOR UPDATE OF p`;
+
+/** Saves and logs the polls whose claims still stand. */
+export async function completePolls(db: Queryable, completions: Completion[], logLength: number): Promise<void> {
+  await db.query(
+    `WITH given AS (
+       SELECT * FROM json_to_recordset($1) AS c (
+         source_id bigint, stamp bigint, outcome text, status int, took_ms int, bytes int, delay_seconds float8,
+         retry_after_seconds float8, followed_up boolean, review_in_seconds float8, etag text, last_modified text,
+         body_hash text, link_header text, unconditional_in int, adapted_seconds int, failures int, error text,
+         retired text, moved_to text, moved_count int, response_ms real)
+     ), standing AS MATERIALIZED (${STANDING_CLAIMS}
+     ), saved AS (
+       UPDATE source_polls p SET
+         claimed_until = NULL, polls = p.polls + 1, checked_at = now(),
+         due_at = CASE WHEN c.retired IS NULL THEN coalesce(p.due_at, now() + make_interval(secs => c.delay_seconds)) END,
+         not_before = now() + make_interval(secs => nullif(c.retry_after_seconds, 0)),
+         answered_at = CASE WHEN c.outcome = 'failed' THEN p.answered_at ELSE now() END,
+         published_stamp = CASE WHEN c.outcome = 'changed' THEN p.stamp ELSE p.published_stamp END,
+         review_at = least(p.review_at, now() + make_interval(secs => c.review_in_seconds)),
+         follow_ups = greatest(p.follow_ups - c.followed_up::int, 0),
+         etag = c.etag, last_modified = c.last_modified, body_hash = c.body_hash, link_header = c.link_header,
+         unconditional_in = c.unconditional_in, adapted_seconds = c.adapted_seconds, failures = c.failures,
+         error = c.error, retired = c.retired, moved_to = c.moved_to, moved_count = c.moved_count,
+         response_ms = c.response_ms
+       FROM standing JOIN given c USING (source_id) WHERE p.source_id = c.source_id AND p.stamp = c.stamp
+       RETURNING p.source_id, p.polls, c.status, c.took_ms, c.bytes, c.outcome, c.error
+     )
+     INSERT INTO fetch_log (source_id, number, fetched_at, slot, status, response_ms, bytes, outcome, error)
+     SELECT source_id, polls, now(), polls % $2, status, took_ms, bytes, outcome, error FROM saved
+     ON CONFLICT (source_id, slot) DO UPDATE SET
+       number = excluded.number, fetched_at = excluded.fetched_at, status = excluded.status,
+       response_ms = excluded.response_ms, bytes = excluded.bytes, outcome = excluded.outcome, error = excluded.error`,
+    [JSON.stringify(completions), logLength],
+  );
+}
+
+export interface Release {
+  source_id: number;
+  stamp: number;
+  site: string;
+  late_seconds: number | null;
+  /** A send failed, so the log may hold a body other than the one that the saved validators describe. */
+  in_doubt: boolean;
+}
+
+/** Gives claims back unused, to their old places in the queue. */
+export async function releasePolls(db: Queryable, releases: Release[]): Promise<void> {
+  await db.query(
+    `WITH given AS (
+       SELECT * FROM json_to_recordset($1) AS c (source_id bigint, stamp bigint, site text, late_seconds float8, in_doubt boolean)
+     ), standing AS MATERIALIZED (${STANDING_CLAIMS})
+     UPDATE source_polls p SET
+       claimed_until = NULL, site = c.site,
+       due_at = least(p.due_at, coalesce(now() - make_interval(secs => c.late_seconds), 'epoch')),
+       etag = CASE WHEN NOT c.in_doubt THEN p.etag END,
+       last_modified = CASE WHEN NOT c.in_doubt THEN p.last_modified END,
+       body_hash = CASE WHEN NOT c.in_doubt THEN p.body_hash END
+     FROM standing JOIN given c USING (source_id) WHERE p.source_id = c.source_id AND p.stamp = c.stamp`,
+    [JSON.stringify(releases)],
+  );
+}
+
+export async function renewClaims(db: Queryable, claims: { source_id: number; stamp: number }[]): Promise<void> {
+  await db.query(
+    `WITH given AS (SELECT * FROM unnest($1::bigint[], $2::bigint[]) AS c (source_id, stamp)),
+     standing AS MATERIALIZED (${STANDING_CLAIMS})
+     UPDATE source_polls SET claimed_until = now() + make_interval(secs => ${LEASE_SECONDS})
+     WHERE source_id IN (SELECT source_id FROM standing)`,
+    [claims.map((claim) => claim.source_id), claims.map((claim) => claim.stamp)],
+  );
+}
+
+/**
+ * Frees a dead fetcher's claims, and counts them. It may have published a body that it never saved, so the validators
+ * go: otherwise a feed that went from A to B and back to A would stay at B.
+ */
+export async function sweepExpiredClaims(db: Queryable): Promise<number> {
+  const swept = await db.query(
+    `WITH pruned AS (DELETE FROM site_pauses WHERE site IN (SELECT site FROM site_pauses WHERE until < now() FOR UPDATE SKIP LOCKED))
+     UPDATE source_polls
+     SET due_at = least(due_at, claimed_until), claimed_until = NULL, etag = NULL, last_modified = NULL, body_hash = NULL
+     WHERE source_id = ANY (ARRAY(SELECT source_id FROM source_polls WHERE claimed_until < now() FOR UPDATE SKIP LOCKED))
+     RETURNING 1`,
+  );
+  return swept.length;
+}
+
+export async function pauseSite(db: Queryable, site: string, seconds: number): Promise<void> {
+  await db.query(
+    `INSERT INTO site_pauses AS p (site, until) VALUES ($1, now() + make_interval(secs => $2))
+     ON CONFLICT (site) DO UPDATE SET until = greatest(p.until, excluded.until)`,
+    [site, seconds],
+  );
+}

@@ -1,0 +1,185 @@
+import type { Kind } from "../../schemas/item.ts";
+import type { Mapping } from "../../services/domain/feed/state-feed/mapping.ts";
+import { addressKey } from "../../services/domain/sources/address.ts";
+import type { Queryable } from "../database.ts";
+import { forgetSecrets } from "./secrets.ts";
+
+export interface SourceSettings {
+  title?: string | null;
+  tags?: string[];
+  kind?: Kind | null;
+  mapping?: Mapping | null;
+  interval_seconds?: number | null;
+  state?: "active" | "paused";
+}
+
+export interface StoredSource {
+  id: number;
+  type: "feed" | "external";
+  state: "active" | "paused" | "removed" | "erased";
+  url: string | null;
+  tags: string[];
+}
+
+/** For queries: the source, if any, that has or had the address whose key is `key`. */
+export const sourceAtKey = (tenant: string, key: string) => `coalesce(
+  (SELECT id FROM sources WHERE tenant_id = ${tenant} AND url_key = ${key}),
+  (SELECT source_id FROM source_aliases WHERE tenant_id = ${tenant} AND url_key = ${key}))`;
+
+/** Finds a source by any spelling of its address, or of an earlier one. It may have been removed. */
+export async function findSourceAt(db: Queryable, tenantId: string, url: string): Promise<StoredSource | undefined> {
+  const [source] = await db.query<StoredSource>(
+    `SELECT id, type, state, url, tags FROM sources WHERE id = ${sourceAtKey("$1", "$2")}`,
+    [tenantId, addressKey(url)],
+  );
+  return source;
+}
+
+export async function lockSource(tx: Queryable, tenantId: string, id: number): Promise<StoredSource | undefined> {
+  const [source] = await tx.query<StoredSource>(
+    `SELECT id, type, state, url, tags FROM sources
+     WHERE tenant_id = $1 AND id = $2 AND state IN ('active', 'paused') FOR NO KEY UPDATE`,
+    [tenantId, id],
+  );
+  return source;
+}
+
+/** Adds a source, or revives a removed one with these settings. Gives nothing if the address is in use. */
+export async function insertSource(
+  tx: Queryable,
+  tenantId: string,
+  url: string | null,
+  { title = null, tags = [], kind = null, mapping = null, interval_seconds = null, state = "active" }: SourceSettings,
+): Promise<number | undefined> {
+  const [source] = await tx.query<{ id: number }>(
+    `INSERT INTO sources AS s (tenant_id, type, url, url_key, title, tags, kind, interval_seconds, state, mapping)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+     ON CONFLICT (tenant_id, url_key) DO UPDATE
+       SET url = $3, title = $5, tags = $6, kind = $7, interval_seconds = $8, state = $9, mapping = $10
+       WHERE s.state = 'removed'
+     RETURNING id`,
+    [
+      tenantId,
+      url ? "feed" : "external",
+      url,
+      url && addressKey(url),
+      title,
+      tags,
+      kind,
+      interval_seconds,
+      state,
+      mapping,
+    ],
+  );
+  return source?.id;
+}
+
+/** Settings that are left out stay as they are. */
+export async function updateSource(tx: Queryable, id: number, settings: SourceSettings): Promise<void> {
+  await tx.query(
+    `UPDATE sources s SET (title, tags, kind, interval_seconds, state, mapping) =
+       (SELECT title, tags, kind, interval_seconds, state, mapping FROM jsonb_populate_record(s, $2))
+     WHERE id = $1`,
+    [id, JSON.stringify(settings)],
+  );
+}
+
+/**
+ * Gives a source another address. If a live source has it, nothing changes and that source's id is returned. A removed
+ * source gives the address up.
+ */
+export async function changeAddress(
+  tx: Queryable,
+  tenantId: string,
+  id: number,
+  url: string,
+): Promise<number | undefined> {
+  const parameters = [tenantId, addressKey(url), id];
+  const [holder] = await tx.query<StoredSource>(
+    "SELECT id, state FROM sources WHERE tenant_id = $1 AND url_key = $2 AND id <> $3 FOR NO KEY UPDATE",
+    parameters,
+  );
+  if (holder?.state === "active" || holder?.state === "paused") return holder.id;
+  if (holder) await tx.query("UPDATE sources SET url_key = NULL WHERE id = $1", [holder.id]);
+  await tx.query("UPDATE sources SET url = $4, url_key = $2 WHERE tenant_id = $1 AND id = $3", [...parameters, url]);
+  return undefined;
+}
+
+async function addAlias(tx: Queryable, tenantId: string, id: number, url: string): Promise<void> {
+  await tx.query(
+    `INSERT INTO source_aliases (tenant_id, url_key, source_id) VALUES ($1, $2, $3)
+     ON CONFLICT (tenant_id, url_key) DO UPDATE SET source_id = $3`,
+    [tenantId, addressKey(url), id],
+  );
+}
+
+/**
+ * An address that a user gave may be another feed altogether, so what it holds at first is backlog. Without
+ * fingerprints, a complete feed there withdraws every earlier item that it lacks, even those long out of the old feed.
+ */
+export async function forgetEarlierAddresses(tx: Queryable, id: number): Promise<void> {
+  await tx.query(
+    "UPDATE source_readings SET fingerprints = NULL, caught_up = false, token = DEFAULT WHERE source_id = $1",
+    [id],
+  );
+  await tx.query("DELETE FROM source_aliases WHERE source_id = $1", [id]);
+}
+
+export interface Move {
+  tenantId: string;
+  id: number;
+  from: string;
+  to: string;
+}
+
+/** Follows a feed to its new address, unless the source was edited meanwhile. Gives the id of a source in the way. */
+export async function followMove(tx: Queryable, { tenantId, id, from, to }: Move): Promise<number | undefined> {
+  if ((await lockSource(tx, tenantId, id))?.url !== from) return undefined;
+  const holder = await changeAddress(tx, tenantId, id, to);
+  if (holder === undefined) await addAlias(tx, tenantId, id, from);
+  return holder;
+}
+
+/** Stops a source and drops its secrets and its fetch log. Its items stay. */
+export async function removeSource(tx: Queryable, id: number): Promise<void> {
+  await tx.query("UPDATE sources SET state = 'removed' WHERE id = $1", [id]);
+  await tx.query("UPDATE source_polls SET failures = 0, error = NULL, trouble = NULL WHERE source_id = $1", [id]);
+  await tx.query("DELETE FROM fetch_log WHERE source_id = $1", [id]);
+  await forgetSecrets(tx, id);
+}
+
+/** Starts afresh, as after an edit of the address. With `onlyIfRetired`, a source that is being polled is left alone. */
+export async function restartPolling(tx: Queryable, id: number, onlyIfRetired = false): Promise<void> {
+  await tx.query(
+    `SELECT restart_polling(s) FROM sources s JOIN source_polls p ON p.source_id = s.id
+     WHERE s.id = $1 AND (NOT $2 OR p.retired IS NOT NULL)`,
+    [id, onlyIfRetired],
+  );
+}
+
+/** Puts an active source at the front of the queue. False if it is retired, paused or never polled. */
+export async function refreshSource(db: Queryable, tenantId: string, id: number): Promise<boolean> {
+  const rows = await db.query(
+    `UPDATE source_polls SET due_at = 'epoch'
+     WHERE source_id = $1 AND (due_at IS NOT NULL OR claimed_until IS NOT NULL)
+       AND (SELECT tenant_id FROM sources WHERE id = $1) = $2
+     RETURNING 1`,
+    [id, tenantId],
+  );
+  return rows.length > 0;
+}
+
+/** Makes each of a tenant's active sources due, as soon as any Retry-After allows, and counts them. */
+export async function refreshAllSources(db: Queryable, tenantId: string): Promise<number> {
+  const [total] = await db.query<{ count: number }>(
+    `WITH refreshed AS (
+       UPDATE source_polls SET due_at = least(due_at, greatest(now(), not_before))
+       WHERE source_id IN (
+         SELECT source_id FROM source_polls p JOIN sources s ON s.id = p.source_id
+         WHERE s.tenant_id = $1 AND (due_at IS NOT NULL OR claimed_until IS NOT NULL) ORDER BY source_id FOR UPDATE OF p)
+       RETURNING 1)
+     SELECT count(*) FROM refreshed`,
+    [tenantId],
+  );
+  return total?.count ?? 0;
+}

@@ -1,0 +1,68 @@
+import { onlyRow, type Queryable } from "../database.ts";
+import type { Stage } from "../dead-letters/record.ts";
+
+/** Work that waits in a table. */
+export interface Queue {
+  waiting: number;
+  oldest_seconds: number;
+}
+
+const secondsSince = (time: string) => `coalesce(greatest(extract(epoch FROM now() - ${time}), 0), 0)::float8`;
+
+/** A site that has asked to be left alone is not the fetcher's lag. */
+export async function fetcherQueue(db: Queryable) {
+  return onlyRow(
+    await db.query<Queue & { per_minute: number; errors: number }>(
+      `SELECT due.*, recent.* FROM (
+         SELECT count(*) AS waiting, ${secondsSince("min(nullif(due_at, 'epoch'))")} AS oldest_seconds
+         FROM source_polls
+         WHERE due_at <= now() AND claimed_until IS NULL AND site NOT IN (SELECT site FROM site_pauses WHERE until > now())
+       ) due, (
+         SELECT count(*) FILTER (WHERE checked_at > now() - interval '1 minute') AS per_minute,
+                count(*) FILTER (WHERE failures > 0 AND checked_at > now() - interval '1 hour') AS errors
+         FROM source_polls
+       ) recent`,
+    ),
+  );
+}
+
+export async function relayQueue(db: Queryable) {
+  const oldest = "(SELECT committed_at FROM revisions WHERE seq > published_seq ORDER BY seq LIMIT 1)";
+  return onlyRow(
+    await db.query<Queue & { position: number }>(
+      `SELECT greatest(last_seq - published_seq, 0) AS waiting, ${secondsSince(oldest)} AS oldest_seconds,
+              published_seq AS position
+       FROM change_counter, relay`,
+    ),
+  );
+}
+
+/** A delivery that waits for its digest, its retry or its channel's pace is not late. */
+export async function notifierQueue(db: Queryable) {
+  return onlyRow(
+    await db.query<Queue & { per_minute: number; errors: number }>(
+      `SELECT due.*, recent.* FROM (
+         SELECT count(*) AS waiting, ${secondsSince("min(greatest(d.due_at, c.resume_at))")} AS oldest_seconds
+         FROM deliveries d JOIN channels c ON c.id = d.channel_id
+         WHERE d.due_at <= now() AND c.status = 'active' AND c.resume_at <= now()
+       ) due, (
+         SELECT count(*) FILTER (WHERE started_at > now() - interval '1 minute') AS per_minute,
+                count(*) FILTER (WHERE result NOT IN ('sent', 'throttled')) AS errors
+         FROM delivery_attempts WHERE started_at > now() - interval '1 hour'
+       ) recent`,
+    ),
+  );
+}
+
+export function countDeadLetters(db: Queryable) {
+  return db.query<{ stage: Stage; kept: number; last_hour: number; dropped: number }>(
+    `SELECT stage, coalesce(kept, 0) AS kept, coalesce(last_hour, 0) AS last_hour, coalesce(d.count, 0) AS dropped
+     FROM (SELECT stage, count(*) AS kept, count(*) FILTER (WHERE failed_at > now() - interval '1 hour') AS last_hour
+           FROM dead_letters GROUP BY stage) l
+     FULL JOIN dropped_dead_letters d USING (stage)`,
+  );
+}
+
+export async function databaseBytes(db: Queryable): Promise<number> {
+  return onlyRow(await db.query<{ bytes: number }>("SELECT pg_database_size(current_database()) AS bytes")).bytes;
+}

@@ -1,0 +1,18 @@
+import { onlyRow, type Queryable } from "../database.ts";
+
+/**
+ * Has the relay publish every source, and every item's newest event, again. The matcher must have dealt with the changes
+ * up to `matchedSeq`, so that no rule need look at their second copies.
+ */
+export async function queueRefill(tx: Queryable, matchedSeq: number): Promise<{ sources: number; items: number }> {
+  await tx.query("UPDATE rules SET after_seq = $1 WHERE after_seq < $1", [matchedSeq]);
+  // They hold the offsets of the topic that was lost.
+  await tx.query("DELETE FROM change_watermarks");
+  return onlyRow(
+    await tx.query(
+      `WITH queued_sources AS (INSERT INTO source_outbox (source_id) SELECT id FROM sources ORDER BY id RETURNING 1),
+         queued_items AS (INSERT INTO change_repairs (item_id) SELECT id FROM item_heads WHERE revision > 0 ORDER BY id RETURNING 1)
+       SELECT (SELECT count(*) FROM queued_sources) AS sources, (SELECT count(*) FROM queued_items) AS items`,
+    ),
+  );
+}

@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { type AlertRow, listAlerts } from "../../../../db/alerts/list.ts";
+import { releaseAlert } from "../../../../db/alerts/write.ts";
+import { entryOf } from "../../../../db/items/revisions.ts";
+import { HELD_REASONS } from "../../../domain/alerts/verdict.ts";
+import { DELIVERY_STATES } from "../../../domain/deliveries/delivery.ts";
+import { Document } from "../../../domain/query/document.ts";
+import { highlightWords } from "../../../domain/query/highlight.ts";
+import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { found, Problem } from "../../problem.ts";
+import type { Routes } from "../../routes.ts";
+import { idParameter, idParams, optional } from "../../shapes.ts";
+import { foundItem, presentItem } from "../items/shapes.ts";
+
+const tags = ["Alerts"];
+
+const alert = z
+  .object({
+    id: z.int(),
+    item_id: z.int(),
+    source_id: z.int(),
+    item: foundItem.describe("As it was when it matched."),
+    matches: z.array(z.object({ rule_id: z.int(), name: z.string(), words: z.array(z.string()) })),
+    is_edit: z.boolean(),
+    held_reason: z.enum(HELD_REASONS).nullable().describe("Why it was not sent."),
+    same_as_item_id: z.int().nullable().describe("The earlier item that this one repeats."),
+    delivery_status: z.enum(DELIVERY_STATES).nullable().describe("Over all its channels; null if it has none."),
+    created_at: z.date(),
+    released_at: z.date().nullable(),
+  })
+  .meta({ id: "Alert" });
+
+export type ShownAlert = z.infer<typeof alert>;
+
+const alertQuery = pageQuery.extend({
+  held: optional(z.stringbool()).describe("`true` lists what was held back, in place of what was raised."),
+  rule_id: optional(idParameter),
+  source_id: optional(idParameter),
+  item_id: optional(idParameter),
+});
+
+function present(row: AlertRow): ShownAlert {
+  const entry = entryOf(row);
+  const { item_id: id, revision, fetched_at: fetchedAt, source_title: sourceTitle } = row;
+  const highlight = highlightWords(
+    row.matches.flatMap(({ words }) => words),
+    new Document(entry),
+  );
+  return { ...row, item: { ...presentItem({ id, revision, fetchedAt, sourceTitle, entry }), highlight } };
+}
+
+export const alertRoutes: Routes = (app, { db, nudges }) => {
+  const alertWith = async (tenantId: string, id: number) =>
+    present(found((await listAlerts(db, tenantId, { id, limit: 1 }))[0], "alert"));
+
+  app.get(
+    "/api/v1/alerts",
+    {
+      schema: { tags, summary: "List alerts, newest first", querystring: alertQuery, response: { 200: pageOf(alert) } },
+    },
+    async ({
+      query: { held = false, rule_id: ruleId, source_id: sourceId, item_id: itemId, cursor, limit },
+      caller,
+    }) => {
+      const filter = { held, ruleId, sourceId, itemId, beforeId: readCursor(cursor, z.int()), limit: limit + 1 };
+      return toPage((await listAlerts(db, caller.tenantId, filter)).map(present), limit, ({ id }) => id);
+    },
+  );
+
+  app.get(
+    "/api/v1/alerts/:id",
+    { schema: { tags, summary: "One alert", params: idParams, response: { 200: alert } } },
+    ({ params, caller }) => alertWith(caller.tenantId, params.id),
+  );
+
+  app.post(
+    "/api/v1/alerts/:id/release",
+    { schema: { tags, summary: "Send an alert that was held back", params: idParams, response: { 200: alert } } },
+    async ({ params: { id }, caller: { tenantId } }) => {
+      const released = await db.transaction((tx) => releaseAlert(tx, tenantId, id));
+      const current = await alertWith(tenantId, id);
+      if (!released && !current.released_at) throw new Problem(409, "This alert was never held back.");
+      nudges.emit("notifier");
+      return current;
+    },
+  );
+};

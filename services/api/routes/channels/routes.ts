@@ -1,0 +1,92 @@
+import type { FastifyError } from "fastify";
+import { z } from "zod";
+import { findChannel, listChannels, removeChannel } from "../../../../db/channels/channels.ts";
+import { SecretError } from "../../../../infra/runtime/secrets.ts";
+import { ChannelError } from "../../../domain/channels/channel-error.ts";
+import { openConfig } from "../../../runtime/channels/outbound.ts";
+import type { Caller } from "../../access.ts";
+import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { found, Problem } from "../../problem.ts";
+import type { Routes } from "../../routes.ts";
+import { idParams } from "../../shapes.ts";
+import { addChannel, editChannel, sendTest } from "./setup.ts";
+import { channel, channelChanges, newChannel, savedChannel, testResult } from "./shapes.ts";
+
+const tags = ["Channels"];
+
+function rethrowAsProblem(error: FastifyError): never {
+  if (error instanceof SecretError) throw new Problem(503, `${error.message}.`);
+  if (!(error instanceof ChannelError)) throw error;
+  throw new Problem(error.code === "invalid" ? 400 : 422, `${error.message}.`, { code: error.code });
+}
+
+export const channelRoutes: Routes = (app, context) => {
+  const { db, secrets } = context;
+  const ownChannel = async ({ tenantId }: Caller, id: number) => found(await findChannel(db, tenantId, id), "channel");
+  app.setErrorHandler(rethrowAsProblem);
+
+  app.get(
+    "/api/v1/channels",
+    { schema: { tags, summary: "List channels", querystring: pageQuery, response: { 200: pageOf(channel) } } },
+    async ({ caller, query: { cursor, limit } }) =>
+      toPage(
+        await listChannels(db, caller.tenantId, readCursor(cursor, z.int()) ?? 0, limit + 1),
+        limit,
+        ({ id }) => id,
+      ),
+  );
+
+  app.post(
+    "/api/v1/channels",
+    { schema: { tags, summary: "Add a channel", body: newChannel, response: { 201: savedChannel } } },
+    async ({ caller, body }, reply) => reply.code(201).send(await addChannel(context, caller.tenantId, body)),
+  );
+
+  app.get(
+    "/api/v1/channels/:id",
+    { schema: { tags, summary: "Show a channel", params: idParams, response: { 200: channel } } },
+    ({ caller, params }) => ownChannel(caller, params.id),
+  );
+
+  app.patch(
+    "/api/v1/channels/:id",
+    {
+      schema: {
+        tags,
+        summary: "Change, pause or resume a channel",
+        params: idParams,
+        body: channelChanges,
+        response: { 200: savedChannel },
+      },
+    },
+    async ({ caller, params, body }) => editChannel(context, await ownChannel(caller, params.id), body),
+  );
+
+  app.delete(
+    "/api/v1/channels/:id",
+    {
+      schema: { tags, summary: "Remove a channel, with its deliveries", params: idParams, response: { 200: channel } },
+    },
+    async ({ caller, params }) => {
+      const removed = await ownChannel(caller, params.id);
+      await db.transaction(async (tx) => {
+        const rules = await removeChannel(tx, caller.tenantId, removed.id);
+        if (rules.length === 0) return;
+        throw new Problem(409, `Change or remove the rules that send only to this channel first: ${rules.join(", ")}.`);
+      });
+      return removed;
+    },
+  );
+
+  app.post(
+    "/api/v1/channels/:id/test",
+    { schema: { tags, summary: "Send a test message", params: idParams, response: { 200: testResult } } },
+    async ({ caller, params }) => {
+      const { result, status, error } = await sendTest(
+        context,
+        openConfig(secrets, await ownChannel(caller, params.id)),
+      );
+      return { result, status_code: status, error };
+    },
+  );
+};

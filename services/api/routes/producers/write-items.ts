@@ -1,0 +1,98 @@
+import type { NumberedChange } from "../../../../db/items/heads.ts";
+import { storeItems } from "../../../../db/items/store.ts";
+import { findStandings, issueStamps, keyOf } from "../../../../db/producers/writes.ts";
+import type { Entry, Item } from "../../../../schemas/item.ts";
+import { encodeItemRecord, type ItemRecord } from "../../../../schemas/item-record.ts";
+import { RowError } from "../../../domain/producers/rows.ts";
+import type { Context } from "../../../runtime/context.ts";
+
+/** What to do with a row whose item is already stored. */
+export type Resolution = "ignore" | "merge" | "refuse";
+
+export interface Write {
+  /** Without repeats. */
+  items: Item[];
+  stamps: Map<number, number>;
+  /** Those that this write applied itself. The sink may have been quicker with the rest. */
+  changes: NumberedChange[];
+}
+
+async function checkSources({ db }: Context, tenantId: string, entries: Entry[]): Promise<void> {
+  const sources = await findStandings(db, [...new Set(entries.map(({ item }) => item.source_id))]);
+  for (const [index, { item }] of entries.entries()) {
+    const source = sources.get(item.source_id);
+    if (source?.tenant_id !== tenantId || !source.is_present) {
+      throw new RowError("42501", index, "source_id", `you have no source ${item.source_id}`);
+    }
+    if (source.type !== "external") {
+      throw new RowError("42501", index, "source_id", `source ${source.id} is a feed, and not of type external`);
+    }
+  }
+}
+
+/** Of two rows for one item, the result is what it would be had they come in two requests. */
+function withoutRepeats(entries: Entry[], resolution: Resolution): Entry[] {
+  const byKey = new Map<string, Entry>();
+  for (const entry of entries) {
+    const key = keyOf(entry.item);
+    if (resolution === "merge" || !byKey.has(key)) byKey.set(key, entry);
+  }
+  return [...byKey.values()];
+}
+
+function checkAllInserted(entries: Entry[], changes: NumberedChange[]): void {
+  const inserted = new Set(changes.map(({ entry }) => entry));
+  const index = entries.findIndex((entry) => !inserted.has(entry));
+  if (index < 0) return;
+  const reason = "the source already has this item; to skip such rows, send Prefer: resolution=ignore-duplicates";
+  throw new RowError("23505", index, "external_id", reason);
+}
+
+/** Puts the entries on the items topic, and stores them at once with the sink's own query. Throws `RowError`. */
+export async function writeItems(
+  context: Context,
+  tenantId: string,
+  entries: Entry[],
+  resolution: Resolution,
+): Promise<Write> {
+  const { db, bus, nudges } = context;
+  await checkSources(context, tenantId, entries);
+  const distinct = withoutRepeats(entries, resolution);
+  const items = distinct.map(({ item }) => item);
+  const stamps = await issueStamps(db, items);
+  const records = distinct.map(
+    (entry): ItemRecord => ({
+      sourceId: entry.item.source_id,
+      externalId: entry.item.external_id,
+      entry,
+      provenance: {
+        observed_at: stamps.get(entry.item.source_id) ?? 0,
+        replay: 0,
+        origin: "live",
+        snapshot: null,
+        ends_diff: false,
+        condition: resolution === "merge" ? "always" : "if_absent",
+      },
+    }),
+  );
+  const encoded = records.map((record) => encodeItemRecord(bus.codec, record));
+
+  async function sendAndStore(): Promise<NumberedChange[]> {
+    if (resolution !== "refuse") await bus.send("items", encoded);
+    return db.transaction(async (tx) => {
+      const changes = await storeItems(tx, records);
+      // One duplicate refuses the whole request, and nothing can be taken back from the log, so here the log comes second.
+      if (resolution === "refuse") {
+        checkAllInserted(entries, changes);
+        await bus.send("items", encoded);
+      }
+      return changes;
+    });
+  }
+  const stored = sendAndStore();
+  nudges.emit("writing", { records: encoded, stored });
+  const changes = await stored;
+  nudges.emit("relay");
+  nudges.emit("changes-stored");
+  return { items, stamps, changes };
+}

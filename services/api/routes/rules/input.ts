@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { findChannelIds } from "../../../../db/channels/channels.ts";
+import type { Queryable } from "../../../../db/database.ts";
+import { sourcesAmong } from "../../../../db/search/items.ts";
+import { queryOf } from "../../../domain/query/parse.ts";
+import { QUERY_LIMITS } from "../../../domain/query/query.ts";
+import type { RuleSettings } from "../../../domain/rules/rule.ts";
+import { Problem } from "../../problem.ts";
+import { kind } from "../items/shapes.ts";
+import { readQuery } from "../search/query.ts";
+
+const text = z
+  .string()
+  .trim()
+  .refine((value) => value.isWellFormed() && !value.includes("\0"), "expected text without NUL or half a character");
+const texts = z
+  .array(text)
+  .max(QUERY_LIMITS.terms)
+  .overwrite((list) => [...new Set(list.filter(Boolean))]);
+
+export const ruleChanges = z
+  .strictObject({
+    name: text.min(1).max(200),
+    query: text.nullable().describe("In place of include_keywords."),
+    include_keywords: texts.describe("Words and phrases, any of which makes a match."),
+    exclude_keywords: texts.describe("Words and phrases, any of which rules a match out."),
+    source_ids: z.array(z.int()).max(10_000).describe("Only these sources, and those with one of the tags."),
+    tags: texts,
+    kinds: z.array(kind).max(100),
+    channel_ids: z
+      .array(z.union([z.int(), text]))
+      .max(100)
+      .describe("Ids or names. A rule that names none goes to all."),
+    alert_on_edits: z.boolean().describe("Alert again whenever a matching item's title or text changes."),
+    is_active: z.boolean(),
+  })
+  .partial();
+
+export type RuleChanges = z.infer<typeof ruleChanges>;
+
+export const BLANK_RULE: RuleSettings = {
+  name: "",
+  query: null,
+  include_keywords: [],
+  exclude_keywords: [],
+  source_ids: [],
+  tags: [],
+  kinds: [],
+  channel_ids: [],
+  alert_on_edits: false,
+  is_active: true,
+};
+
+async function checkSources(db: Queryable, tenantId: string, ids: number[]): Promise<void> {
+  const known = new Set(await sourcesAmong(db, tenantId, ids, []));
+  const unknown = ids.find((id) => !known.has(id));
+  if (unknown !== undefined) throw new Problem(400, `source_ids: there is no source ${unknown}.`);
+}
+
+async function channelIdsOf(db: Queryable, tenantId: string, references: (number | string)[]): Promise<number[]> {
+  const known = await findChannelIds(db, tenantId, references);
+  const unknown = references.find((reference) => !known.has(reference));
+  if (unknown !== undefined) throw new Problem(400, `channel_ids: there is no channel ${unknown}.`);
+  return [...new Set(known.values())];
+}
+
+/** The settings that the changes give, checked. A new query replaces the include keywords, and the other way round. */
+export async function applyChanges(
+  db: Queryable,
+  tenantId: string,
+  base: RuleSettings,
+  changes: RuleChanges,
+): Promise<RuleSettings> {
+  const { channel_ids: channels, query, ...plain } = changes;
+  const settings: RuleSettings = { ...base, ...(query && { include_keywords: [] }), ...plain };
+  if (query !== undefined || changes.include_keywords?.length) settings.query = query || null;
+  if ((settings.query === null) === (settings.include_keywords.length === 0)) {
+    throw new Problem(400, "A rule needs either include_keywords or a query, and not both.");
+  }
+  readQuery(() => queryOf(settings));
+  if (changes.source_ids?.length) await checkSources(db, tenantId, changes.source_ids);
+  if (channels) settings.channel_ids = await channelIdsOf(db, tenantId, channels);
+  return settings;
+}

@@ -1,0 +1,119 @@
+import { z } from "zod";
+import { alertsPerDay } from "../../../../db/alerts/list.ts";
+import { isUniqueViolation } from "../../../../db/database.ts";
+import { deleteRule, findRule, insertRule, listRules, updateRule } from "../../../../db/rules/rules.ts";
+import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { found, Problem } from "../../problem.ts";
+import type { Routes } from "../../routes.ts";
+import { idParams, optional } from "../../shapes.ts";
+import { kind } from "../items/shapes.ts";
+import { applyChanges, BLANK_RULE, ruleChanges } from "./input.ts";
+
+const tags = ["Rules"];
+const DAY_MS = 86_400_000;
+
+const rule = z
+  .object({
+    id: z.int(),
+    name: z.string(),
+    query: z.string().nullable(),
+    include_keywords: z.array(z.string()),
+    exclude_keywords: z.array(z.string()),
+    source_ids: z.array(z.int()),
+    tags: z.array(z.string()),
+    kinds: z.array(kind),
+    channel_ids: z.array(z.int()),
+    alert_on_edits: z.boolean(),
+    is_active: z.boolean(),
+    created_at: z.date(),
+    updated_at: z.date(),
+  })
+  .meta({ id: "Rule" });
+
+function refuseTakenName(name: string | undefined) {
+  return (error: unknown): never => {
+    throw isUniqueViolation(error) ? new Problem(409, `There is already a rule named "${name}".`) : error;
+  };
+}
+
+export const ruleRoutes: Routes = (app, { db }) => {
+  app.get(
+    "/api/v1/rules",
+    {
+      schema: {
+        tags,
+        summary: "List rules",
+        querystring: pageQuery.extend({ name: optional(z.string()), is_active: optional(z.stringbool()) }),
+        response: { 200: pageOf(rule) },
+      },
+    },
+    async ({ query: { name, is_active: isActive, cursor, limit }, caller }) => {
+      const filter = { name, isActive, afterId: readCursor(cursor, z.int()), limit: limit + 1 };
+      return toPage(await listRules(db, caller.tenantId, filter), limit, ({ id }) => id);
+    },
+  );
+
+  app.post(
+    "/api/v1/rules",
+    {
+      schema: {
+        tags,
+        summary: "Make a rule, which applies to every item stored from now on",
+        body: ruleChanges.required({ name: true }),
+        response: { 201: rule },
+      },
+    },
+    async ({ body, caller: { tenantId } }, reply) => {
+      const settings = await applyChanges(db, tenantId, BLANK_RULE, body);
+      return reply.code(201).send(await insertRule(db, tenantId, settings).catch(refuseTakenName(body.name)));
+    },
+  );
+
+  app.get(
+    "/api/v1/rules/activity",
+    {
+      schema: {
+        tags,
+        summary: "How many alerts each rule raised on each day (UTC); days without any are left out",
+        querystring: z.object({ days: z.coerce.number().int().min(1).max(366).default(30) }),
+        response: { 200: pageOf(z.object({ rule_id: z.int(), day: z.iso.date(), count: z.int() })) },
+      },
+    },
+    async ({ query: { days }, caller }) => {
+      const since = new Date((Math.floor(Date.now() / DAY_MS) - days + 1) * DAY_MS);
+      return { data: await alertsPerDay(db, caller.tenantId, since), next_cursor: null };
+    },
+  );
+
+  app.get(
+    "/api/v1/rules/:id",
+    { schema: { tags, summary: "One rule", params: idParams, response: { 200: rule } } },
+    async ({ params, caller }) => found(await findRule(db, caller.tenantId, params.id), "rule"),
+  );
+
+  app.patch(
+    "/api/v1/rules/:id",
+    {
+      schema: {
+        tags,
+        summary: "Change, pause or resume a rule",
+        params: idParams,
+        body: ruleChanges,
+        response: { 200: rule },
+      },
+    },
+    ({ params: { id }, body, caller: { tenantId } }) =>
+      db
+        .transaction(async (tx) => {
+          const current = found(await findRule(tx, tenantId, id, { lock: true }), "rule");
+          return updateRule(tx, tenantId, id, await applyChanges(tx, tenantId, current, body));
+        })
+        .catch(refuseTakenName(body.name)),
+  );
+
+  app.delete(
+    "/api/v1/rules/:id",
+    { schema: { tags, summary: "Remove a rule; its alerts stay", params: idParams, response: { 200: rule } } },
+    async ({ params, caller }) => found(await deleteRule(db, caller.tenantId, params.id), "rule"),
+  );
+};

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import type { Queryable } from "../../../../db/database.ts";
+import { filterFor } from "../../../../db/search/items.ts";
+import type { ItemSearch } from "../../../../db/search/search.ts";
+import { parseQuery } from "../../../domain/query/parse.ts";
+import { ORDERS, type Order, type Position } from "../../../domain/search/candidates.ts";
+import { UNDATED } from "../../../domain/search/item-table.ts";
+import { pageOf, pageQuery, readCursor, writeCursor } from "../../paging.ts";
+import type { App } from "../../routes.ts";
+import { idParameter, optional, repeatable } from "../../shapes.ts";
+import { foundItem, kind, presentFound } from "../items/shapes.ts";
+import { readQuery } from "./query.ts";
+
+const tags = ["Items"];
+
+const time = z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
+  error: "expected a date such as 2026-08-08 or a time such as 2026-08-08T12:00:00Z",
+});
+
+const itemQuery = pageQuery.extend({
+  q: optional(z.string()).describe("A query, in the language of rules."),
+  source_id: repeatable(idParameter).describe("Only these sources, and those that `tag` names."),
+  tag: repeatable(z.string()),
+  kind: repeatable(kind),
+  since: optional(time).describe("Published at or after this time. A date alone is midnight UTC."),
+  until: optional(time).describe("Published before this time."),
+  order: optional(z.enum(ORDERS)).describe("Newest first: as `published` (the default; undated last) or as `arrived`."),
+});
+
+const LATEST_TIME = 8.64e15;
+
+function positionAt(cursor: string | undefined, order: Order): Position | null {
+  const shape = z.tuple([z.literal(order), z.int().min(-LATEST_TIME).max(LATEST_TIME).nullable(), z.int()]);
+  const [, published, id] = readCursor(cursor, shape) ?? [];
+  return id === undefined ? null : { published: published ?? UNDATED, id };
+}
+
+// JSON writes UNDATED as null.
+const cursorAt = (position: Position | null, order: Order) =>
+  position && writeCursor([order, position.published, position.id]);
+
+export function searchRoutes(app: App, db: Queryable, search: ItemSearch): void {
+  app.get(
+    "/api/v1/items",
+    {
+      schema: {
+        tags,
+        summary: "List or search items",
+        description: "A page can be short and still have a next_cursor, when a query rules out most of its candidates.",
+        querystring: itemQuery,
+        response: { 200: pageOf(foundItem) },
+      },
+    },
+    async ({
+      query: { q, source_id, tag, kind, since, until, order = "published", cursor, limit },
+      caller: { tenantId },
+    }) => {
+      const query = q === undefined ? null : readQuery(() => parseQuery(q));
+      const page = await search.page({
+        ...(await filterFor(db, tenantId, { source_ids: source_id, tags: tag, kinds: kind })),
+        since: since === undefined ? null : Date.parse(since),
+        until: until === undefined ? null : Date.parse(until),
+        tenantId,
+        query,
+        order,
+        after: positionAt(cursor, order),
+        limit,
+      });
+      return { data: page.found.map((one) => presentFound(one, query)), next_cursor: cursorAt(page.next, order) };
+    },
+  );
+}

@@ -1,0 +1,94 @@
+import type { Queryable } from "../../../../db/database.ts";
+import type { SegmentReader } from "../../../../db/search/segments.ts";
+import {
+  currentRevisions,
+  heldBackAt,
+  type ItemChoice,
+  type Moment,
+  pastRevisions,
+} from "../../../../db/served-feeds/items.ts";
+import type { ServedSource } from "../../../../db/served-feeds/sources.ts";
+import { planKeys } from "../../../domain/query/keys.ts";
+import { queryOf } from "../../../domain/query/parse.ts";
+import type { Rule } from "../../../domain/rules/rule.ts";
+import { nextPositions, type Position } from "../../../domain/search/candidates.ts";
+import { confirmer } from "../../../domain/search/confirm.ts";
+import { publishedOf } from "../../../domain/search/item-table.ts";
+import { type ServedRevision, windowOf } from "../../../domain/served-feeds/render.ts";
+import { Problem } from "../../problem.ts";
+
+const MOST_ITEMS = 200_000;
+const CANDIDATES_AT_ONCE = 1000;
+
+export interface Request {
+  tenantId: string;
+  sources: ServedSource[];
+  window: number;
+  at: Date | undefined;
+  withText: boolean;
+}
+
+type Load = (choice: ItemChoice, moment: Moment | null) => Promise<ServedRevision[]>;
+
+function checkSize(items: number): void {
+  if (items > MOST_ITEMS) {
+    throw new Problem(422, `A snapshot holds ${MOST_ITEMS} items at most. Follow /api/v1/events from 0 instead.`);
+  }
+}
+
+/** Complete sources are served whole. Those that only grow share one window. */
+async function collect(db: Queryable, { sources, window, at, ...request }: Request, load: Load) {
+  const moment = at ? { at, heldBack: await heldBackAt(db, sources, at) } : null;
+  const part = async (isComplete: boolean, limit: number | null) => {
+    const chosen = sources.filter((source) => source.is_complete === isComplete && source.last_seq > 0);
+    return chosen.length > 0 ? load({ ...request, sources: chosen, limit }, moment) : [];
+  };
+  return [...(await part(true, null)), ...windowOf(await part(false, window), window)];
+}
+
+/** `tx` must see the database as it was when the request's sources were read. */
+export function itemsOfSources(tx: Queryable, request: Request): Promise<ServedRevision[]> {
+  checkSize(request.sources.reduce((sum, source) => sum + (source.is_complete ? source.live_items : 0), 0));
+  return collect(tx, request, async (choice, moment) => {
+    const isCurrent = (source: ServedSource) =>
+      source.held_at_stamp === null && !(moment && moment.at.getTime() < source.changed_at);
+    const current = choice.sources.filter(isCurrent);
+    const past = choice.sources.filter((source) => !isCurrent(source));
+    return [
+      ...(current.length > 0 ? await currentRevisions(tx, { ...choice, sources: current }) : []),
+      ...(past.length > 0 ? await pastRevisions(tx, { ...choice, sources: past }, moment) : []),
+    ];
+  });
+}
+
+const searchableOf = (item: ServedRevision) => ({
+  item,
+  details: { text: item.full_text, categories: item.categories ?? [] },
+});
+
+/** The stored items that match the rule, whether or not they alerted. The index lists every revision that ever was. */
+export async function itemsOfRule(db: Queryable, index: SegmentReader, rule: Rule, request: Request) {
+  const query = queryOf(rule);
+  const candidates = await index.candidates(request.tenantId, planKeys(query));
+  const confirm = confirmer(query);
+  const kinds = rule.kinds.length > 0 ? rule.kinds : null;
+  return collect(db, request, async (choice, moment) => {
+    const filter = { sourceIds: new Set(choice.sources.map(({ id }) => id)), kinds, since: null, until: null };
+    const found: ServedRevision[] = [];
+    let after: Position | null | undefined = null;
+    while (after !== undefined && found.length < (choice.limit ?? Number.POSITIVE_INFINITY)) {
+      const positions = nextPositions(candidates, filter, "published", after, CANDIDATES_AT_ONCE);
+      const ids = [...new Set(positions.map(({ id }) => id))];
+      const revisions = await pastRevisions(db, { ...choice, limit: null, withText: true }, moment, ids);
+      // An item whose date was edited is listed under each of its dates, and counts under one.
+      const listed = new Set(positions.map(({ id, published }) => `${id} ${published}`));
+      for (const revision of revisions) {
+        if (!listed.has(`${revision.item_id} ${publishedOf(revision.published_at)}`)) continue;
+        if (kinds?.includes(revision.kind) === false || !confirm(searchableOf(revision))) continue;
+        checkSize(found.push(choice.withText ? revision : { ...revision, full_text: null }));
+      }
+      after = positions[CANDIDATES_AT_ONCE - 1];
+    }
+    return found;
+  });
+}

@@ -1,0 +1,178 @@
+import { z } from "zod";
+import { getSourceDetails, listFetches, listSourceDetails } from "../../../../db/sources/details.ts";
+import { lockSource, refreshAllSources, refreshSource, removeSource } from "../../../../db/sources/sources.ts";
+import type { Context } from "../../../runtime/context.ts";
+import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { found, Problem } from "../../problem.ts";
+import type { Routes } from "../../routes.ts";
+import { idParams } from "../../shapes.ts";
+import { addExternalSource, addFeedSource, editSource } from "./changes.ts";
+import {
+  fetchSchema,
+  newSource,
+  presentSource,
+  type Source,
+  sourceChanges,
+  sourceHealth,
+  sourceSchema,
+  sourceState,
+  sourceType,
+  TAGS as tags,
+} from "./shapes.ts";
+
+const listQuery = pageQuery.extend({
+  type: sourceType.optional(),
+  state: sourceState.optional(),
+  health: z
+    .union([sourceHealth, z.array(sourceHealth)])
+    .optional()
+    .describe("May be repeated."),
+  tag: z.string().max(200).optional(),
+  q: z.string().max(200).optional().describe("Part of the title or the address."),
+});
+
+const params = idParams;
+const response = { 200: sourceSchema };
+
+async function show({ db }: Context, tenantId: string, id: number): Promise<Source> {
+  return presentSource(found(await getSourceDetails(db, tenantId, id), "source"));
+}
+
+export function announceSourceChanges({ nudges }: Context): void {
+  nudges.emit("fetcher");
+  nudges.emit("relay");
+}
+
+export const sourceRoutes: Routes = (app, context) => {
+  const { db } = context;
+
+  app.post(
+    "/api/v1/sources",
+    {
+      schema: {
+        tags,
+        summary: "Add a source, or give the one that has this address",
+        body: newSource,
+        response: { 200: sourceSchema, 201: sourceSchema },
+      },
+    },
+    async ({ body: { type, ...changes }, caller: { tenantId } }, reply) => {
+      const { id, isNew } = await (type === "external" ? addExternalSource : addFeedSource)(context, tenantId, changes);
+      announceSourceChanges(context);
+      return reply.code(isNew ? 201 : 200).send(await show(context, tenantId, id));
+    },
+  );
+
+  app.get(
+    "/api/v1/sources",
+    { schema: { tags, summary: "List sources", querystring: listQuery, response: { 200: pageOf(sourceSchema) } } },
+    async ({ query: { cursor, limit, health, ...filter }, caller }) => {
+      const after = readCursor(cursor, z.int()) ?? 0;
+      const rows = await listSourceDetails(
+        db,
+        caller.tenantId,
+        { ...filter, health: health && [health].flat() },
+        after,
+        limit + 1,
+      );
+      return toPage(rows.map(presentSource), limit, (source) => source.id);
+    },
+  );
+
+  app.get(
+    "/api/v1/sources/:id",
+    { schema: { tags, summary: "Show a source", params, response } },
+    ({ params, caller }) => show(context, caller.tenantId, params.id),
+  );
+
+  app.patch(
+    "/api/v1/sources/:id",
+    { schema: { tags, summary: "Edit a source", params, body: sourceChanges, response } },
+    async ({ params, body, caller }) => {
+      await editSource(context, caller.tenantId, params.id, body);
+      announceSourceChanges(context);
+      return show(context, caller.tenantId, params.id);
+    },
+  );
+
+  app.get(
+    "/api/v1/sources/:id/fetches",
+    {
+      schema: {
+        tags,
+        summary: "A source's last polls, newest first",
+        params,
+        querystring: pageQuery,
+        response: { 200: pageOf(fetchSchema) },
+      },
+    },
+    async ({ params, query: { cursor, limit }, caller }) => {
+      const { id } = await show(context, caller.tenantId, params.id);
+      return toPage(await listFetches(db, id, readCursor(cursor, z.int()), limit + 1), limit, (fetch) => fetch.number);
+    },
+  );
+};
+
+function whyNotPolled({ type, state, last_error }: Source): string {
+  if (type === "external") return "An external source is never polled.";
+  return state === "paused"
+    ? "The source is paused. Resume it first."
+    : `${last_error}. Edit or resume it to try again.`;
+}
+
+export const sourceActionRoutes: Routes = (app, context) => {
+  const { db, nudges } = context;
+  // These take no body, and clients send an empty one under any content type.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, _body, done) => done(null));
+
+  app.post(
+    "/api/v1/sources/refresh",
+    { schema: { tags, summary: "Poll every active source now", response: { 202: z.object({ count: z.int() }) } } },
+    async ({ caller }, reply) => {
+      const count = await refreshAllSources(db, caller.tenantId);
+      nudges.emit("fetcher");
+      return reply.code(202).send({ count });
+    },
+  );
+
+  app.post(
+    "/api/v1/sources/:id/refresh",
+    { schema: { tags, summary: "Poll a source now", params, response: { 202: sourceSchema } } },
+    async ({ params, caller }, reply) => {
+      const isPolled = await refreshSource(db, caller.tenantId, params.id);
+      const source = await show(context, caller.tenantId, params.id);
+      if (!isPolled) throw new Problem(409, whyNotPolled(source));
+      nudges.emit("fetcher");
+      return reply.code(202).send(source);
+    },
+  );
+
+  const switches = [
+    ["pause", "paused", "Stop polling a source"],
+    ["resume", "active", "Poll a paused or retired source again"],
+  ] as const;
+  for (const [action, state, summary] of switches) {
+    app.post(
+      `/api/v1/sources/:id/${action}`,
+      { schema: { tags, summary, params, response } },
+      async ({ params, caller }) => {
+        await editSource(context, caller.tenantId, params.id, { state });
+        announceSourceChanges(context);
+        return show(context, caller.tenantId, params.id);
+      },
+    );
+  }
+
+  app.delete(
+    "/api/v1/sources/:id",
+    { schema: { tags, summary: "Remove a source, keeping its items", params, response: { 204: z.null() } } },
+    async ({ params, caller }, reply) => {
+      await db.transaction(async (tx) =>
+        removeSource(tx, found(await lockSource(tx, caller.tenantId, params.id), "source").id),
+      );
+      announceSourceChanges(context);
+      return reply.code(204).send(null);
+    },
+  );
+};

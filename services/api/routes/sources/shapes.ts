@@ -1,0 +1,145 @@
+import { z } from "zod";
+import type { SourceDetails } from "../../../../db/sources/details.ts";
+import { KINDS } from "../../../../schemas/item.ts";
+import { itemsPerDay } from "../../../domain/sources/cadence.ts";
+import { HEALTHS } from "../../../domain/sources/health.ts";
+import { cleanTags, cleanTitle, MAX_TAG_LENGTH, MAX_TAGS, MAX_TITLE_LENGTH } from "../../../domain/sources/labels.ts";
+import { STARTING_INTERVAL_SECONDS } from "../../../domain/sources/schedule.ts";
+
+export const TAGS = ["Sources"];
+
+export const sourceType = z.enum(["feed", "external"]);
+export const sourceState = z.enum(["active", "paused"]);
+export const sourceHealth = z.enum(HEALTHS);
+
+const path = z
+  .string()
+  .trim()
+  .max(200)
+  .regex(/^[^.]+(?:\.[^.]+)*$/, "expected a path such as content.headline or entities.0.displayName");
+
+const mappingSchema = z
+  .strictObject({ title: path, summary: path, url: path, author: path, thumbnail_url: path })
+  .partial()
+  .describe("For a snapshot feed: where in an item each field is, as a path such as content.headline.");
+
+const OWN_HEADERS =
+  /^(host|connection|keep-alive|upgrade|expect|te|trailer|transfer-encoding|content-length|accept-encoding|range|if-.*|proxy-.*)$/i;
+
+const headers = z
+  .record(
+    z.string(),
+    z
+      .string()
+      .max(8192)
+      .regex(/^[\t\x20-\x7e\xa0-\xff]*$/, "expected one line of Latin-1 text"),
+  )
+  .superRefine((given, context) => {
+    const names = Object.keys(given);
+    if (names.length > 20) context.addIssue("expected at most 20 headers");
+    for (const name of names) {
+      if (!/^[\w!#$%&'*+.^`|~-]{1,100}$/.test(name)) context.addIssue(`${JSON.stringify(name)} is not a header's name`);
+      if (OWN_HEADERS.test(name)) context.addIssue(`${name} cannot be set, since freshet controls it`);
+    }
+  });
+
+export const sourceChanges = z
+  .strictObject({
+    url: z.string().describe("A feed, a site's page, or a channel, profile or repository. The scheme may be left out."),
+    discover: z.boolean().describe("False takes the address as it is, without fetching it to look for its feed."),
+    title: z.string().max(MAX_TITLE_LENGTH).transform(cleanTitle).nullable().describe("Null uses the feed's own."),
+    tags: z.array(z.string().max(MAX_TAG_LENGTH)).max(MAX_TAGS).transform(cleanTags),
+    kind: z.enum(KINDS).nullable().describe("Overrides the kind of every item. Null takes it from the feed."),
+    interval_seconds: z
+      .int()
+      .min(1)
+      .max(30 * 86_400)
+      .nullable()
+      .describe("A fixed time between polls. Null adapts it to the source."),
+    mapping: mappingSchema.nullable(),
+    state: sourceState,
+    basic_auth: z
+      .strictObject({
+        username: z
+          .string()
+          .max(1000)
+          .regex(/^[^:]*$/, "expected no colon"),
+        password: z.string().max(4000),
+      })
+      .nullable()
+      .describe("Stored encrypted, and never shown."),
+    headers: headers.nullable().describe("Request headers, which replace any earlier ones. Stored encrypted."),
+  })
+  .partial();
+
+export const newSource = sourceChanges.extend({
+  type: sourceType.optional().describe("An external source is never polled: a producer writes its items."),
+});
+
+export type SourceChanges = z.output<typeof sourceChanges>;
+
+export const sourceSchema = z
+  .object({
+    id: z.int(),
+    type: sourceType,
+    url: z.string().nullable(),
+    title: z.string().nullable(),
+    site_url: z.string().nullable(),
+    format: z.string().nullable(),
+    tags: z.array(z.string()),
+    kind: z.enum(KINDS).nullable(),
+    mapping: mappingSchema.nullable(),
+    state: sourceState,
+    health: sourceHealth.nullable().describe("Null for an external source."),
+    last_error: z.string().nullable(),
+    error_count: z.int().describe("Failed polls in a row."),
+    interval_seconds: z.int().nullable().describe("As configured; null if it adapts."),
+    poll_interval_seconds: z.int().nullable().describe("The interval in force, before cache hints and back-off."),
+    last_checked_at: z.date().nullable(),
+    next_check_at: z.date().nullable(),
+    avg_response_ms: z.int().nullable(),
+    avg_items_per_day: z.number().nullable(),
+    newest_item_at: z.date().nullable(),
+    item_count: z.int(),
+    has_basic_auth: z.boolean(),
+    header_names: z.array(z.string()),
+    push: z
+      .object({
+        hub: z.string(),
+        active: z.boolean(),
+        expires_at: z.date().nullable(),
+        last_push_at: z.date().nullable(),
+        error: z.string().nullable(),
+      })
+      .nullable()
+      .describe("The WebSub subscription, if the source has a hub."),
+    created_at: z.date(),
+  })
+  .meta({ id: "Source" });
+
+export type Source = z.output<typeof sourceSchema>;
+
+export function presentSource(details: SourceDetails): Source {
+  const { cadence, adapted_seconds, hub, push_expires_at: expires_at, pushed_at, push_error, ...source } = details;
+  const now = Date.now();
+  const active = (expires_at?.getTime() ?? 0) > now;
+  return {
+    ...source,
+    poll_interval_seconds:
+      source.type === "external" ? null : (source.interval_seconds ?? adapted_seconds ?? STARTING_INTERVAL_SECONDS),
+    avg_items_per_day: cadence && Number(itemsPerDay(cadence, now).toPrecision(3)),
+    push: hub === null ? null : { hub, active, expires_at, last_push_at: pushed_at, error: push_error },
+  };
+}
+
+export const fetchSchema = z
+  .object({
+    number: z.int().describe("Counts the source's polls."),
+    fetched_at: z.date(),
+    outcome: z.enum(["changed", "unchanged", "not_modified", "failed"]),
+    status: z.int().nullable(),
+    response_ms: z.int(),
+    bytes: z.int(),
+    error: z.string().nullable(),
+  })
+  .meta({ id: "Fetch" });

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import type { Queryable } from "../../../../db/database.ts";
+import { type SourceSurvey, surveySources } from "../../../../db/sources/survey.ts";
+import { activity } from "../../../../db/status/arrivals.ts";
+import { channelsInTrouble, countTotals, describeSources } from "../../../../db/status/overview.ts";
+import { sum } from "../../../../infra/kafka/lag.ts";
+import type { Routes } from "../../routes.ts";
+import { type Attention, type Overview, overview } from "./shapes.ts";
+
+const RANGES = {
+  hour: { stepSeconds: 60, buckets: 60 },
+  day: { stepSeconds: 3600, buckets: 24 },
+  week: { stepSeconds: 6 * 3600, buckets: 28 },
+  month: { stepSeconds: 86_400, buckets: 30 },
+};
+const EXAMPLES = 5;
+
+/** For one thing, and for several. */
+const WORDING: Record<Attention["kind"], [string, string]> = {
+  channel_disabled: ["channel is disabled", "channels are disabled"],
+  channel_failing: ["channel is failing", "channels are failing"],
+  no_channel: ["rule has no channel to send to", "rules have no channel to send to"],
+  dead_letters: ["dead letter is waiting", "dead letters are waiting"],
+  source_gone: ["source is gone", "sources are gone"],
+  source_failing: ["source is failing", "sources are failing"],
+  source_no_feed: ["source does not answer with a feed", "sources do not answer with a feed"],
+  source_stale: ["source has gone quiet", "sources have gone quiet"],
+};
+
+function concern(kind: Attention["kind"], count: number, examples: Attention["examples"] = []): Attention {
+  const message = `${count} ${WORDING[kind][count === 1 ? 0 : 1]}.`;
+  return { kind, count, message, examples: examples.slice(0, EXAMPLES) };
+}
+
+async function findAttention(
+  db: Queryable,
+  tenantId: string,
+  counts: Overview["counts"],
+  firstIds: SourceSurvey["firstIds"],
+): Promise<Attention[]> {
+  const channels = await channelsInTrouble(db, tenantId);
+  const disabled = channels.filter((channel) => channel.disabled);
+  const failing = channels.filter((channel) => !channel.disabled);
+  const concerns = [
+    concern("channel_disabled", disabled.length, disabled),
+    concern("channel_failing", failing.length, failing),
+    concern("no_channel", counts.channels === 0 ? counts.rules : 0),
+    concern("dead_letters", counts.dead_letters),
+  ];
+  for (const health of ["gone", "failing", "no_feed", "stale"] as const) {
+    const ids = firstIds[health];
+    if (ids) concerns.push(concern(`source_${health}`, counts.sources[health], await describeSources(db, ids)));
+  }
+  return concerns.filter(({ count }) => count > 0);
+}
+
+export const overviewRoutes: Routes = (app, { db }) => {
+  app.get(
+    "/api/v1/overview",
+    {
+      schema: {
+        tags: ["Status"],
+        summary: "Counts, what needs attention, and items and alerts over time",
+        querystring: z.object({ range: z.enum(["hour", "day", "week", "month"]).default("day") }),
+        response: { 200: overview },
+      },
+    },
+    async ({ caller: { tenantId }, query }) => {
+      const range = RANGES[query.range];
+      const [survey, totals, buckets] = await Promise.all([
+        surveySources(db, tenantId, EXAMPLES),
+        countTotals(db, tenantId),
+        activity(db, tenantId, range.stepSeconds, range.buckets),
+      ]);
+      const counts = { sources: survey.counts, ...totals };
+      return {
+        tenant: tenantId,
+        counts,
+        attention: await findAttention(db, tenantId, counts, survey.firstIds),
+        activity: {
+          step_seconds: range.stepSeconds,
+          items: sum(buckets.map((bucket) => bucket.items)),
+          alerts: sum(buckets.map((bucket) => bucket.alerts)),
+          buckets,
+        },
+      };
+    },
+  );
+};

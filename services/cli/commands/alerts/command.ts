@@ -1,0 +1,71 @@
+import type { Command } from "commander";
+import type { ShownAlert } from "../../../api/routes/alerts/routes.ts";
+import { connectApi, type Wire } from "../../api-client.ts";
+import { type CommonOptions, repeated, rowCount, wholeNumber, withCommonOptions } from "../../options.ts";
+import { printFields, printJson, printTable } from "../../output.ts";
+import { ruleIdOf } from "../rules/options.ts";
+
+type Alert = Wire<ShownAlert>;
+
+interface ListOptions extends CommonOptions {
+  held?: boolean;
+  rule?: string;
+  source?: number;
+  limit: number;
+}
+
+const matchesOf = ({ matches }: Alert) => matches.map(({ name, words }) => `${name} (${words.join(", ")})`);
+
+async function list(options: ListOptions): Promise<void> {
+  const api = connectApi(options);
+  const { held, rule, source: source_id, limit } = options;
+  const rule_id = rule === undefined ? undefined : await ruleIdOf(api, rule);
+  const alerts = await api.list<Alert>("/alerts", { held, rule_id, source_id }, limit);
+  if (options.json) return printJson(alerts);
+  printTable(
+    alerts,
+    {
+      id: (alert) => alert.id,
+      at: (alert) => `${alert.created_at.slice(0, 19)}Z`,
+      [held ? "held as" : "delivery"]: (alert: Alert) => alert.held_reason ?? alert.delivery_status ?? "no channel",
+      item: (alert) => alert.item_id,
+      title: (alert) => `${alert.is_edit ? "(edited) " : ""}${alert.item.title ?? alert.item.summary ?? ""}`,
+      rules: matchesOf,
+    },
+    held ? "Nothing is held back." : "No alerts.",
+  );
+}
+
+async function show(id: number, options: CommonOptions): Promise<void> {
+  const alert = await connectApi(options).get<Alert>(`/alerts/${id}`);
+  if (options.json) return printJson(alert);
+  const { item, matches: _, ...own } = alert;
+  printFields({ ...own, title: item.title, url: item.url, rules: matchesOf(alert) });
+}
+
+async function release(ids: number[], options: CommonOptions): Promise<void> {
+  const api = connectApi(options);
+  const released = [];
+  for (const id of ids) {
+    released.push(await api.post<Alert>(`/alerts/${id}/release`));
+    if (!options.json) console.log(`Released alert ${id}.`);
+  }
+  if (options.json) printJson(released);
+}
+
+export function define(command: Command): void {
+  withCommonOptions(command.command("list", { isDefault: true }).description("List alerts, newest first"))
+    .option("--held", "list what was held back: duplicates, renamed items and old ones")
+    .option("--rule <rule>", "only this rule's, by name or id")
+    .option("--source <id>", "only this source's", wholeNumber)
+    .option("--limit <count>", "how many at most", rowCount, 50)
+    .action(list);
+
+  withCommonOptions(command.command("show").description("Show an alert"))
+    .argument("<id>", "the alert's id", wholeNumber)
+    .action(show);
+
+  withCommonOptions(command.command("release").description("Send alerts that were held back"))
+    .argument("<id...>", "the alerts' ids", repeated(wholeNumber))
+    .action(release);
+}

@@ -1,0 +1,103 @@
+import type { Command } from "commander";
+import type { Channel } from "../../../../db/channels/channels.ts";
+import type { SavedChannel, TestResult } from "../../../api/routes/channels/shapes.ts";
+import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
+import { type CommonOptions, withCommonOptions } from "../../options.ts";
+import { printFields, printJson, printTable } from "../../output.ts";
+import { plain } from "../../plain.ts";
+import { defineAdd, explainFailedTest, printSaved } from "./add.ts";
+import { type ChannelOptions, channelFields, withChannelOptions } from "./options.ts";
+import { channelNamed } from "./reference.ts";
+
+type Action<Options> = (api: ApiClient, channel: Wire<Channel>, options: Options) => Promise<void>;
+
+function onChannel<Options extends CommonOptions>(command: Command, action: Action<Options>): void {
+  command.argument("<channel>", "its name or id").action(async (reference: string, options: Options) => {
+    const api = connectApi(options);
+    await action(api, await channelNamed(api, reference), options);
+  });
+}
+
+function report(options: CommonOptions, verb: string, channel: Wire<Channel>): void {
+  if (options.json) printJson(channel);
+  else console.log(plain(`${verb} channel "${channel.name}".`));
+}
+
+async function list(options: CommonOptions): Promise<void> {
+  const channels = await connectApi(options).list<Wire<Channel>>("/channels");
+  if (options.json) return printJson(channels);
+  printTable(
+    channels,
+    {
+      id: (channel) => channel.id,
+      name: (channel) => channel.name,
+      type: ({ type, digest_minutes }) => (digest_minutes ? `${type}, ${digest_minutes} min digest` : type),
+      destination: (channel) => channel.destination,
+      status: ({ status, last_error }) => (status === "active" && last_error ? "failing" : status),
+      queued: (channel) => channel.queued,
+      "last sent": (channel) => channel.last_sent_at,
+      error: (channel) => channel.last_error,
+    },
+    "No channels yet. `freshet channels add --help` shows how to add one.",
+  );
+}
+
+const test: Action<CommonOptions> = async (api, { id }, options) => {
+  const outcome = await api.post<TestResult>(`/channels/${id}/test`);
+  if (options.json) printJson(outcome);
+  if (outcome.error) throw new Error(`The test message failed. ${outcome.error}.`);
+  if (!options.json) console.log("The test message got through.");
+};
+
+/** Mending a channel does not send what failed meanwhile, which may be more than anyone wants. */
+async function pointToDeadLetters(api: ApiClient, channel_id: number): Promise<void> {
+  if ((await api.list("/dead-letters", { channel_id }, 1)).length === 0) return;
+  console.error(`Some messages never reached it. \`freshet dead-letters retry --channel ${channel_id}\` sends them.`);
+}
+
+const resume: Action<CommonOptions> = async (api, { id }, options) => {
+  report(options, "Resumed", await api.patch(`/channels/${id}`, { status: "active" }));
+  await pointToDeadLetters(api, id);
+};
+
+const DESTINATION_FIELDS = ["url", "token", "chat_id", "thread_id", "to", "from", "topic"];
+
+const edit: Action<ChannelOptions & { newSecret?: boolean }> = async (api, { id }, options) => {
+  const fields = { ...(await channelFields(options)), ...(options.newSecret && { secret: null }) };
+  if (Object.keys(fields).length === 0) throw new Error("Say what to change. --help lists the options.");
+  const isTested = options.test && DESTINATION_FIELDS.some((field) => field in fields);
+  const channel = await api
+    .patch<Wire<SavedChannel>>(`/channels/${id}`, { ...fields, test: isTested })
+    .catch(explainFailedTest);
+  if (options.json) printJson(channel);
+  else printSaved("Changed", channel, isTested);
+  await pointToDeadLetters(api, id);
+};
+
+export function define(command: Command): void {
+  const subcommand = (name: string, description: string) =>
+    withCommonOptions(command.command(name).description(description));
+
+  command.showHelpAfterError("`freshet channels --help` lists the subcommands.");
+  defineAdd(command);
+  withCommonOptions(command.command("list", { isDefault: true }).description("List channels and their health")).action(
+    list,
+  );
+  onChannel(subcommand("show", "Show a channel"), async (_api, channel, options) =>
+    options.json ? printJson(channel) : printFields(channel),
+  );
+  onChannel(subcommand("test", "Send a test message"), test);
+  onChannel(
+    withChannelOptions(
+      command.command("edit").description("Change a channel; a new destination is tested first"),
+    ).option("--new-secret", "webhook: make a new signing key; the old one signs too for a day"),
+    edit,
+  );
+  onChannel(subcommand("pause", "Hold a channel's messages until it is resumed"), async (api, { id }, options) =>
+    report(options, "Paused", await api.patch(`/channels/${id}`, { status: "paused" })),
+  );
+  onChannel(subcommand("resume", "Start a paused or disabled channel again"), resume);
+  onChannel(subcommand("remove", "Remove a channel, with its queue and its log"), async (api, { id }, options) =>
+    report(options, "Removed", await api.delete(`/channels/${id}`)),
+  );
+}

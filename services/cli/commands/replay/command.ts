@@ -1,0 +1,145 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import progress from "cli-progress";
+import type { Command } from "commander";
+import type { Difference } from "../../../api/routes/replay/shapes.ts";
+import { type ApiClient, ApiError, connectApi } from "../../api-client.ts";
+import { moment } from "../../moment.ts";
+import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
+import { printJson, printTable } from "../../output.ts";
+import { agedOutNote, differenceLines, type Replay, summaryLines } from "./report.ts";
+
+interface ReplayOptions extends CommonOptions {
+  source?: number[];
+  since?: Date;
+  until?: Date;
+  apply?: boolean;
+  prune?: boolean;
+  everyTenant?: boolean;
+  show: number;
+  wait: boolean;
+}
+
+const POLL_MS = 200;
+const QUEUED_HINT_MS = 10_000;
+const LISTED = 50;
+
+const idList = (text: string, earlier: number[] = []) => [
+  ...earlier,
+  ...text
+    .trim()
+    .split(/[\s,]+/)
+    .map(wholeNumber),
+];
+
+async function follow(api: ApiClient, first: Replay): Promise<Replay> {
+  let replay = first;
+  const leave = () =>
+    `Replay ${replay.id} goes on. \`freshet replay show ${replay.id}\` follows it, and \`cancel\` stops it.`;
+  const bar = new progress.SingleBar(
+    { format: "{state} {bar} {percentage}% {left}", clearOnComplete: true, noTTYOutput: true, notTTYSchedule: 10_000 },
+    progress.Presets.shades_classic,
+  );
+  const hint = setTimeout(() => {
+    if (replay.state !== "queued") return;
+    console.error("\nStill queued. A replay needs a normalizer and a sink running, and waits for any earlier --apply.");
+  }, QUEUED_HINT_MS);
+  process.once("SIGINT", () => {
+    bar.stop();
+    console.error(leave());
+    process.exit(130);
+  });
+  try {
+    for (let polls = 0; !replay.finished_at; polls++) {
+      const shown = {
+        state: replay.state,
+        left: replay.seconds_left === null ? "" : `about ${replay.seconds_left} s left`,
+      };
+      // A short replay is over before it needs a bar.
+      if (polls === 3) bar.start(1, replay.progress, shown);
+      else if (polls > 3) bar.update(replay.progress, shown);
+      await sleep(POLL_MS);
+      replay = await api.get<Replay>(`/replays/${replay.id}`);
+    }
+    if (replay.state === "done") bar.update(1, { state: replay.state, left: "" });
+    return replay;
+  } catch (error) {
+    throw error instanceof ApiError && error.status < 500
+      ? error
+      : new Error(`${(error as Error).message}\n${leave()}`);
+  } finally {
+    clearTimeout(hint);
+    bar.stop();
+  }
+}
+
+async function report(api: ApiClient, started: Replay, { wait, show, json }: ReplayOptions): Promise<void> {
+  const replay = wait ? await follow(api, started) : started;
+  const differences = show > 0 ? await api.list<Difference>(`/replays/${replay.id}/differences`, {}, show) : [];
+  if (json) printJson({ ...replay, differences });
+  else {
+    const { added = 0, changed = 0, withdrawn = 0 } = replay.counts ?? {};
+    const more = added + changed + withdrawn - differences.length;
+    const lines = [...differences.flatMap(differenceLines), ...(more > 0 && show > 0 ? [`and ${more} more`, ""] : [])];
+    console.log([...lines, ...summaryLines(replay), agedOutNote(replay) ?? []].flat().join("\n"));
+  }
+  if (replay.state === "failed") throw new Error(`The replay failed: ${replay.error}`);
+  if (replay.state === "cancelled") process.exitCode = 1;
+}
+
+export function define(command: Command): void {
+  const optionsOf = (subcommand: Command) => subcommand.optsWithGlobals<ReplayOptions>();
+  withCommonOptions(command)
+    .configureHelp({ showGlobalOptions: true })
+    .option("--source <id>", "only this source; may be given several times", idList)
+    .option("--since <time>", "only snapshots stored since a time, or an age such as 2d", moment)
+    .option("--until <time>", "only snapshots stored before a time", moment)
+    .option("--apply", "make the changes; without it, only show them")
+    .option("--prune", "also withdraw items that these snapshots once produced and no longer do")
+    .option("--every-tenant", "every tenant's feeds, not only your key's")
+    .option("--show <count>", "how many items to show field by field, up to 1000", wholeNumber, 10)
+    .option("--no-wait", "do not wait for the replay to end")
+    .action(async (options: ReplayOptions) => {
+      const { source: source_ids, since, until, apply, prune, everyTenant: every_tenant } = options;
+      const api = connectApi(options);
+      const replay = await api.post<Replay>("/replays", { source_ids, since, until, apply, prune, every_tenant });
+      await report(api, replay, options);
+    });
+
+  command
+    .command("show")
+    .description("Follow a replay to its end, and show what it found")
+    .argument("<id>", "the replay's id", wholeNumber)
+    .action(async (id: number, _options, subcommand: Command) => {
+      const api = connectApi(optionsOf(subcommand));
+      await report(api, await api.get<Replay>(`/replays/${id}`), optionsOf(subcommand));
+    });
+
+  command
+    .command("list")
+    .description("List the latest replays")
+    .action(async (_options, subcommand: Command) => {
+      const replays = await connectApi(optionsOf(subcommand)).list<Replay>("/replays", {}, LISTED);
+      if (optionsOf(subcommand).json) return printJson(replays);
+      printTable(replays, {
+        id: (replay) => replay.id,
+        started: (replay) => replay.created_at,
+        mode: ({ apply, prune }) => `${apply ? "apply" : "preview"}${prune ? ", prune" : ""}`,
+        state: (replay) =>
+          replay.finished_at ? replay.state : `${replay.state} ${Math.floor(replay.progress * 100)}%`,
+        snapshots: (replay) => replay.snapshots,
+        added: (replay) => replay.counts?.added,
+        changed: (replay) => replay.counts?.changed,
+        withdrawn: (replay) => replay.counts?.withdrawn,
+      });
+    });
+
+  command
+    .command("cancel")
+    .description("Stop a replay; what it has applied stays")
+    .argument("<id>", "the replay's id", wholeNumber)
+    .action(async (id: number, _options, subcommand: Command) => {
+      const replay = await connectApi(optionsOf(subcommand)).post<Replay>(`/replays/${id}/cancel`);
+      if (optionsOf(subcommand).json) printJson(replay);
+      else console.log(replay.state === "cancelled" ? `Cancelled replay ${id}.` : `Replay ${id} was already over.`);
+    });
+}

@@ -1,0 +1,41 @@
+import type { Difference, ShownReplay } from "../../../api/routes/replay/shapes.ts";
+import type { Wire } from "../../api-client.ts";
+import { counted } from "../../counted.ts";
+import { plain } from "../../plain.ts";
+import { fieldLines } from "../items/field-lines.ts";
+
+export type Replay = Wire<ShownReplay>;
+
+export function differenceLines({ action, source_id, external_id, item_id, fields }: Difference): string[] {
+  const item = item_id === null ? "" : ` (item ${item_id})`;
+  return [`${action} ${source_id}:${plain(external_id)}${item}`, ...fieldLines(fields), ""];
+}
+
+export function agedOutNote({ aged_out_before: time }: Replay): string | undefined {
+  if (!time) return undefined;
+  return `Part of the range has aged out: snapshots from before ${time} are gone from the topic, and are not replayed.`;
+}
+
+export function summaryLines(replay: Replay): string[] {
+  const { id, state, apply, counts, fields, snapshots, unreadable } = replay;
+  const read = `${apply ? "Replay" : "Preview"} ${id} (${state}): ${counted(snapshots, "snapshot")} read.`;
+  if (!counts) return [read];
+  const { added, changed, withdrawn, unchanged, orphaned, deferred, ambiguous } = counts;
+  const isApplied = apply && state === "done";
+  const verb = isApplied ? "" : " to be";
+  const byField = Object.entries(fields ?? {}).map(([field, count]) => `${field} ${count}`);
+  return [
+    read,
+    `${counted(added, "item")}${verb} added, ${changed} changed, ${withdrawn} withdrawn; ${unchanged} left as they are.`,
+    byField.length > 0 && `Changed fields: ${byField.join(", ")}.`,
+    unreadable > 0 && `${counted(unreadable, "snapshot")} could not be read. Their items are left alone.`,
+    orphaned > 0 &&
+      `These snapshots no longer produce ${counted(orphaned, "stored item")}. --prune withdraws such items.`,
+    ambiguous > 0 &&
+      `Left alone: ${counted(ambiguous, "difference")} among entries that share one id in their feed, and may be mixed up.`,
+    deferred > 0 &&
+      `Complete feeds have ${counted(deferred, "item")} to add or withdraw. ` +
+        (isApplied ? "Those feeds are now polled afresh, which does it." : "--apply has those feeds polled afresh."),
+    !apply && added + changed + withdrawn > 0 && "Nothing has changed yet. Add --apply to do it.",
+  ].filter((line) => line !== false);
+}

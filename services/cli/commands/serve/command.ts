@@ -1,0 +1,26 @@
+import { once } from "node:events";
+import { Argument, type Command } from "commander";
+import { pause } from "../../../../infra/runtime/patience.ts";
+import { readSettings } from "../../../../infra/runtime/settings/index.ts";
+import { interruption } from "../../interruption.ts";
+import { SERVICE_NAMES, type ServiceName, startServices } from "../../wiring/services.ts";
+
+// Whatever is still under way by then is done again by the next process.
+const DRAIN_MS = 4000;
+
+export function define(command: Command): void {
+  command
+    .addArgument(new Argument("<service...>", "which to run").choices(SERVICE_NAMES))
+    .option("--port <number>", "the HTTP port, in place of FRESHET_PORT")
+    .action(async (names: ServiceName[], { port }: { port?: string }) => {
+      const settings = readSettings({ ...process.env, ...(port && { FRESHET_PORT: port }) });
+      const patience = interruption();
+      const interrupted = once(patience, "abort").then(() => undefined);
+      const running = await startServices(settings, [...new Set(names)], { patience });
+      running.context.log.info({ services: names, url: running.httpUrl }, "Started");
+      const failure = await Promise.race([interrupted, running.failed]);
+      await Promise.race([running.stop(), pause(DRAIN_MS)]);
+      if (failure) throw failure;
+      process.exit(0);
+    });
+}

@@ -1,0 +1,162 @@
+import { Argument, type Command } from "commander";
+import { readCounters } from "../../../../db/items/counters.ts";
+import { queueRefill } from "../../../../db/topics/refill.ts";
+import { groupLag } from "../../../../infra/kafka/lag.ts";
+import { type Acl, requirements } from "../../../../infra/kafka/requirements.ts";
+import { pause } from "../../../../infra/runtime/patience.ts";
+import { readSettings } from "../../../../infra/runtime/settings/index.ts";
+import { TOPIC_NAMES, TOPICS } from "../../../../schemas/topics.ts";
+import type { Context } from "../../../runtime/context.ts";
+import { hasPassed } from "../../../runtime/stored-records.ts";
+import { type CommonOptions, withCommonOptions } from "../../options.ts";
+import { printJson, printTable } from "../../output.ts";
+import { findEnvironment } from "../../target.ts";
+import { withBus } from "../../wiring/bus.ts";
+import { withContext } from "../../wiring/context.ts";
+
+type Needs = ReturnType<typeof requirements>;
+
+/** Printing connects to nothing, so it works before there is anything to connect to. */
+function environmentOf(options: CommonOptions) {
+  try {
+    return findEnvironment(options);
+  } catch (error) {
+    if (options.data) throw error;
+    return process.env;
+  }
+}
+
+function printNeeds({ topics, groups, acls, subjects }: Needs): void {
+  for (const { name, partitions, replicas, configs } of topics) {
+    console.log(`${name}: ${partitions} partitions, ${replicas} replicas`);
+    for (const [config, value] of Object.entries(configs)) console.log(`  ${config}=${value}`);
+  }
+  console.log();
+  printTable(groups, { group: (group) => group.name, reads: (group) => group.reads });
+  console.log();
+  printTable(acls, {
+    "acl on": ({ resource, name, pattern }) => `${resource} ${name}${pattern === "prefixed" ? "*" : ""}`,
+    operations: (acl) => acl.operations,
+    needed: (acl) => (acl.required ? "yes" : "optional"),
+    for: (acl) => acl.purpose,
+  });
+  console.log();
+  printTable(subjects, {
+    subject: (each) => each.name,
+    schema: (each) => each.file,
+    "built-in id": (each) => each.built_in_id,
+  });
+}
+
+function printScript({ topics, acls }: Needs): void {
+  const resourceOf = ({ resource, name, pattern }: Acl) => `--${resource} ${name} --resource-pattern-type ${pattern}`;
+  const lines = [
+    ...topics.map(({ name, partitions, replicas, configs }) => [
+      `kafka-topics.sh "$@" --create --if-not-exists --topic ${name} --partitions ${partitions} --replication-factor ${replicas}`,
+      ...Object.entries(configs).map(([config, value]) => `--config ${config}=${value}`),
+    ]),
+    ...acls
+      .filter((acl) => acl.required)
+      .map((acl) => [
+        `kafka-acls.sh "$@" --add --allow-principal "$PRINCIPAL" ${resourceOf(acl)}`,
+        acl.operations.map((operation) => `--operation ${operation}`).join(" "),
+      ]),
+  ];
+  console.log(
+    "# Run as: PRINCIPAL=User:freshet sh THIS_FILE --bootstrap-server HOST:PORT --command-config FILE\nset -eu",
+  );
+  for (const line of lines) console.log(line.join(" \\\n  "));
+}
+
+function check(options: CommonOptions): Promise<void> {
+  return withBus(options, async (bus) => {
+    const findings = (await bus.admin.checkTopics()).map((finding) => ({
+      ...finding,
+      topic: bus.topicName(finding.topic),
+    }));
+    if (findings.some(({ severity }) => severity === "error")) process.exitCode = 1;
+    if (options.json) return printJson(findings);
+    for (const { severity, topic, message } of findings) console.log(`${severity}: ${topic}: ${message}.`);
+    if (findings.length === 0) console.log("Every topic is as it should be.");
+  });
+}
+
+function reset(stage: string, options: CommonOptions & { all?: boolean }): Promise<void> {
+  const topic = TOPIC_NAMES.find((name) => TOPICS[name].reader === stage) ?? "items";
+  return withBus(options, async (bus) => {
+    const before = await bus.admin.committedOffsets(topic, stage);
+    const offsets = options.all
+      ? new Map((await bus.admin.ranges(topic)).map(({ partition, from }) => [partition, from]))
+      : (await groupLag(bus, topic, stage)).outside;
+    if (offsets.size > 0) {
+      if ((await bus.admin.members(stage)) > 0) throw new Error(`Stop every ${stage} first: its group has members.`);
+      await bus.admin.commitOffsets(topic, stage, offsets);
+    }
+    const moves = [...offsets].map(([partition, to]) => ({ partition, from: before.get(partition) ?? null, to }));
+    if (options.json) return printJson(moves);
+    printTable(
+      moves,
+      { partition: (move) => move.partition, "offset was": (move) => move.from, "is now": (move) => move.to },
+      `Every offset of ${bus.groupName(stage)} is inside the log, so nothing was changed.`,
+    );
+  });
+}
+
+const POLL_MS = 200;
+
+/** The reverse of a rebuild: new topics get what the database holds. */
+async function refill({ db, bus }: Pick<Context, "db" | "bus">) {
+  const { published_seq } = await readCounters(db);
+  const published = await bus.admin.ranges("changes");
+  while (!(await hasPassed(bus, "changes", published))) {
+    if ((await bus.admin.members("matcher")) === 0)
+      throw new Error("Start freshet first: the matcher has changes to read.");
+    await pause(POLL_MS);
+  }
+  return db.transaction((tx) => queueRefill(tx, published_seq));
+}
+
+export function define(command: Command): void {
+  const subcommand = (name: string, description: string, isDefault = false) =>
+    withCommonOptions(command.command(name, { isDefault }).description(description));
+
+  subcommand("show", "Print the topics, configs, groups, ACLs and subjects that freshet needs (the default)", true)
+    .option("--script", "print them as commands for Kafka's own tools")
+    .action((options: CommonOptions & { script?: boolean }) => {
+      const print = options.script ? printScript : options.json ? printJson : printNeeds;
+      print(requirements(readSettings(environmentOf(options))));
+    });
+
+  subcommand("create", "Create the topics that are missing").action((options: CommonOptions) =>
+    withBus(options, async (bus) => {
+      const created = (await bus.admin.createMissingTopics()).map(bus.topicName);
+      if (options.json) printJson({ created });
+      else console.log(created.length > 0 ? `Created ${created.join(", ")}.` : "Every topic exists.");
+    }),
+  );
+
+  subcommand("check", "Compare the topics with what freshet needs; exit 1 if one is missing or unsafe").action(check);
+
+  subcommand("update", "Give the topics the configs that the settings call for, retention included").action(
+    async (options: CommonOptions) => {
+      await withBus(options, (bus) => bus.admin.updateTopics());
+      if (options.json) printJson({ updated: true });
+      else console.log("Updated the topics' configs.");
+    },
+  );
+
+  subcommand("refill", "Publish every source and item again, to topics that are new or were lost").action(
+    async (options: CommonOptions) => {
+      const queued = await withContext(options, refill);
+      if (options.json) printJson(queued);
+      else console.log(`The sink is publishing ${queued.sources} sources and ${queued.items} items again.`);
+    },
+  );
+
+  subcommand("reset", "Move a stopped stage's offsets that are outside the log to the oldest record that is left")
+    .addArgument(
+      new Argument("<stage>", "whose offsets").choices(TOPIC_NAMES.flatMap((topic) => TOPICS[topic].reader ?? [])),
+    )
+    .option("--all", "move every partition's offset, to read the whole topic again")
+    .action(reset);
+}

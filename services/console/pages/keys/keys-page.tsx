@@ -1,0 +1,83 @@
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { ROLE_NAMES, useCaller } from "../../api/caller.ts";
+import { api, byId, client, dataOf, PAGED } from "../../api/client.ts";
+import type { ApiKey } from "../../api/types.ts";
+import { OperationsPage } from "../../shell/operations-page.tsx";
+import { Action, DialogAction } from "../../ui/action.tsx";
+import { State } from "../../ui/badge.tsx";
+import { type Entries, Form, Input, Options, Select } from "../../ui/form.tsx";
+import { Card } from "../../ui/page.tsx";
+import { Secret } from "../../ui/secret.tsx";
+import { Paged } from "../../ui/states.tsx";
+import { type Column, Named, Table } from "../../ui/table.tsx";
+import { Time } from "../../ui/time.tsx";
+
+function Revoke({ id }: { id: number }) {
+  return (
+    <Action
+      label="Revoke"
+      look="danger"
+      confirm="Whatever uses this key is refused from its next request on."
+      run={() => client.DELETE("/api/v1/keys/{id}", byId(id))}
+      done="The key is revoked."
+    />
+  );
+}
+
+const COLUMNS: Column<ApiKey>[] = [
+  {
+    name: "Key",
+    as: "main",
+    cell: ({ id, label, prefix }) => <Named note={<code>{prefix}…</code>}>{label ?? `Key ${id}`}</Named>,
+  },
+  { name: "Tenant", cell: ({ tenant }) => tenant },
+  { name: "Role", minor: true, cell: ({ role }) => ROLE_NAMES[role] },
+  { name: "Made", minor: true, cell: ({ created_at }) => <Time at={created_at} /> },
+  { name: "Last used", minor: true, cell: ({ last_used_at }) => <Time at={last_used_at} otherwise="Never" /> },
+  {
+    name: "Actions",
+    as: "actions",
+    cell: ({ id, revoked_at }) => <div className="row">{revoked_at ? <State of="revoked" /> : <Revoke id={id} />}</div>,
+  },
+];
+
+function KeyForm({ onDone }: { onDone(): void }) {
+  const { tenant } = useCaller();
+  const [key, setKey] = useState<string>();
+  async function make({ text }: Entries) {
+    const body = { label: text("label"), tenant: text("tenant"), role: text("role") as ApiKey["role"] };
+    setKey((await dataOf(client.POST("/api/v1/keys", { body }))).key);
+  }
+  if (key) return <Secret label="The key" value={key} onDone={onDone} />;
+  return (
+    <Form label="Make the key" submit={make}>
+      <Input label="Label" name="label" placeholder="What it is for" />
+      <div className="pair">
+        <Input label="Tenant" name="tenant" defaultValue={tenant} hint="A new name makes a new tenant." />
+        <Select label="Role" name="role" defaultValue="write">
+          <Options of={ROLE_NAMES} />
+        </Select>
+      </div>
+    </Form>
+  );
+}
+
+export function KeysPage() {
+  const { isOperator } = useCaller();
+  const answer = api.useInfiniteQuery("get", "/api/v1/keys", {}, PAGED);
+  const add = (
+    <DialogAction label="New key" icon={Plus} look="primary">
+      {(close) => <KeyForm onDone={close} />}
+    </DialogAction>
+  );
+  return (
+    <OperationsPage actions={isOperator && add}>
+      <Card flush>
+        <Paged answer={answer} empty={null}>
+          {(keys) => <Table rows={keys} columns={COLUMNS} keyOf={({ id }) => id} />}
+        </Paged>
+      </Card>
+    </OperationsPage>
+  );
+}

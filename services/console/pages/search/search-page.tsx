@@ -1,0 +1,114 @@
+import { ListFilter, Newspaper, Pause, Play, SearchX } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { useChanges } from "../../api/changes.ts";
+import { api, PAGED, queries, statusOf } from "../../api/client.ts";
+import { Chip, Choice, SearchBox } from "../../ui/filters.tsx";
+import { useFilters, useSettled } from "../../ui/hooks.ts";
+import { Card, Page } from "../../ui/page.tsx";
+import { Empty, Paged } from "../../ui/states.tsx";
+import { ItemList } from "../items/item-list.tsx";
+import { KIND_NAMES, KINDS } from "../items/kinds.ts";
+import { SourceName } from "../sources/source-name.tsx";
+
+const PERIODS = { "": "Any time", day: "Last day", week: "Last week", month: "Last month", year: "Last year" };
+const DAYS = { day: 1, week: 7, month: 30, year: 365 };
+const ORDERS = { "": "As arrived", published: "As published" };
+const DAY_MS = 86_400_000;
+
+const listed = <Value,>(value: Value | undefined) => (value === undefined ? [] : [value]);
+
+export function SearchPage() {
+  const filters = useFilters();
+  const [paused, setPaused] = useState(false);
+  const [openedAt] = useState(Date.now);
+  const q = useSettled(filters.text("q") ?? "").trim();
+  const [kind, source, tag] = [filters.choice("kind", KINDS), filters.id("source"), filters.text("tag")];
+  const period = filters.choice("period", ["day", "week", "month", "year"]);
+  const order = filters.choice("order", ["published"]);
+  const query = {
+    q,
+    kind: listed(kind),
+    source_id: listed(source),
+    tag: listed(tag),
+    since: period && new Date(openedAt - DAYS[period] * DAY_MS).toISOString(),
+    order: order ?? ("arrived" as const),
+  };
+  const answer = api.useInfiniteQuery(
+    "get",
+    "/api/v1/items",
+    { params: { query } },
+    { ...PAGED, refetchOnWindowFocus: false },
+  );
+  // A list that a person has paged into would move under their eyes.
+  const isPagedInto = (answer.data?.pages.length ?? 0) > 1 || answer.isFetchingNextPage;
+  const isHeld = paused || isPagedInto;
+  const isLive = !isHeld && statusOf(answer.error) !== 400;
+  const connected = useChanges(isLive, async () => {
+    // A request that is under way began before the stream did, and may lack what came in between.
+    if (answer.isFetching) await answer.refetch({ cancelRefetch: false });
+    await answer.refetch();
+  });
+  function resume() {
+    setPaused(false);
+    if (isPagedInto) void queries.resetQueries({ queryKey: ["get", "/api/v1/items"] });
+  }
+  const [tone, liveness] = !isLive ? ["plain", "Paused"] : connected ? ["good", "Live"] : ["warn", "Reconnecting"];
+
+  const actions = (
+    <>
+      <span className={`badge state ${tone}`}>{liveness}</span>
+      <button type="button" onClick={isHeld ? resume : () => setPaused(true)}>
+        {isHeld ? <Play /> : <Pause />}
+        {isHeld ? "Resume" : "Pause"}
+      </button>
+      {q && (
+        <Link className="button" href={`/rules/new?${new URLSearchParams({ query: q })}`}>
+          <ListFilter />
+          Make a rule of this
+        </Link>
+      )}
+    </>
+  );
+  const empty =
+    q || kind || source || tag || period ? (
+      <Empty icon={SearchX} title="No items match">
+        Words match whole. End one with * to let it go on.
+      </Empty>
+    ) : (
+      <Empty icon={Newspaper} title="No items yet">
+        They appear here as soon as a <Link href="/sources">source</Link> has been read.
+      </Empty>
+    );
+  return (
+    <Page title="Items" actions={actions}>
+      <search className="row">
+        <SearchBox
+          label="Search items"
+          placeholder={'Search, as in: flood* OR "storm surge"'}
+          value={filters.text("q")}
+          onChange={(q) => filters.set({ q })}
+        />
+        {source && (
+          <Chip onRemove={() => filters.set({ source: "" })}>
+            <SourceName id={source} />
+          </Chip>
+        )}
+        {tag && <Chip onRemove={() => filters.set({ tag: "" })}>Tag: {tag}</Chip>}
+        <Choice
+          label="Kind"
+          options={{ "": "Any kind", ...KIND_NAMES }}
+          value={kind}
+          onChange={(kind) => filters.set({ kind })}
+        />
+        <Choice label="Published" options={PERIODS} value={period} onChange={(period) => filters.set({ period })} />
+        <Choice label="Order" options={ORDERS} value={order} onChange={(order) => filters.set({ order })} />
+      </search>
+      <Card flush>
+        <Paged answer={answer} empty={empty}>
+          {(items) => <ItemList items={items} />}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { ChannelError } from "../channel-error.ts";
+import type { Driver, ServiceAddresses } from "../driver.ts";
+import type { Outcome, Result } from "../outcome.ts";
+import { secretsInUrl } from "../redact.ts";
+import { layOutEmail } from "./email-layout.ts";
+
+const SMTP_URL =
+  "must be like smtps://user:password@mail.example.com, with any of / ? # in the password written as %2F %3F %23";
+
+const address = z
+  .string()
+  .trim()
+  .max(254)
+  .regex(/^[^\s\p{Cc}@<>(),;:"[\]\\]+@[\p{L}\p{N}.-]+$/u, "must be one email address, such as jo@example.com");
+
+export const emailFields = z.strictObject({
+  type: z.literal("email"),
+  to: address,
+  from: address.optional().describe("Only with `url`. By default, the user in `url` or else the recipient."),
+  url: z
+    .string()
+    .trim()
+    .max(2000)
+    .pipe(z.url({ protocol: /^smtps?$/, hostname: /./, error: SMTP_URL }))
+    // The URL parser checks a host only under the schemes that it knows.
+    .refine((url) => URL.canParse(url.replace(/^smtp/i, "http")), SMTP_URL)
+    .optional()
+    .describe("The SMTP server, if it is not the operator's."),
+});
+export type EmailConfig = z.infer<typeof emailFields>;
+
+/** Gmail clips a message at about 100 kB, which this many usual alerts stay under. */
+const DIGEST_ALERTS = 50;
+
+/** The operator's server sends only under the operator's name, so that no tenant can borrow it to pose as another. */
+export function mailRoute({ to, from, url }: EmailConfig, { smtpUrl, smtpFrom }: ServiceAddresses) {
+  if (from && !url) throw new ChannelError("invalid", "A sender can be chosen only together with an SMTP server");
+  const server = url ?? smtpUrl;
+  if (!server) throw new ChannelError("invalid", "Give an SMTP server's address, since SMTP_URL is not set");
+  const user = address.safeParse(new URL(server).username.replace("%40", "@")).data;
+  return { server: { url: server, trusted: !url }, from: (url ? from : smtpFrom) ?? user ?? to };
+}
+
+/** The parts of an error from nodemailer that decide its outcome. */
+interface SmtpFailure extends Error {
+  code?: string;
+  command?: string;
+  responseCode?: number;
+}
+
+// Enhanced status codes (RFC 3463) for a mailbox or domain that does not exist, or no longer does.
+const NO_MAILBOX = /\b5\.1\.(1|2|3|6|10)\b/;
+
+function resultOf({ code, command, responseCode, message }: SmtpFailure, trusted: boolean): Result {
+  const aboutMessage = code === "EENVELOPE" || code === "EMESSAGE";
+  if (responseCode === undefined) return aboutMessage ? "rejected" : "unreachable";
+  if (responseCode < 500) return aboutMessage && responseCode !== 421 ? "failed" : "unreachable";
+  // When the operator's password is wrong, the tenants' channels are not at fault and wait for it to be mended.
+  if (code === "EAUTH") return trusted ? "unreachable" : "gone";
+  if (command === "RCPT TO" && NO_MAILBOX.test(message)) return "gone";
+  return aboutMessage ? "rejected" : "unreachable";
+}
+
+const ADVICE: Record<string, string> = {
+  EAUTH: "Check the user and password; many providers want an app password",
+  ETLS: "Use smtps:// for port 465, or add ?tls=none if the server offers no usable TLS",
+  certificate: "Name its authority in NODE_EXTRA_CA_CERTS, or for a relay on a safe network use smtp:// with ?tls=none",
+};
+
+function classify(failure: SmtpFailure, trusted: boolean): Outcome {
+  const advice =
+    ADVICE[failure.code === "ESOCKET" && /certificate/i.test(failure.message) ? "certificate" : (failure.code ?? "")];
+  const error = `The mail was not accepted: ${failure.message.trim()}${advice ? `. ${advice}` : ""}`;
+  // nodemailer takes any run of digits for a reply code.
+  const status = failure.responseCode && failure.responseCode < 1000 ? failure.responseCode : null;
+  return { result: resultOf(failure, trusted), status, error };
+}
+
+export const email: Driver<EmailConfig> = {
+  concurrency: 2,
+  describe: ({ to }) => to,
+  secrets: ({ url }) => (url ? secretsInUrl(url) : []),
+  digestRoom: (alerts) => Math.min(alerts.length, DIGEST_ALERTS),
+
+  async send(config, message, { transport, addresses }) {
+    const { server, from } = mailRoute(config, addresses);
+    const messageId = `<${message.id}@${from.slice(from.lastIndexOf("@") + 1)}>`;
+    return transport.mail(server, { from, to: config.to, messageId, ...layOutEmail(message) }).then(
+      (): Outcome => ({ result: "sent", status: 250, error: null }),
+      (failure: SmtpFailure) => classify(failure, server.trusted),
+    );
+  },
+};

@@ -1,0 +1,68 @@
+import { createHmac, randomBytes } from "node:crypto";
+import { z } from "zod";
+import type { Driver } from "../driver.ts";
+import { httpUrl } from "../fields.ts";
+import type { Message } from "../message.ts";
+import { classifyHttp } from "../outcome.ts";
+import { secretsInUrl, siteOf } from "../redact.ts";
+
+const KEY_PREFIX = "whsec_";
+
+export const webhookFields = z.strictObject({
+  type: z.literal("webhook"),
+  url: httpUrl,
+  secret: z
+    .string()
+    .trim()
+    .regex(/^whsec_[A-Za-z0-9+/]{32,86}={0,2}$/, "must be whsec_ followed by 24 to 64 bytes in base64")
+    .optional()
+    .describe("The signing key. Without it one is made, and shown once."),
+});
+
+export interface WebhookConfig {
+  type: "webhook";
+  url: string;
+  secret: string;
+  /** After a change of key the old one signs too for a while, so the receiver can switch without a gap. */
+  retiring?: { secret: string; until: number };
+}
+
+export const newSigningKey = () => `${KEY_PREFIX}${randomBytes(32).toString("base64")}`;
+
+function eventOf(message: Message) {
+  switch (message.type) {
+    case "alert":
+      return { type: "alert.created", data: message.alert };
+    case "notice":
+      return { type: "notice.raised", data: message.notice };
+    default:
+      return { type: "channel.test", data: { message: "freshet can reach you here" } };
+  }
+}
+
+/** The headers of the Standard Webhooks specification. */
+function sign(config: WebhookConfig, id: string, body: string, now: Date): Record<string, string> {
+  const timestamp = String(Math.floor(now.getTime() / 1000));
+  const { retiring } = config;
+  const secrets = retiring && retiring.until > now.getTime() ? [config.secret, retiring.secret] : [config.secret];
+  const signatures = secrets.map((secret) => {
+    const key = Buffer.from(secret.slice(KEY_PREFIX.length), "base64");
+    return `v1,${createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64")}`;
+  });
+  return { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": signatures.join(" ") };
+}
+
+export const webhook: Driver<WebhookConfig> = {
+  concurrency: 32,
+  describe: ({ url }) => siteOf(url),
+  secrets: ({ url, secret }) => [...secretsInUrl(url), secret],
+
+  async send(config, message, { transport }, now) {
+    const { type, data } = eventOf(message);
+    const body = JSON.stringify({ type, timestamp: message.createdAt, data });
+    const answer = await transport.post(config.url, body, sign(config, `msg_${message.id}`, body, now));
+    // The answer's body is never kept: error pages often repeat the address, in any encoding.
+    const outcome = classifyHttp(answer, now, `The receiver answered HTTP ${answer.status}`);
+    return answer.status === 410 ? { ...outcome, result: "gone" } : outcome;
+  },
+};

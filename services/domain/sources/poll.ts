@@ -1,0 +1,179 @@
+import { freshnessSeconds, retryAfterSeconds } from "./cache-hints.ts";
+import type { Cadence } from "./cadence.ts";
+import {
+  adaptInterval,
+  backoffSeconds,
+  boundedRetryAfter,
+  clamp,
+  type IntervalBounds,
+  STARTING_INTERVAL_SECONDS,
+  sitePauseSeconds,
+  withJitter,
+} from "./schedule.ts";
+
+type Headers = Record<string, string | undefined>;
+
+/** What one poll leaves for the next. */
+export interface PollMemory {
+  etag: string | null;
+  last_modified: string | null;
+  body_hash: string | null;
+  link_header: string | null;
+  unconditional_in: number;
+  adapted_seconds: number | null;
+  failures: number;
+  error: string | null;
+  retired: string | null;
+  moved_to: string | null;
+  moved_count: number;
+  response_ms: number | null;
+}
+
+/** What a poll depends on besides. */
+export interface PollFacts extends PollMemory {
+  /** The user's choice, which overrides cadence, cache hints and push. */
+  interval_seconds: number | null;
+  cadence: Cadence | null;
+  ttl_minutes: number | null;
+  answered_at: number | null;
+  reading_error: string | null;
+  is_pushed: boolean;
+  follow_ups: number;
+}
+
+export type PollResult =
+  | { outcome: "changed" | "unchanged"; status: number; headers: Headers; bodyHash: string; movedTo: string | null }
+  | { outcome: "not_modified"; status: number; headers: Headers; movedTo: string | null }
+  | { outcome: "failed"; status: number | null; headers: Headers; error: string; retires: boolean };
+
+export interface Settlement {
+  memory: PollMemory;
+  /** Null for a source that is retired. */
+  delaySeconds: number | null;
+  retryAfterSeconds: number;
+  sitePauseSeconds: number;
+}
+
+export interface PollCircumstances {
+  bounds: IntervalBounds;
+  responseMs: number;
+  now: number;
+  /** From 0 to 1. */
+  random: number;
+}
+
+export const POLLS_BEFORE_MOVING = 3;
+/** A polled feed can trail its push, so a push is followed by polls after these delays, the last one first. */
+export const FOLLOW_UP_SECONDS = [900, 240, 60];
+const SAFETY_POLL_SECONDS = 3 * 3600;
+const DAY_SECONDS = 86_400;
+const LONGEST_HEADER = 2000;
+
+export function conditionalHeaders(facts: PollFacts): Record<string, string> {
+  const headers: Record<string, string> = {};
+  // An error page or half a body may have come with the real document's validators.
+  if (facts.unconditional_in <= 0 || facts.reading_error) return headers;
+  if (facts.etag) headers["if-none-match"] = facts.etag;
+  if (facts.last_modified) headers["if-modified-since"] = facts.last_modified;
+  return headers;
+}
+
+const storable = (value: string | undefined) => (value && value.length <= LONGEST_HEADER ? value : null);
+
+function validatorsOf(headers: Headers, now: number) {
+  // Nothing is ever newer than a date in the future.
+  const isAhead = Date.parse(headers["last-modified"] ?? "") > now + DAY_SECONDS * 1000;
+  return { etag: storable(headers.etag), last_modified: isAhead ? null : storable(headers["last-modified"]) };
+}
+
+function memoryOf(facts: PollFacts): PollMemory {
+  const { etag, last_modified, body_hash, link_header, unconditional_in, adapted_seconds } = facts;
+  const { failures, error, retired, moved_to, moved_count, response_ms } = facts;
+  // biome-ignore format: one field on each line would only be longer
+  return {
+    etag, last_modified, body_hash, link_header, unconditional_in, adapted_seconds,
+    failures, error, retired, moved_to, moved_count, response_ms,
+  };
+}
+
+function settleFailure(
+  facts: PollFacts,
+  result: PollResult & { outcome: "failed" },
+  at: PollCircumstances,
+): Settlement {
+  const failures = facts.failures + 1;
+  const retired = result.retires ? result.error : null;
+  const { minSeconds, maxSeconds } = at.bounds;
+  const interval =
+    facts.interval_seconds ?? clamp(facts.adapted_seconds ?? STARTING_INTERVAL_SECONDS, minSeconds, maxSeconds);
+  const asked = retryAfterSeconds(result.headers, at.now);
+  const retryAfter = boundedRetryAfter(asked);
+  // A server that says when to come back is taken at its word, once.
+  const isInvited = asked !== null && failures === 1;
+  const backoff = isInvited ? 1 : backoffSeconds(interval, failures, facts.answered_at !== null);
+  return {
+    memory: { ...memoryOf(facts), failures, error: result.error, retired, moved_to: null, moved_count: 0 },
+    delaySeconds: retired ? null : withJitter(backoff, retryAfter, at.random),
+    retryAfterSeconds: retryAfter,
+    sitePauseSeconds: result.status === 429 ? sitePauseSeconds(asked, failures) : 0,
+  };
+}
+
+function delayAfterAnswer(facts: PollFacts, adapted: number, headers: Headers, at: PollCircumstances): number {
+  const hinted = Math.max(freshnessSeconds(headers, at.now), 60 * (facts.ttl_minutes ?? 0));
+  const floor = Math.min(Math.max(hinted, facts.is_pushed ? SAFETY_POLL_SECONDS : 0), at.bounds.maxSeconds);
+  const delay = facts.interval_seconds
+    ? withJitter(facts.interval_seconds, 0, at.random)
+    : withJitter(adapted, floor, at.random);
+  return Math.min(delay, FOLLOW_UP_SECONDS[facts.follow_ups - 1] ?? Infinity);
+}
+
+/** Everything that follows from a poll's result. */
+export function settlePoll(facts: PollFacts, result: PollResult, at: PollCircumstances): Settlement {
+  if (result.outcome === "failed") return settleFailure(facts, result, at);
+  const { headers, movedTo } = result;
+  const cadence = facts.adapted_seconds === null ? null : facts.cadence;
+  const adapted = adaptInterval(facts.adapted_seconds ?? STARTING_INTERVAL_SECONDS, cadence, at.bounds, at.now);
+  const delaySeconds = delayAfterAnswer(facts, adapted, headers, at);
+  const repeatsMove = movedTo === facts.moved_to && !facts.reading_error;
+  const memory: PollMemory = {
+    ...memoryOf(facts),
+    adapted_seconds: adapted,
+    failures: 0,
+    error: null,
+    moved_to: movedTo,
+    moved_count: movedTo === null ? 0 : repeatsMove ? facts.moved_count + 1 : 1,
+    response_ms: 0.8 * (facts.response_ms ?? at.responseMs) + 0.2 * at.responseMs,
+  };
+  const given = validatorsOf(headers, at.now);
+  if (result.outcome === "not_modified") {
+    memory.etag = given.etag ?? facts.etag;
+    memory.last_modified = given.last_modified ?? facts.last_modified;
+    memory.unconditional_in = Math.max(0, facts.unconditional_in - 1);
+  } else {
+    const hasSameValidators = given.etag === facts.etag && given.last_modified === facts.last_modified;
+    const isFrozen = result.outcome === "changed" && facts.body_hash !== null && hasSameValidators;
+    // About once a day, and much sooner for a server that has been caught out.
+    memory.unconditional_in = isFrozen ? 1 : Math.round(clamp(DAY_SECONDS / delaySeconds, 4, 24));
+    memory.link_header = storable(headers.link?.includes("hub") ? headers.link : undefined);
+    Object.assign(memory, given, { body_hash: result.bodyHash });
+  }
+  return { memory, delaySeconds, retryAfterSeconds: 0, sitePauseSeconds: 0 };
+}
+
+const MEANINGS: Record<number, string> = {
+  304: "answered that nothing had changed, though it was asked for the whole document",
+  401: "wants a user name and password, or refused those given",
+  403: "refuses to serve this feed",
+  404: "has nothing at this address",
+  410: "says that this feed is gone for good",
+  429: "asks for fewer requests",
+  503: "is unavailable",
+};
+
+/** An answer that brought no document, in plain words. */
+export function describeStatus(url: string, status: number): string {
+  const general =
+    status >= 500 ? "has an error of its own" : status >= 400 ? "refused the request" : "sent no document";
+  return `${new URL(url).host} ${MEANINGS[status] ?? general} (HTTP ${status})`;
+}
