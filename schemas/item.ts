@@ -30,7 +30,7 @@ export interface Details {
   categories: string[];
   enclosures: Enclosure[];
   language: string | null;
-  /** A snapshot feed's item, whole, as JSON. */
+  /** A state feed's item, whole, as JSON. */
   structured: string | null;
 }
 

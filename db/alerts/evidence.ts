@@ -2,14 +2,14 @@
 // fast-growing table's statistics are stale.
 import type { Entry } from "../../schemas/item.ts";
 import type { Origin } from "../../schemas/records.ts";
-import { telltaleOf } from "../../services/domain/alerts/canonical-link.ts";
+import { searchablePartOf } from "../../services/domain/alerts/canonical-link.ts";
 import { MOST_COMPARED } from "../../services/domain/alerts/earlier-items.ts";
-import { type Sighting, type SightingFacts, sightingOf } from "../../services/domain/alerts/item-profile.ts";
+import { type ItemProfile, type ProfileFacts, profileOf } from "../../services/domain/alerts/item-profile.ts";
 import type { LedgerEntry } from "../../services/domain/alerts/ledger.ts";
 import type { Queryable } from "../database.ts";
 import { ENTRY_COLUMNS, type EntryRow, entryOf } from "../items/revisions.ts";
 
-const SIGHTING_COLUMNS = `r.item_id AS "itemId", r.revision, r.stamp, r.title, r.summary, r.url,
+const PROFILE_COLUMNS = `r.item_id AS "itemId", r.revision, r.stamp, r.title, r.summary, r.url,
   r.enclosures -> 0 ->> 'url' AS enclosure, (extract(epoch FROM r.published_at) * 1000)::float8 AS published`;
 
 const LAST_CONTENT =
@@ -22,43 +22,43 @@ const RECENT_ITEMS = 300;
 const MOST_SIFTED = 32;
 
 /** The stored items that share a source with one of these, and may share its link, its date or, if it has none, its text. */
-export async function neighboursOf(db: Queryable, sightings: Sighting[]): Promise<Sighting[]> {
-  const rows = await db.query<SightingFacts>(
+export async function earlierItemsLike(db: Queryable, profiles: ItemProfile[]): Promise<ItemProfile[]> {
+  const rows = await db.query<ProfileFacts>(
     `WITH seen AS (
        SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::float8[], $4::text[], $5::text[])
          AS s (source_id, id, published, link_pattern, undated_text)
      )
-     SELECT s.source_id AS "sourceId", ${SIGHTING_COLUMNS}
+     SELECT s.source_id AS "sourceId", ${PROFILE_COLUMNS}
      FROM (SELECT source_id, max(id) AS id, count(*) AS items, array_agg(link_pattern) AS links, array_agg(undated_text) AS texts
            FROM seen GROUP BY source_id) s,
        LATERAL (SELECT * FROM item_heads WHERE source_id = s.source_id AND id <= s.id ORDER BY id DESC LIMIT s.items + $6) h,
        ${LAST_CONTENT}
      WHERE s.items > $7 OR r.summary = ANY(s.texts) OR r.url LIKE ANY(s.links) OR strpos(r.url, '%') > 0
      UNION
-     SELECT s.source_id, ${SIGHTING_COLUMNS}
+     SELECT s.source_id, ${PROFILE_COLUMNS}
      FROM (SELECT source_id, published, min(id) AS id FROM seen WHERE published IS NOT NULL GROUP BY source_id, published) s,
        LATERAL (SELECT * FROM item_heads
                 WHERE source_id = s.source_id AND coalesce(published_at, '-infinity') = to_timestamp(s.published / 1000) AND id < s.id
                 ORDER BY id DESC LIMIT $6) h,
        ${LAST_CONTENT}`,
     [
-      sightings.map(({ sourceId }) => sourceId),
-      sightings.map(({ itemId }) => itemId),
-      sightings.map(({ published }) => published),
-      sightings.map(({ link }) => link && `%${telltaleOf(link).replace(/[\\%_]/g, "\\$&")}%`),
-      sightings.map(({ published, summary }) => (published === null ? summary : null)),
+      profiles.map(({ sourceId }) => sourceId),
+      profiles.map(({ itemId }) => itemId),
+      profiles.map(({ published }) => published),
+      profiles.map(({ link }) => link && `%${searchablePartOf(link).replace(/[\\%_]/g, "\\$&")}%`),
+      profiles.map(({ published, summary }) => (published === null ? summary : null)),
       RECENT_ITEMS,
       MOST_SIFTED,
     ],
   );
-  return rows.map(sightingOf);
+  return rows.map(profileOf);
 }
 
 /** The alerts of these items, and the latest that were raised for each of these links, oldest first. */
 export async function alertsBearingOn(db: Queryable, itemIds: number[], linkKeys: string[]): Promise<LedgerEntry[]> {
-  const rows = await db.query<SightingFacts & Omit<LedgerEntry, "sighting">>(
+  const rows = await db.query<ProfileFacts & Omit<LedgerEntry, "profile">>(
     `SELECT a.id, a.matches, a.is_edit AS "isEdit", a.held_reason AS "heldReason", a.same_as_item_id AS "sameAsItemId",
-            a.source_id AS "sourceId", ${SIGHTING_COLUMNS}
+            a.source_id AS "sourceId", ${PROFILE_COLUMNS}
      FROM (
        SELECT a.* FROM unnest($1::bigint[]) item, LATERAL (SELECT * FROM alerts WHERE item_id = item OFFSET 0) a
        UNION
@@ -74,7 +74,7 @@ export async function alertsBearingOn(db: Queryable, itemIds: number[], linkKeys
     isEdit,
     heldReason,
     sameAsItemId,
-    sighting: sightingOf(facts),
+    profile: profileOf(facts),
   }));
 }
 

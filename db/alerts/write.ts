@@ -24,13 +24,13 @@ export async function lockAlerts(tx: Queryable, tenantId: string, sourceIds: num
 }
 
 async function insertAlerts(tx: Queryable, tenantId: string, entries: LedgerEntry[]): Promise<Map<string, number>> {
-  const given = entries.map(({ sighting, matches, isEdit, heldReason, sameAsItemId }) => ({
-    item_id: sighting.itemId,
-    revision: sighting.revision,
-    source_id: sighting.sourceId,
+  const given = entries.map(({ profile, matches, isEdit, heldReason, sameAsItemId }) => ({
+    item_id: profile.itemId,
+    revision: profile.revision,
+    source_id: profile.sourceId,
     matches,
     is_edit: isEdit,
-    link_key: sighting.link && linkKeyOf(tenantId, sighting.link),
+    link_key: profile.link && linkKeyOf(tenantId, profile.link),
     held_reason: heldReason,
     same_as_item_id: sameAsItemId,
   }));
@@ -62,8 +62,8 @@ export async function saveLedger(tx: Queryable, tenantId: string, changed: Map<L
       [JSON.stringify(amended)],
     );
   }
-  const deliveries = [...changed].flatMap(([{ id, sighting }, rules]) => {
-    const alertId = id ?? ids.get(`${sighting.itemId}:${sighting.revision}`);
+  const deliveries = [...changed].flatMap(([{ id, profile }, rules]) => {
+    const alertId = id ?? ids.get(`${profile.itemId}:${profile.revision}`);
     return alertId === undefined || rules.length === 0 ? [] : { alertId, tenantId, channelIds: channelsOf(rules) };
   });
   await queueAlertDeliveries(tx, deliveries);

@@ -1,5 +1,5 @@
 import { append } from "../../services/domain/keyed-lists.ts";
-import { publishedOf, Roster } from "../../services/domain/search/item-table.ts";
+import { ItemTable, publishedOf } from "../../services/domain/search/item-table.ts";
 import { buildSegment, mergeSegments, type Segment } from "../../services/domain/search/segment.ts";
 import { dueForMerge, FULL_WEIGHT, weightOf } from "../../services/domain/search/tiers.ts";
 import type { Queryable } from "../database.ts";
@@ -8,16 +8,19 @@ import type { StoredChange } from "../items/heads.ts";
 export type IndexedChange = Pick<StoredChange, "tenantId" | "itemId" | "entry">;
 
 export interface HeaderRow {
-  roster: Buffer;
-  fences: Buffer;
+  item_table: Buffer;
+  block_index: Buffer;
 }
 
 const bytesOf = (cells: ArrayBufferView) => Buffer.from(cells.buffer, cells.byteOffset, cells.byteLength);
 // A Buffer may start anywhere in its pool, and wider cells must be aligned.
 const aligned = (bytes: Buffer) => new Uint8Array(bytes).buffer;
 
-export function headerOf({ roster, fences }: HeaderRow): Omit<Segment, "postings"> {
-  return { roster: new Roster(new Float64Array(aligned(roster))), fences: new Int32Array(aligned(fences)) };
+export function headerOf({ item_table, block_index }: HeaderRow): Omit<Segment, "postings"> {
+  return {
+    itemTable: new ItemTable(new Float64Array(aligned(item_table))),
+    blockIndex: new Int32Array(aligned(block_index)),
+  };
 }
 
 /** Also returns the tenant's segments that may yet be merged, this one among them. */
@@ -27,20 +30,20 @@ function insertSegment(
   segment: Segment,
   weight = weightOf(segment),
 ): Promise<{ id: string; weight: number }[]> {
-  const listings = segment.roster.listings();
+  const items = segment.itemTable.items();
   return tx.query(
     `WITH added AS (
-       INSERT INTO search_segments (tenant_id, weight, last_item_id, source_ids, roster, fences, postings)
+       INSERT INTO search_segments (tenant_id, weight, last_item_id, source_ids, item_table, block_index, postings)
        VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id, weight
      )
      SELECT * FROM added UNION ALL SELECT id, weight FROM search_segments WHERE tenant_id = $1 AND weight < $8`,
     [
       tenantId,
       weight,
-      listings.reduce((last, { id }) => Math.max(last, id), 0),
-      segment.roster.sourceIds(),
-      bytesOf(segment.roster.cells),
-      bytesOf(segment.fences),
+      items.reduce((last, { id }) => Math.max(last, id), 0),
+      segment.itemTable.sourceIds(),
+      bytesOf(segment.itemTable.cells),
+      bytesOf(segment.blockIndex),
       segment.postings,
       FULL_WEIGHT,
     ],
@@ -57,7 +60,7 @@ async function takeSegments(
   const rows = await tx.query<HeaderRow & { postings: string; weight: number; last_item_id: number }>(
     `DELETE FROM search_segments
      WHERE id = ANY(ARRAY(SELECT id FROM search_segments WHERE id = ANY($1) FOR UPDATE ${ifLocked === "skip" ? "SKIP LOCKED" : ""}))
-     RETURNING weight, last_item_id, roster, fences, encode(postings, 'base64') AS postings`,
+     RETURNING weight, last_item_id, item_table, block_index, encode(postings, 'base64') AS postings`,
     [ids],
   );
   return rows
@@ -74,8 +77,8 @@ export async function indexItems(tx: Queryable, changes: IndexedChange[]): Promi
   for (const { tenantId, itemId, entry } of changes) {
     if (!entry) continue;
     const { source_id, kind, published_at } = entry.item;
-    const listing = { id: itemId, sourceId: source_id, kind, published: publishedOf(published_at) };
-    append(byTenant, tenantId, { item: entry.item, details: entry.details, listing });
+    const indexed = { id: itemId, sourceId: source_id, kind, published: publishedOf(published_at) };
+    append(byTenant, tenantId, { item: entry.item, details: entry.details, indexed });
   }
   for (const [tenantId, entries] of byTenant) {
     const due = dueForMerge(await insertSegment(tx, tenantId, buildSegment(entries)));
@@ -106,6 +109,6 @@ export async function eraseFromIndex(tx: Queryable, sourceId: number): Promise<v
     );
     if (!holder) return;
     const rest = mergeSegments(await takeSegments(tx, [holder.id], "wait"), (item) => item.sourceId !== sourceId);
-    if (rest.roster.length > 0) await insertSegment(tx, holder.tenant_id, rest);
+    if (rest.itemTable.length > 0) await insertSegment(tx, holder.tenant_id, rest);
   }
 }

@@ -49,7 +49,7 @@ function isPlainList({ query, kinds, sourceIds, order, since, until }: Search): 
   return !query && !kinds && isInOrder && (sourceIds === null || sourceIds.size === 1);
 }
 
-/** Lists and searches items. Keep one for a process: it holds the index's rosters in memory. */
+/** Lists and searches items. Keep one for a process: it holds the index's item tables in memory. */
 export class ItemSearch {
   readonly #db: Database;
   readonly #segments: SegmentReader;

@@ -13,26 +13,26 @@ const SLICES_AT_ONCE = 4000;
 
 async function readCandidates(tx: Queryable, segments: [string, Header][], plan: KeyPlan): Promise<Candidates[]> {
   const ranges = rangesOf(plan);
-  const slices = segments.flatMap(([id, { fences }]) =>
-    ranges.map(({ from, to }) => ({ id, ...sliceFor(fences, from, to) })),
+  const slices = segments.flatMap(([id, { blockIndex }]) =>
+    ranges.map(({ from, to }) => ({ id, ...sliceFor(blockIndex, from, to) })),
   );
   const rows = await tx.query<{ bytes: string }>(
     `SELECT (SELECT encode(substring(postings FROM s.start + 1 FOR s.length), 'base64') FROM search_segments WHERE id = s.id) AS bytes
      FROM unnest($1::uuid[], $2::integer[], $3::integer[]) WITH ORDINALITY AS s (id, start, length, place) ORDER BY place`,
     [slices.map(({ id }) => id), slices.map(({ offset }) => offset), slices.map(({ length }) => length)],
   );
-  return segments.map(([, { roster }], index) => {
+  return segments.map(([, { itemTable }], index) => {
     const bitmaps = ranges.map((range, column): [string, Int32Array] => {
       const place = index * ranges.length + column;
       const bytes = Buffer.from(rows[place]?.bytes ?? "", "base64");
-      const reader = new PostingsReader(bytes, roster.length, slices[place]?.previousKey);
-      return [nameOfRange(range), bitmapOfRange(range, roster.length, reader)];
+      const reader = new PostingsReader(bytes, itemTable.length, slices[place]?.previousKey);
+      return [nameOfRange(range), bitmapOfRange(range, itemTable.length, reader)];
     });
-    return { roster, bitmap: bitmapOfPlan(plan, roster.length, new Map(bitmaps)) };
+    return { itemTable, bitmap: bitmapOfPlan(plan, itemTable.length, new Map(bitmaps)) };
   });
 }
 
-/** Reads the search index. Segments never change, so each one's roster and fences are fetched once. */
+/** Reads the search index. Segments never change, so each one's item table and block index are fetched once. */
 export class SegmentReader {
   readonly #db: Database;
   readonly #headers = new Map<string, Map<string, Header>>();
@@ -58,7 +58,8 @@ export class SegmentReader {
   async #segmentsOf(tx: Queryable, tenantId: string): Promise<[string, Header][]> {
     const known = this.#headers.get(tenantId) ?? new Map<string, Header>();
     const rows = await tx.query<{ id: string } & HeaderRow>(
-      `SELECT id, CASE WHEN id <> ALL($2::uuid[]) THEN roster END AS roster, CASE WHEN id <> ALL($2::uuid[]) THEN fences END AS fences
+      `SELECT id, CASE WHEN id <> ALL($2::uuid[]) THEN item_table END AS item_table,
+              CASE WHEN id <> ALL($2::uuid[]) THEN block_index END AS block_index
        FROM search_segments WHERE tenant_id = $1 ORDER BY last_item_id DESC`,
       [tenantId, [...known.keys()]],
     );

@@ -1,36 +1,36 @@
-import { alertsBearingOn, contentUpTo, lastArrivals, neighboursOf } from "../../db/alerts/evidence.ts";
+import { alertsBearingOn, contentUpTo, earlierItemsLike, lastArrivals } from "../../db/alerts/evidence.ts";
 import { lockAlerts, saveLedger } from "../../db/alerts/write.ts";
 import type { Database, Queryable } from "../../db/database.ts";
 import { requeueSkipped } from "../../db/deliveries/enqueue.ts";
 import { type NewNotice, raiseNotices } from "../../db/notices/notices.ts";
 import { linkKeyOf } from "../domain/alerts/canonical-link.ts";
-import { Neighbourhood, RENAMED_AT_ONCE } from "../domain/alerts/earlier-items.ts";
-import { type Sighting, sightingOfEntry } from "../domain/alerts/item-profile.ts";
+import { EarlierItems, RENAMED_AT_ONCE } from "../domain/alerts/earlier-items.ts";
+import { type ItemProfile, profileOfEntry } from "../domain/alerts/item-profile.ts";
 import { Ledger, type LedgerEntry, type MatchedChange } from "../domain/alerts/ledger.ts";
 import { isOld } from "../domain/alerts/verdict.ts";
 import { append } from "../domain/keyed-lists.ts";
 import type { Matched } from "./match-changes.ts";
 
-type Sighted = Matched & { sighting: Sighting };
+type Profiled = Matched & { profile: ItemProfile };
 
-function withSighting(found: Matched): Sighted {
+function withProfile(found: Matched): Profiled {
   const { item_id: itemId, revision, observed_at: stamp } = found.change;
-  return { ...found, sighting: sightingOfEntry(found.entry, { itemId, revision, stamp }) };
+  return { ...found, profile: profileOfEntry(found.entry, { itemId, revision, stamp }) };
 }
 
 async function withHistory(
   db: Queryable,
-  found: Sighted[],
-  neighbourhood: Neighbourhood,
+  found: Profiled[],
+  earlierItems: EarlierItems,
   maxAgeMs: number,
 ): Promise<MatchedChange[]> {
-  const predecessors = neighbourhood.predecessorsOf(
-    found.map(({ sighting }) => sighting).filter(({ revision }) => revision === 1),
+  const predecessors = earlierItems.predecessorsOf(
+    found.map(({ profile }) => profile).filter(({ revision }) => revision === 1),
   );
   const previous = await contentUpTo(
     db,
-    found.map(({ sighting }) =>
-      sighting.revision > 1 ? { itemId: sighting.itemId, revision: sighting.revision - 1 } : predecessors.get(sighting),
+    found.map(({ profile }) =>
+      profile.revision > 1 ? { itemId: profile.itemId, revision: profile.revision - 1 } : predecessors.get(profile),
     ),
   );
   const aged = found.filter(({ change }) => isOld(change.published_at, change.committed_at, maxAgeMs));
@@ -38,12 +38,12 @@ async function withHistory(
     db,
     aged.map(({ change }) => ({ sourceId: change.source_id, before: change.committed_at })),
   );
-  return found.map(({ change, entry, sighting, matched }, index) => ({
+  return found.map(({ change, entry, profile, matched }, index) => ({
     entry,
-    sighting,
+    profile,
     matched,
     previous: previous[index] ?? null,
-    predecessor: predecessors.get(sighting),
+    predecessor: predecessors.get(profile),
     isOld: isOld(change.published_at, arrivals.get(change.source_id) ?? Number.NEGATIVE_INFINITY, maxAgeMs),
   }));
 }
@@ -61,37 +61,37 @@ function renameNotice(tenantId: string, sourceId: number, title: string, stamp: 
 async function raiseForTenant(
   db: Database,
   tenantId: string,
-  found: Sighted[],
+  found: Profiled[],
   maxAgeMs: number,
 ): Promise<LedgerEntry[]> {
-  const sightings = found.map(({ sighting }) => sighting);
-  const neighbourhood = new Neighbourhood(await neighboursOf(db, sightings));
-  const changes = await withHistory(db, found, neighbourhood, maxAgeMs);
+  const profiles = found.map(({ profile }) => profile);
+  const earlierItems = new EarlierItems(await earlierItemsLike(db, profiles));
+  const changes = await withHistory(db, found, earlierItems, maxAgeMs);
   return db.transaction(async (tx) => {
     const titles = await lockAlerts(
       tx,
       tenantId,
-      sightings.map(({ sourceId }) => sourceId),
+      profiles.map(({ sourceId }) => sourceId),
     );
-    const linkKeys = sightings.flatMap(({ link }) => (link === null ? [] : linkKeyOf(tenantId, link)));
+    const linkKeys = profiles.flatMap(({ link }) => (link === null ? [] : linkKeyOf(tenantId, link)));
     const ledger = new Ledger(
       await alertsBearingOn(
         tx,
-        sightings.map(({ itemId }) => itemId),
+        profiles.map(({ itemId }) => itemId),
         linkKeys,
       ),
-      neighbourhood,
+      earlierItems,
     );
     const added: LedgerEntry[] = [];
-    const renamed = new Map<number, Sighting[]>();
-    for (const change of changes.filter(({ sighting }) => titles.has(sighting.sourceId))) {
+    const renamed = new Map<number, ItemProfile[]>();
+    for (const change of changes.filter(({ profile }) => titles.has(profile.sourceId))) {
       const entry = ledger.enter(change);
       if (entry) added.push(entry);
-      if (entry?.heldReason && change.predecessor) append(renamed, entry.sighting.sourceId, entry.sighting);
+      if (entry?.heldReason && change.predecessor) append(renamed, entry.profile.sourceId, entry.profile);
     }
     await saveLedger(tx, tenantId, ledger.changed);
     await requeueSkipped(tx, [
-      ...sightings.flatMap(({ itemId, revision }) => (revision > 1 ? itemId : [])),
+      ...profiles.flatMap(({ itemId, revision }) => (revision > 1 ? itemId : [])),
       ...added.flatMap(({ heldReason, sameAsItemId }) => (heldReason && sameAsItemId) ?? []),
     ]);
     const notices = [...titles].flatMap(([sourceId, title]) => {
@@ -105,9 +105,9 @@ async function raiseForTenant(
 
 /** Records what the matches come to, and commits each alert with its deliveries. Doing it twice adds nothing. */
 export async function raiseAlerts(db: Database, found: Matched[], maxAgeMs: number): Promise<LedgerEntry[]> {
-  const byTenant = new Map<string, Sighted[]>();
+  const byTenant = new Map<string, Profiled[]>();
   for (const one of found.toSorted((a, b) => a.change.seq - b.change.seq))
-    append(byTenant, one.change.tenant, withSighting(one));
+    append(byTenant, one.change.tenant, withProfile(one));
   const added = [];
   for (const [tenantId, own] of byTenant) added.push(await raiseForTenant(db, tenantId, own, maxAgeMs));
   return added.flat();

@@ -46,7 +46,7 @@ export function canonicalLink(link: string | null): string | null {
 }
 
 /** The longest run of a canonical link's path or query that is in each of its spellings that has no escape. */
-export function telltaleOf(canonical: string): string {
+export function searchablePartOf(canonical: string): string {
   const runs = canonical.replace(/^[^/?]*/, "").split(/[?&]|%20/);
   return runs.reduce((longest, run) => (run.length > longest.length ? run : longest));
 }

@@ -1,7 +1,7 @@
 import type { Entry } from "../../../schemas/item.ts";
 import { canonicalLink } from "./canonical-link.ts";
 
-export interface SightingFacts {
+export interface ProfileFacts {
   itemId: number;
   revision: number;
   sourceId: number;
@@ -15,13 +15,13 @@ export interface SightingFacts {
 }
 
 /** One version of an item, as far as it tells which article the item is. */
-export interface Sighting extends SightingFacts {
+export interface ItemProfile extends ProfileFacts {
   title: string;
   link: string | null;
   fragment: string;
 }
 
-export function sightingOf(facts: SightingFacts): Sighting {
+export function profileOf(facts: ProfileFacts): ItemProfile {
   return {
     ...facts,
     title: (facts.title ?? "").toLowerCase(),
@@ -32,14 +32,14 @@ export function sightingOf(facts: SightingFacts): Sighting {
   };
 }
 
-export function sightingOfEntry(
+export function profileOfEntry(
   { item, details }: Entry,
-  version: Pick<Sighting, "itemId" | "revision" | "stamp">,
-): Sighting {
+  version: Pick<ItemProfile, "itemId" | "revision" | "stamp">,
+): ItemProfile {
   const { source_id: sourceId, title, summary, url, published_at } = item;
   const enclosure = details?.enclosures[0]?.url ?? null;
   const published = published_at === null ? null : Date.parse(published_at);
-  return sightingOf({ ...version, sourceId, title, summary, url, enclosure, published });
+  return profileOf({ ...version, sourceId, title, summary, url, enclosure, published });
 }
 
 const HOUR_MS = 3_600_000;
@@ -47,8 +47,9 @@ const TYPO_LENGTH = 2;
 
 const numbersIn = (title: string) => title.match(/\d+/g)?.join() ?? "";
 const isHomePage = (link: string) => !/[/?]/.test(link);
-const haveOtherFiles = (a: Sighting, b: Sighting) => !!a.enclosure && !!b.enclosure && a.enclosure !== b.enclosure;
-const haveOneText = (a: Sighting, b: Sighting) => a.summary !== null && a.summary === b.summary;
+const haveOtherFiles = (a: ItemProfile, b: ItemProfile) =>
+  !!a.enclosure && !!b.enclosure && a.enclosure !== b.enclosure;
+const haveOneText = (a: ItemProfile, b: ItemProfile) => a.summary !== null && a.summary === b.summary;
 
 function differByATypo(a: string, b: string): boolean {
   const shorter = Math.min(a.length, b.length);
@@ -59,7 +60,7 @@ function differByATypo(a: string, b: string): boolean {
 }
 
 /** For two items of one feed with one link. When in doubt they differ: a lost alert is worse than a repeated one. */
-function isReissueAtLink(a: Sighting, b: Sighting, linkIsShared: boolean): boolean {
+function isReissueAtLink(a: ItemProfile, b: ItemProfile, linkIsShared: boolean): boolean {
   const couldBeAnEdit = a.stamp !== b.stamp && a.fragment === b.fragment;
   if (a.title === b.title && a.title !== "") {
     if (a.published === b.published && a.summary === b.summary) return a.published !== null || !haveOtherFiles(a, b);
@@ -74,7 +75,7 @@ function isReissueAtLink(a: Sighting, b: Sighting, linkIsShared: boolean): boole
 }
 
 /** For two items of one feed with different links, as after a change of blog engine. */
-function isReissueElsewhere(a: Sighting, b: Sighting): boolean {
+function isReissueElsewhere(a: ItemProfile, b: ItemProfile): boolean {
   if (a.stamp === b.stamp || a.title !== b.title || a.published !== b.published) return false;
   if (a.title === "") return a.published !== null && haveOneText(a, b);
   if (a.published === null) return haveOneText(a, b);
@@ -83,19 +84,19 @@ function isReissueElsewhere(a: Sighting, b: Sighting): boolean {
 }
 
 /** Whether two items of one feed, or two items with one link, are one article. */
-export function isSameArticle(a: Sighting, b: Sighting, linkIsShared: boolean): boolean {
+export function isSameArticle(a: ItemProfile, b: ItemProfile, linkIsShared: boolean): boolean {
   if (a.link === null || a.link !== b.link) return a.sourceId === b.sourceId && isReissueElsewhere(a, b);
   if (a.sourceId === b.sourceId) return isReissueAtLink(a, b, linkIsShared || isHomePage(a.link));
   if (a.title !== b.title) return !linkIsShared && !haveOtherFiles(a, b);
   return !linkIsShared || a.published === b.published || haveOneText(a, b);
 }
 
-/** Whether one feed uses the link of these sightings for different items, so that it names no article. */
-export function isSharedLink(atLink: Sighting[]): boolean {
-  const firstOfSource = new Map<number, Sighting>();
-  return atLink.some((sighting) => {
-    const first = firstOfSource.get(sighting.sourceId) ?? sighting;
-    firstOfSource.set(sighting.sourceId, first);
-    return first.itemId !== sighting.itemId && !isReissueAtLink(first, sighting, false);
+/** Whether one feed uses the link of these profiles for different items, so that it names no article. */
+export function isSharedLink(atLink: ItemProfile[]): boolean {
+  const firstOfSource = new Map<number, ItemProfile>();
+  return atLink.some((profile) => {
+    const first = firstOfSource.get(profile.sourceId) ?? profile;
+    firstOfSource.set(profile.sourceId, first);
+    return first.itemId !== profile.itemId && !isReissueAtLink(first, profile, false);
   });
 }

@@ -2,15 +2,15 @@ import type { Match } from "../../../schemas/records.ts";
 import { append } from "../keyed-lists.ts";
 import type { Searchable } from "../query/document.ts";
 import type { Rule, RuleMatch } from "../rules/rule.ts";
-import { MOST_COMPARED, type Neighbourhood } from "./earlier-items.ts";
-import { isSameArticle, isSharedLink, type Sighting } from "./item-profile.ts";
+import { type EarlierItems, MOST_COMPARED } from "./earlier-items.ts";
+import { type ItemProfile, isSameArticle, isSharedLink } from "./item-profile.ts";
 import { decide, type HeldReason } from "./verdict.ts";
 
 /** An alert, raised or held back. */
 export interface LedgerEntry {
   /** Null until it is stored. */
   id: number | null;
-  sighting: Sighting;
+  profile: ItemProfile;
   matches: Match[];
   isEdit: boolean;
   heldReason: HeldReason | null;
@@ -19,10 +19,10 @@ export interface LedgerEntry {
 
 export interface MatchedChange {
   entry: Searchable;
-  sighting: Sighting;
+  profile: ItemProfile;
   matched: RuleMatch[];
   previous: Searchable | null;
-  predecessor: Sighting | undefined;
+  predecessor: ItemProfile | undefined;
   isOld: boolean;
 }
 
@@ -30,8 +30,8 @@ const listed = ({ rule, words }: RuleMatch): Match => ({ rule_id: rule.id, name:
 const ruleIdsOf = (entries: LedgerEntry[]) => entries.flatMap(({ matches }) => matches.map(({ rule_id }) => rule_id));
 
 /** Whether another feed's alert has brought this wording since the item's own last entry. */
-const isSameEdit = ({ isEdit, sighting: told }: LedgerEntry, { title, summary }: Sighting, last?: LedgerEntry) =>
-  isEdit && told.stamp > (last?.sighting.stamp ?? 0) && told.title === title && told.summary === summary;
+const isSameEdit = ({ isEdit, profile: told }: LedgerEntry, { title, summary }: ItemProfile, last?: LedgerEntry) =>
+  isEdit && told.stamp > (last?.profile.stamp ?? 0) && told.title === title && told.summary === summary;
 
 /** One tenant's alerts that bear on a batch of changes, and what the batch adds to them. */
 export class Ledger {
@@ -39,22 +39,22 @@ export class Ledger {
   readonly changed = new Map<LedgerEntry, Rule[]>();
   readonly #byItem = new Map<number, LedgerEntry[]>();
   readonly #raisedByLink = new Map<string | null, LedgerEntry[]>();
-  readonly #neighbourhood: Neighbourhood;
+  readonly #earlierItems: EarlierItems;
 
   /** `stored` is in order of age. */
-  constructor(stored: LedgerEntry[], neighbourhood: Neighbourhood) {
-    this.#neighbourhood = neighbourhood;
+  constructor(stored: LedgerEntry[], earlierItems: EarlierItems) {
+    this.#earlierItems = earlierItems;
     for (const entry of stored) this.#file(entry);
   }
 
   /** Returns the change's entry, if it makes one. A change that was entered before makes none. */
-  enter({ entry, sighting, matched, previous, predecessor, isOld }: MatchedChange): LedgerEntry | null {
-    const own = this.#byItem.get(sighting.itemId) ?? [];
-    if (own.some((earlier) => earlier.sighting.revision >= sighting.revision)) return null;
-    const twins = this.#twinsOf(sighting);
-    const isEdit = sighting.revision > 1;
+  enter({ entry, profile, matched, previous, predecessor, isOld }: MatchedChange): LedgerEntry | null {
+    const own = this.#byItem.get(profile.itemId) ?? [];
+    if (own.some((earlier) => earlier.profile.revision >= profile.revision)) return null;
+    const twins = this.#twinsOf(profile);
+    const isEdit = profile.revision > 1;
     const twinRuleIds = twins.length > 0 ? ruleIdsOf(twins) : null;
-    const editRuleIds = ruleIdsOf(twins.filter((twin) => isSameEdit(twin, sighting, own.at(-1))));
+    const editRuleIds = ruleIdsOf(twins.filter((twin) => isSameEdit(twin, profile, own.at(-1))));
     const ownRuleIds = ruleIdsOf(own);
     const verdict = decide({ entry, matched, previous, isEdit, isOld, twinRuleIds, editRuleIds, ownRuleIds });
     if (verdict.action === "ignore") return null;
@@ -66,29 +66,28 @@ export class Ledger {
       twin.matches = [...twin.matches, ...untold.map(listed)];
       this.changed.set(twin, [...(this.changed.get(twin) ?? []), ...untold.map(({ rule }) => rule)]);
     }
-    const sameAsItemId = (twin?.sighting ?? predecessor)?.itemId ?? null;
-    const added = { id: null, sighting, matches: matched.map(listed), isEdit, heldReason, sameAsItemId };
+    const sameAsItemId = (twin?.profile ?? predecessor)?.itemId ?? null;
+    const added = { id: null, profile, matches: matched.map(listed), isEdit, heldReason, sameAsItemId };
     this.changed.set(added, verdict.action === "raise" ? verdict.causes.map(({ rule }) => rule) : []);
     this.#file(added);
     return added;
   }
 
   #file(entry: LedgerEntry): void {
-    append(this.#byItem, entry.sighting.itemId, entry);
-    if (entry.heldReason === null && entry.sighting.link !== null)
-      append(this.#raisedByLink, entry.sighting.link, entry);
+    append(this.#byItem, entry.profile.itemId, entry);
+    if (entry.heldReason === null && entry.profile.link !== null) append(this.#raisedByLink, entry.profile.link, entry);
   }
 
   /** The alerts that other items raised for this article. */
-  #twinsOf(sighting: Sighting): LedgerEntry[] {
-    const others = (this.#raisedByLink.get(sighting.link) ?? [])
+  #twinsOf(profile: ItemProfile): LedgerEntry[] {
+    const others = (this.#raisedByLink.get(profile.link) ?? [])
       .slice(-MOST_COMPARED)
-      .filter((entry) => entry.sighting.itemId !== sighting.itemId);
+      .filter((entry) => entry.profile.itemId !== profile.itemId);
     if (others.length === 0) return [];
     const linkIsShared = isSharedLink([
-      ...this.#neighbourhood.atLinkOf(sighting),
-      ...others.map((entry) => entry.sighting),
+      ...this.#earlierItems.atLinkOf(profile),
+      ...others.map((entry) => entry.profile),
     ]);
-    return others.filter((entry) => isSameArticle(sighting, entry.sighting, linkIsShared));
+    return others.filter((entry) => isSameArticle(profile, entry.profile, linkIsShared));
   }
 }

@@ -7,13 +7,13 @@ import type { FeedDocument, SplitFeed, Utf8Document } from "./format.ts";
 import { isJsonFeed, mentionsJsonFeed, readJsonFeed } from "./json/json-feed.ts";
 import { splitJson } from "./json/split.ts";
 import { FEED_LIMITS } from "./limits.ts";
-import { isSnapshotFeed, readSnapshotFeed } from "./state-feed/state-feed.ts";
+import { isStateFeed, readStateFeed } from "./state-feed/state-feed.ts";
 import { findRoot } from "./xml/root.ts";
 import { readXmlFeed } from "./xml/xml-feed.ts";
 
 /** Formats that are a JSON object with an `items` array. The first that recognises a document reads it. */
 const JSON_FORMATS = [
-  { recognises: isSnapshotFeed, read: readSnapshotFeed },
+  { recognises: isStateFeed, read: readStateFeed },
   { recognises: isJsonFeed, read: readJsonFeed },
 ];
 

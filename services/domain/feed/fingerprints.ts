@@ -13,7 +13,7 @@ export interface Fingerprint {
 export interface Fingerprints {
   /** A hash of all that the entries depend on besides their own bytes. */
   context: string;
-  /** The time of the last snapshot in this context, for a snapshot feed. */
+  /** The time of the last document in this context, for a state feed. */
   takenAt?: number | null;
   entries: Fingerprint[];
 }

@@ -58,7 +58,7 @@ export interface Tombstone {
 export interface SplitFeed {
   info: FeedHead;
   cutOff: boolean;
-  /** A snapshot feed's `snapshotAt`, in milliseconds. */
+  /** A state feed's `snapshotAt`, in milliseconds. */
   takenAt?: number | null;
   /** Everything outside an entry that `read` depends on, as JSON data. When it changes, every entry is read again. */
   context: unknown;

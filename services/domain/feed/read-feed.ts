@@ -15,7 +15,7 @@ import type { Draft, FeedDocument, FeedInfo, SplitFeed } from "./format.ts";
 import { settleIds } from "./identity.ts";
 import { claimedId, fitId, variantOf } from "./ids.ts";
 import { FEED_LIMITS } from "./limits.ts";
-import { checkSnapshotOrder } from "./state-feed/state-feed.ts";
+import { checkStateOrder } from "./state-feed/state-feed.ts";
 import { webUrl } from "./urls.ts";
 
 /** Raise this when the same bytes would give a different entry, so that every feed is read afresh. */
@@ -25,9 +25,9 @@ export interface ReadOptions {
   sourceId: number;
   /** Overrides the kind that the document implies. */
   kind?: Kind | null;
-  /** For a snapshot feed: where in an item each field is. */
+  /** For a state feed: where in an item each field is. */
   mapping?: unknown;
-  /** For a snapshot feed: when it was fetched, in milliseconds, which shows a `snapshotAt` to lie in the future. */
+  /** For a state feed: when it was fetched, in milliseconds, which shows a `snapshotAt` to lie in the future. */
   fetchedAt?: number;
   /** Gives unchanged entries too, using the known fingerprints only to keep ids steady and to find withdrawals. */
   all?: boolean;
@@ -58,7 +58,7 @@ export function readFeed(document: FeedDocument, options: ReadOptions, known?: U
   const before = decodeFingerprints(known);
   const context = digestOf(JSON.stringify([NORMALIZER_VERSION, options.sourceId, options.kind ?? null, feed.context]));
   const lastTakenAt = context === before.context ? (before.takenAt ?? null) : null;
-  const takenAt = checkSnapshotOrder(feed.takenAt, lastTakenAt, options.fetchedAt);
+  const takenAt = checkStateOrder(feed.takenAt, lastTakenAt, options.fetchedAt);
   if (context !== before.context || options.all) {
     for (const entry of before.entries) if (entry.digest !== DELETED) entry.digest = UNKNOWN;
   }
@@ -74,7 +74,7 @@ export function readFeed(document: FeedDocument, options: ReadOptions, known?: U
     return entry;
   });
 
-  // The whole document that follows must give them again, since only a whole one ends a snapshot.
+  // The whole document that follows must give them again, since only a whole one ends a diff.
   if (feed.cutOff) for (const entry of changed) entry.digest = UNKNOWN;
   const { withdrawn, remembered } = settleAbsent(feed, before.entries, present, deleted);
   return {

@@ -1,6 +1,6 @@
 import type { Entry } from "../../../schemas/item.ts";
-import { Neighbourhood } from "../alerts/earlier-items.ts";
-import { isSameArticle, isSharedLink, sightingOfEntry } from "../alerts/item-profile.ts";
+import { EarlierItems } from "../alerts/earlier-items.ts";
+import { isSameArticle, isSharedLink, profileOfEntry } from "../alerts/item-profile.ts";
 
 interface Stored {
   id: number;
@@ -12,17 +12,17 @@ interface Stored {
 
 /** Of the items that a rule matches, those that it would have raised: the first to arrive of each article. */
 export function firstOfEachArticle<Item extends Stored>(items: Item[]): Item[] {
-  const sightings = items.map(({ id, revision, stamp, entry }) =>
-    sightingOfEntry(entry, { itemId: id, revision, stamp }),
+  const profiles = items.map(({ id, revision, stamp, entry }) =>
+    profileOfEntry(entry, { itemId: id, revision, stamp }),
   );
-  const neighbourhood = new Neighbourhood(sightings);
-  const predecessors = neighbourhood.predecessorsOf(sightings);
-  const isFirst = sightings.map((sighting) => {
-    const earlier = sightings.filter(
-      ({ link, itemId }) => link !== null && link === sighting.link && itemId < sighting.itemId,
+  const earlierItems = new EarlierItems(profiles);
+  const predecessors = earlierItems.predecessorsOf(profiles);
+  const isFirst = profiles.map((profile) => {
+    const earlier = profiles.filter(
+      ({ link, itemId }) => link !== null && link === profile.link && itemId < profile.itemId,
     );
-    const linkIsShared = isSharedLink([...neighbourhood.atLinkOf(sighting), ...earlier]);
-    return !predecessors.has(sighting) && !earlier.some((other) => isSameArticle(sighting, other, linkIsShared));
+    const linkIsShared = isSharedLink([...earlierItems.atLinkOf(profile), ...earlier]);
+    return !predecessors.has(profile) && !earlier.some((other) => isSameArticle(profile, other, linkIsShared));
   });
   return items.filter((_, index) => isFirst[index]);
 }

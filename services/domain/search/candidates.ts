@@ -1,6 +1,6 @@
 import type { Kind } from "../../../schemas/item.ts";
 import { type KeyPlan, type KeyRange, nameOfRange } from "../query/keys.ts";
-import { type Roster, UNDATED } from "./item-table.ts";
+import { type ItemTable, UNDATED } from "./item-table.ts";
 import type { PostingsReader } from "./postings.ts";
 
 export const ORDERS = ["published", "arrived"] as const;
@@ -45,15 +45,17 @@ export function bitmapOfPlan(plan: KeyPlan, items: number, ranges: Map<string, I
 }
 
 export interface Candidates {
-  roster: Roster;
+  itemTable: ItemTable;
   bitmap: Int32Array;
 }
 
-function passes(roster: Roster, ordinal: number, { sourceIds, kinds, since, until }: Filter): boolean {
-  const published = roster.published(ordinal);
+function passes(itemTable: ItemTable, ordinal: number, { sourceIds, kinds, since, until }: Filter): boolean {
+  const published = itemTable.published(ordinal);
   if (since !== null && published < since) return false;
   if (until !== null && (published >= until || published === UNDATED)) return false;
-  return (!kinds || kinds.includes(roster.kind(ordinal))) && (!sourceIds || sourceIds.has(roster.sourceId(ordinal)));
+  return (
+    (!kinds || kinds.includes(itemTable.kind(ordinal))) && (!sourceIds || sourceIds.has(itemTable.sourceId(ordinal)))
+  );
 }
 
 const isBefore = (published: number, id: number, other: Position) =>
@@ -87,7 +89,7 @@ class Shortlist {
 }
 
 function sift(
-  { roster, bitmap }: Candidates,
+  { itemTable, bitmap }: Candidates,
   filter: Filter,
   isByDate: boolean,
   after: Position,
@@ -98,11 +100,11 @@ function sift(
       const bit = 31 - Math.clz32(bits);
       bits ^= 1 << bit;
       const ordinal = at * 32 + bit;
-      if (ordinal >= roster.length) continue;
-      const published = isByDate ? roster.published(ordinal) : 0;
-      const id = roster.id(ordinal);
+      if (ordinal >= itemTable.length) continue;
+      const published = isByDate ? itemTable.published(ordinal) : 0;
+      const id = itemTable.id(ordinal);
       const isInRange = isBefore(published, id, list.cutOff) && !isBefore(published, id + 1, after);
-      if (isInRange && passes(roster, ordinal, filter)) list.offer({ published, id });
+      if (isInRange && passes(itemTable, ordinal, filter)) list.offer({ published, id });
     }
   }
 }
@@ -118,7 +120,7 @@ export function nextPositions(
   const { sourceIds, kinds, since, until } = filter;
   const list = new Shortlist(count);
   for (const segment of segments) {
-    if (sourceIds && !segment.roster.sourceIds().some((id) => sourceIds.has(id))) continue;
+    if (sourceIds && !segment.itemTable.sourceIds().some((id) => sourceIds.has(id))) continue;
     // One shape of filter keeps the loop's compiled code valid.
     sift(segment, { sourceIds, kinds, since, until }, order === "published", after ?? EVERYWHERE, list);
   }

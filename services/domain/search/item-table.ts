@@ -1,7 +1,7 @@
 import { KINDS, type Kind } from "../../../schemas/item.ts";
 
 /** What a search sorts and filters an item by. */
-export interface Listing {
+export interface IndexedItem {
   id: number;
   sourceId: number;
   kind: Kind;
@@ -17,7 +17,7 @@ export const publishedOf = (date: Date | string | null): number => (date === nul
 const STRIDE = 3;
 
 /** The items of a segment, by ordinal. An edited item is listed again, in a later place. */
-export class Roster {
+export class ItemTable {
   readonly cells: Float64Array;
   readonly length: number;
   #sourceIds: number[] | undefined;
@@ -27,14 +27,14 @@ export class Roster {
     this.length = cells.length / STRIDE;
   }
 
-  static of(listings: Listing[]): Roster {
-    const cells = new Float64Array(listings.length * STRIDE);
-    for (const [ordinal, { id, published, sourceId, kind }] of listings.entries()) {
+  static of(items: IndexedItem[]): ItemTable {
+    const cells = new Float64Array(items.length * STRIDE);
+    for (const [ordinal, { id, published, sourceId, kind }] of items.entries()) {
       cells[ordinal * STRIDE] = id;
       cells[ordinal * STRIDE + 1] = published;
       cells[ordinal * STRIDE + 2] = sourceId * KINDS.length + KINDS.indexOf(kind);
     }
-    return new Roster(cells);
+    return new ItemTable(cells);
   }
 
   id(ordinal: number): number {
@@ -62,7 +62,7 @@ export class Roster {
     return this.#sourceIds;
   }
 
-  listings(): Listing[] {
+  items(): IndexedItem[] {
     return Array.from({ length: this.length }, (_, ordinal) => ({
       id: this.id(ordinal),
       sourceId: this.sourceId(ordinal),

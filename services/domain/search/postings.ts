@@ -5,7 +5,7 @@
  *                                   or varint(2 * count), varint gaps    for a few
  *                                   or 0, a bitmap of the segment        for many
  *
- * Fences are pairs of (previous key, byte offset) about a block apart, so a search reads one block and not the whole.
+ * The block index holds pairs of (previous key, byte offset) about a block apart, so a search reads one block and not the whole.
  */
 const BLOCK_BYTES = 1024;
 const LONGEST_VARINT = 5;
@@ -14,7 +14,7 @@ const bitmapBytes = (items: number): number => (items + 7) >>> 3;
 
 export class PostingsWriter {
   readonly #bitmapBytes: number;
-  readonly #fences = [-1, 0];
+  readonly #blockIndex = [-1, 0];
   #bytes: Buffer;
   #used = 0;
   #key = -1;
@@ -30,7 +30,7 @@ export class PostingsWriter {
     const room = this.#used + (count + 2) * LONGEST_VARINT;
     if (room > this.#bytes.length) this.#bytes = Buffer.concat([this.#bytes], room * 2);
     if (this.#used - this.#blockStart >= BLOCK_BYTES) {
-      this.#fences.push(this.#key, this.#used);
+      this.#blockIndex.push(this.#key, this.#used);
       this.#blockStart = this.#used;
     }
     this.#varint(key - this.#key);
@@ -40,10 +40,10 @@ export class PostingsWriter {
     else this.#gaps(ordinals, count);
   }
 
-  finish(): { postings: Buffer; fences: Int32Array } {
+  finish(): { postings: Buffer; blockIndex: Int32Array } {
     return {
       postings: this.#bytes.subarray(0, this.#used),
-      fences: Int32Array.from([...this.#fences, this.#key, this.#used]),
+      blockIndex: Int32Array.from([...this.#blockIndex, this.#key, this.#used]),
     };
   }
 
@@ -150,19 +150,19 @@ export interface Slice {
 }
 
 /** The blocks that hold the keys from `from` to `to`. */
-export function sliceFor(fences: Int32Array, from: number, to: number): Slice {
-  const last = fences.length / 2 - 1;
-  const lastFenceBelow = (key: number) => {
+export function sliceFor(blockIndex: Int32Array, from: number, to: number): Slice {
+  const last = blockIndex.length / 2 - 1;
+  const lastBlockBelow = (key: number) => {
     let [low, high] = [0, last];
     while (low < high) {
       const middle = (low + high + 1) >>> 1;
-      if ((fences[2 * middle] ?? 0) < key) low = middle;
+      if ((blockIndex[2 * middle] ?? 0) < key) low = middle;
       else high = middle - 1;
     }
     return low;
   };
-  const first = lastFenceBelow(from);
-  const offset = fences[2 * first + 1] ?? 0;
-  const end = fences[2 * Math.min(last, lastFenceBelow(to) + 1) + 1] ?? 0;
-  return { offset, length: end - offset, previousKey: fences[2 * first] ?? 0 };
+  const first = lastBlockBelow(from);
+  const offset = blockIndex[2 * first + 1] ?? 0;
+  const end = blockIndex[2 * Math.min(last, lastBlockBelow(to) + 1) + 1] ?? 0;
+  return { offset, length: end - offset, previousKey: blockIndex[2 * first] ?? 0 };
 }

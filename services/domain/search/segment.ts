@@ -1,12 +1,12 @@
 import type { Searchable } from "../query/document.ts";
 import { KeyCollector } from "../query/keys.ts";
-import { type Listing, Roster } from "./item-table.ts";
+import { type IndexedItem, ItemTable } from "./item-table.ts";
 import { NO_MORE_KEYS, PostingsReader, PostingsWriter } from "./postings.ts";
 
 /** An inverted index of some items, which never changes once it is made. */
 export interface Segment {
-  roster: Roster;
-  fences: Int32Array;
+  itemTable: ItemTable;
+  blockIndex: Int32Array;
   postings: Buffer;
 }
 
@@ -74,13 +74,13 @@ function writeSorted(pairs: Int32Array, writer: PostingsWriter, ordinals: Int32A
   if (count > 0) writer.add(key, ordinals, count);
 }
 
-export function buildSegment(entries: (Searchable & { listing: Listing })[]): Segment {
+export function buildSegment(entries: (Searchable & { indexed: IndexedItem })[]): Segment {
   keys.clear();
   for (const [ordinal, entry] of entries.entries()) keys.add(entry, ordinal);
   const pairs = sortPairs(keys.pairs);
   const writer = new PostingsWriter(entries.length, pairs.length);
   writeSorted(pairs, writer, new Int32Array(entries.length));
-  return { roster: Roster.of(entries.map(({ listing }) => listing)), ...writer.finish() };
+  return { itemTable: ItemTable.of(entries.map(({ indexed }) => indexed)), ...writer.finish() };
 }
 
 interface MergeInput {
@@ -125,18 +125,18 @@ function mergeKey(
 }
 
 /** One segment with the items of all these that `keep` accepts, and no trace of the others. */
-export function mergeSegments(segments: Segment[], keep: (listing: Listing) => boolean = () => true): Segment {
-  const kept: Listing[] = [];
-  const inputs = segments.map(({ roster, postings }) => ({
-    reader: new PostingsReader(postings, roster.length),
-    renumbered: Int32Array.from(roster.listings(), (listing) => (keep(listing) ? kept.push(listing) - 1 : -1)),
+export function mergeSegments(segments: Segment[], keep: (indexed: IndexedItem) => boolean = () => true): Segment {
+  const kept: IndexedItem[] = [];
+  const inputs = segments.map(({ itemTable, postings }) => ({
+    reader: new PostingsReader(postings, itemTable.length),
+    renumbered: Int32Array.from(itemTable.items(), (indexed) => (keep(indexed) ? kept.push(indexed) - 1 : -1)),
   }));
   const writer = new PostingsWriter(
     kept.length,
     segments.reduce((sum, { postings }) => sum + postings.length, 0),
   );
-  const ordinals = new Int32Array(segments.reduce((sum, { roster }) => sum + roster.length, 0));
+  const ordinals = new Int32Array(segments.reduce((sum, { itemTable }) => sum + itemTable.length, 0));
   const heads = Int32Array.from(inputs, ({ reader }) => reader.key);
   for (let key = 0; key !== NO_MORE_KEYS; ) key = mergeKey(key, inputs, heads, ordinals, writer);
-  return { roster: Roster.of(kept), ...writer.finish() };
+  return { itemTable: ItemTable.of(kept), ...writer.finish() };
 }

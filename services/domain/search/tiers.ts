@@ -10,8 +10,8 @@ export const FULL_WEIGHT = Math.max(...TIERS);
 const BYTES_PER_WEIGHT = 2048;
 
 /** Its items, or more if they are very long, so that a merge has a bound in bytes too. */
-export const weightOf = ({ roster, postings }: Segment): number =>
-  Math.max(roster.length, Math.floor(postings.length / BYTES_PER_WEIGHT));
+export const weightOf = ({ itemTable, postings }: Segment): number =>
+  Math.max(itemTable.length, Math.floor(postings.length / BYTES_PER_WEIGHT));
 
 /** The segments that are due to become one; usually none. */
 export function dueForMerge<Weighed extends { weight: number }>(segments: Weighed[]): Weighed[] {

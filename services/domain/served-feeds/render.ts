@@ -101,7 +101,7 @@ function isUpToAction(revision: ServedRevision, atAction: number): boolean {
   return Number.isInteger(action) && action <= atAction;
 }
 
-/** Only items of the same second need the fraction, which a snapshot feed's item has to be parsed for. */
+/** Only items of the same second need the fraction, which a state feed's item has to be parsed for. */
 function inDeliveryOrder(a: Listed, b: Listed): number {
   if (a.second !== b.second) return a.second < b.second ? 1 : -1;
   const timeOf = (listed: Listed) =>
@@ -109,8 +109,8 @@ function inDeliveryOrder(a: Listed, b: Listed): number {
   return timeOf(b) - timeOf(a) || (a.id < b.id ? -1 : 1);
 }
 
-/** The body of a snapshot: the members of `head`, then the items. */
-export function renderSnapshot(
+/** The body of a served feed: the members of `head`, then the items. */
+export function renderServedFeed(
   head: { snapshotAt: string },
   revisions: ServedRevision[],
   options: ItemOptions,

@@ -56,7 +56,7 @@ export default function reread({ snapshots, sources, refused }: RereadTask): Rer
     if (!source || !before || stamp < before.stamp) continue;
 
     const reading = tryReading(placed, source, before);
-    // A snapshot feed's document may have been refused as older than one that lies before the range.
+    // A state feed's document may have been refused as older than one that lies before the range.
     const mayBeStale = reading?.feed.format === "snapshot" && !before.fingerprints && refused.has(position.offset);
     if (!reading || mayBeStale) {
       batch.unreadable++;

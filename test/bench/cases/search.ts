@@ -103,7 +103,7 @@ export async function run({ feeds, scale = 1 }: { feeds?: string; scale?: number
   try {
     const queries = queriesFor(entries, await fill(db, entries, items), items);
     const [{ bytes }] = await db.query(
-      "SELECT sum(length(postings) + length(roster) + length(fences))::bigint AS bytes FROM search_segments",
+      "SELECT sum(length(postings) + length(item_table) + length(block_index))::bigint AS bytes FROM search_segments",
     );
     await until(() => api("GET", "/healthz").catch(() => null));
     const rows: object[] = [await timeQueries(api, "first search of a process", queries["common word"], 1)];

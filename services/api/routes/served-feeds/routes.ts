@@ -1,3 +1,4 @@
+// A served feed is a source's, a tag's or a rule's items in the form of a state feed. Its address ends in /snapshot.
 import { hash } from "node:crypto";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { LRUCache } from "lru-cache";
@@ -15,18 +16,18 @@ import {
 } from "../../../../db/served-feeds/sources.ts";
 import { VERSION } from "../../../../infra/runtime/package-root.ts";
 import type { Rule } from "../../../domain/rules/rule.ts";
-import { renderSnapshot, type ServedRevision } from "../../../domain/served-feeds/render.ts";
+import { renderServedFeed, type ServedRevision } from "../../../domain/served-feeds/render.ts";
 import { found } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 import { idParams } from "../../shapes.ts";
 import { itemsOfRule, itemsOfSources } from "./contents.ts";
-import { type SnapshotQuery, snapshotQuery, snapshotResponses } from "./shapes.ts";
+import { type ServedFeedQuery, servedFeedQuery, servedFeedResponses } from "./shapes.ts";
 
 const JSON_TYPE = "application/json; charset=utf-8";
 // Every follower asks for the same new body at about the same time. The age limit lets an erased source leave memory.
 const KEPT_BODIES = { maxSize: 32 * 1024 * 1024, ttl: 60_000, ttlAutopurge: true };
 
-/** All that a snapshot's body depends on besides the query, so that an ETag needs no look at any item. */
+/** All that a served feed's body depends on besides the query, so that an ETag needs no look at any item. */
 interface Scope {
   fixtureId: string;
   feedKey: string;
@@ -54,7 +55,7 @@ async function ruleScope(db: Queryable, tenantId: string, id: number): Promise<S
   return { fixtureId: `${id}`, feedKey: "rule", sources, definedAt, rule };
 }
 
-function headersOf({ sources, ...scope }: Scope, query: SnapshotQuery) {
+function headersOf({ sources, ...scope }: Scope, query: ServedFeedQuery) {
   const versions = sources.map(
     (one) => `${one.id} ${one.last_seq} ${one.held_at_stamp} ${one.is_complete} ${one.changed_at}`,
   );
@@ -69,7 +70,7 @@ function headersOf({ sources, ...scope }: Scope, query: SnapshotQuery) {
 /** By weak comparison, as RFC 9110 asks, since a proxy that compresses may have marked the tag as weak. */
 const isNamed = (etag: string, ifNoneMatch = "") => ifNoneMatch.trim() === "*" || ifNoneMatch.includes(etag);
 
-function bodyOf({ fixtureId, feedKey, sources, definedAt }: Scope, query: SnapshotQuery, items: ServedRevision[]) {
+function bodyOf({ fixtureId, feedKey, sources, definedAt }: Scope, query: ServedFeedQuery, items: ServedRevision[]) {
   const latest = sources.reduce((time, { changed_at }) => Math.max(time, changed_at), definedAt?.getTime() ?? 0);
   const head = {
     fixtureId,
@@ -78,7 +79,7 @@ function bodyOf({ fixtureId, feedKey, sources, definedAt }: Scope, query: Snapsh
     window: sources.every((source) => source.is_complete) ? null : query.window,
   };
   const options = { qualifyIds: definedAt !== undefined, atAction: query.atAction, withText: query.full_text };
-  return renderSnapshot(head, items, options);
+  return renderServedFeed(head, items, options);
 }
 
 export const servedFeedRoutes: Routes = (app, { db }) => {
@@ -86,7 +87,7 @@ export const servedFeedRoutes: Routes = (app, { db }) => {
   const bodies = new LRUCache<string, Buffer>({ ...KEPT_BODIES, sizeCalculation: (body) => body.length + 1000 });
 
   async function serve(
-    { query, headers, caller: { tenantId } }: FastifyRequest<{ Querystring: SnapshotQuery }>,
+    { query, headers, caller: { tenantId } }: FastifyRequest<{ Querystring: ServedFeedQuery }>,
     reply: FastifyReply,
     findScope: (db: Queryable, tenantId: string) => Promise<Scope>,
   ): Promise<never> {
@@ -112,8 +113,8 @@ export const servedFeedRoutes: Routes = (app, { db }) => {
     tags: ["Streams"],
     summary: `${what}, as a snapshot feed`,
     params,
-    querystring: snapshotQuery,
-    response: snapshotResponses,
+    querystring: servedFeedQuery,
+    response: servedFeedResponses,
   });
 
   app.get("/api/v1/sources/:id/snapshot", { schema: schemaFor("A source's items", idParams) }, (request, reply) =>

@@ -9,7 +9,7 @@ const time = z
   .pipe(z.number({ error: "expected a time such as 2026-08-08T12:00:00Z" }))
   .transform((ms) => new Date(ms));
 
-export const snapshotQuery = z.strictObject({
+export const servedFeedQuery = z.strictObject({
   at: optional(time).describe("Gives the revisions that were current in freshet at this time."),
   atAction: optional(z.coerce.number().int()).describe("Only items whose `content.actionNumber` is at most this."),
   window: z.coerce
@@ -22,7 +22,7 @@ export const snapshotQuery = z.strictObject({
   full_text: z.stringbool().default(false).describe("Adds each item's whole text to its content."),
 });
 
-export type SnapshotQuery = z.infer<typeof snapshotQuery>;
+export type ServedFeedQuery = z.infer<typeof servedFeedQuery>;
 
 const item = z.looseObject({
   id: z.string(),
@@ -44,7 +44,7 @@ const item = z.looseObject({
   ),
 });
 
-export const snapshotResponses = {
+export const servedFeedResponses = {
   200: z
     .object({
       fixtureId: z.string(),

@@ -1,5 +1,5 @@
 export type MappedField = "title" | "summary" | "url" | "author" | "thumbnail_url";
-/** Where in a snapshot feed's item each field is, as names joined by dots. */
+/** Where in a state feed's item each field is, as names joined by dots. */
 export type Mapping = Partial<Record<MappedField, string>>;
 
 const DEFAULT_PATHS: Record<MappedField, string[]> = {

@@ -1,3 +1,4 @@
+// A state feed lists all that there is right now. The manual, and messages, call it a snapshot feed.
 import { ITEM_LIMITS } from "../../../../schemas/item.ts";
 import { FeedError } from "../feed-error.ts";
 import type { Utf8Document } from "../format.ts";
@@ -16,7 +17,7 @@ interface Listed {
   bytes: Buffer;
 }
 
-export function isSnapshotFeed({ head }: JsonSplit): boolean {
+export function isStateFeed({ head }: JsonSplit): boolean {
   return "snapshotAt" in head || ("fixtureId" in head && "feedKey" in head);
 }
 
@@ -54,7 +55,7 @@ function listItems(bytes: Buffer, { items: spans }: JsonSplit): Listed[] {
 
 const nameOf = (value: unknown) => cut(cleanText(idOf(value) ?? ""), ITEM_LIMITS.title);
 
-export function readSnapshotFeed({ view, url }: Utf8Document, json: JsonSplit, mapping?: unknown) {
+export function readStateFeed({ view, url }: Utf8Document, json: JsonSplit, mapping?: unknown) {
   if (json.cutOff) refuse("is cut off");
   const listed = listItems(view.bytes, json);
   const { fixtureId, feedKey, snapshotAt = null } = json.head;
@@ -84,10 +85,10 @@ export function readSnapshotFeed({ view, url }: Utf8Document, json: JsonSplit, m
 }
 
 /**
- * Refuses a snapshot that is older than the last one of the same scope, as from a lagging cache, which would withdraw
+ * Refuses a document that is older than the last one of the same scope, as from a lagging cache, which would withdraw
  * the newest items. A time far in the future was a mistake, and holds back no sane one. Gives the time to remember.
  */
-export function checkSnapshotOrder(
+export function checkStateOrder(
   takenAt: number | null | undefined,
   lastTakenAt: number | null,
   fetchedAt = Number.POSITIVE_INFINITY,

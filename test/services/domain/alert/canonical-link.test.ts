@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { canonicalLink, telltaleOf } from "../../../../services/domain/alerts/canonical-link.ts";
+import { canonicalLink, searchablePartOf } from "../../../../services/domain/alerts/canonical-link.ts";
 
 it.each([
   "http://example.com/p/7?a=1&b=2",
@@ -35,9 +35,9 @@ it.each([
   ["https://example.com/?b=2&p=1234", "p=1234"],
   ["https://example.com/s?q=high+water", "q=high"],
   ["https://example.com/", ""],
-])("can look for %s by %j", (link, telltale) => {
-  expect(telltaleOf(canonicalLink(link)!)).toBe(telltale);
-  expect(link).toContain(telltale);
+])("can look for %s by %j", (link, part) => {
+  expect(searchablePartOf(canonicalLink(link)!)).toBe(part);
+  expect(link).toContain(part);
 });
 
 it.each([null, "", "not a link", "mailto:jo@example.com"])("has none for %s", (link) => {

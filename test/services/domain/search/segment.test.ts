@@ -5,7 +5,7 @@ import { buildSegment, mergeSegments } from "../../../../services/domain/search/
 import { dueForMerge, FULL_WEIGHT } from "../../../../services/domain/search/tiers.ts";
 import { randomEntry } from "../../../support/texts.ts";
 
-it("reads back any range of keys from the blocks that the fences name", () => {
+it("reads back any range of keys from the blocks that the block index names", () => {
   const items = 300;
   const key = fc.integer({ min: 0, max: NO_MORE_KEYS - 1 });
   const ordinals = fc.uniqueArray(fc.nat(items - 1), { minLength: 1, maxLength: 60, size: "max" });
@@ -17,11 +17,11 @@ it("reads back any range of keys from the blocks that the fences name", () => {
         .sort(([a], [b]) => a - b);
       const writer = new PostingsWriter(items, 0);
       for (const [key, list] of written) writer.add(key, Int32Array.from(list), list.length);
-      const { postings, fences } = writer.finish();
+      const { postings, blockIndex } = writer.finish();
       const wanted = written.slice(pick % (written.length || 1)).slice(0, span + 1);
       const [from, to] = [wanted[0]?.[0] ?? 0, wanted.at(-1)?.[0] ?? 0];
 
-      const { offset, length, previousKey } = sliceFor(fences, from, to);
+      const { offset, length, previousKey } = sliceFor(blockIndex, from, to);
       const reader = new PostingsReader(postings.subarray(offset, offset + length), items, previousKey);
       const read = [];
       for (const into = new Int32Array(items); reader.key <= to; )
@@ -35,11 +35,11 @@ it("reads back any range of keys from the blocks that the fences name", () => {
 it("merges to the very bytes of a segment that never held the dropped items", () => {
   const entries = fc
     .sample(randomEntry, { seed: 2, numRuns: 120 })
-    .map((entry, id) => ({ ...entry, listing: { id, sourceId: id % 3, kind: "post" as const, published: id } }));
+    .map((entry, id) => ({ ...entry, indexed: { id, sourceId: id % 3, kind: "post" as const, published: id } }));
   const parts = [entries.slice(0, 1), entries.slice(1, 20), entries.slice(20)].map(buildSegment);
   expect(mergeSegments(parts)).toEqual(buildSegment(entries));
   expect(mergeSegments(parts, ({ sourceId }) => sourceId !== 1)).toEqual(
-    buildSegment(entries.filter(({ listing }) => listing.sourceId !== 1)),
+    buildSegment(entries.filter(({ indexed }) => indexed.sourceId !== 1)),
   );
 });
 
