@@ -7,16 +7,14 @@ export interface TopicDefinition {
   /** Each key begins with a source id, and that id modulo the number of partitions picks the partition. */
   bySource: boolean;
   compacted: boolean;
-  /** The service whose consumer group reads the topic. */
-  reader: "normalizer" | "sink" | "matcher" | "notifier" | null;
 }
 
 export const TOPICS = {
-  snapshots: { schema: "snapshot", bySource: true, compacted: false, reader: "normalizer" },
-  items: { schema: "item", bySource: true, compacted: false, reader: "sink" },
-  changes: { schema: "change", bySource: true, compacted: true, reader: "matcher" },
-  sources: { schema: "source", bySource: true, compacted: true, reader: null },
-  alerts: { schema: "alert", bySource: false, compacted: false, reader: "notifier" },
+  snapshots: { schema: "snapshot", bySource: true, compacted: false },
+  items: { schema: "item", bySource: true, compacted: false },
+  changes: { schema: "change", bySource: true, compacted: true },
+  sources: { schema: "source", bySource: true, compacted: true },
+  alerts: { schema: "alert", bySource: false, compacted: false },
 } as const satisfies Record<string, TopicDefinition>;
 
 export type Topic = keyof typeof TOPICS;

@@ -1,9 +1,7 @@
+import type { Stage } from "../../schemas/stages.ts";
 import type { IncomingRecord, Topic } from "../../schemas/topics.ts";
 import { storableText } from "../columns.ts";
 import type { Queryable } from "../database.ts";
-
-export const STAGES = ["fetcher", "normalizer", "sink", "matcher", "notifier"] as const;
-export type Stage = (typeof STAGES)[number];
 
 const PAYLOAD_BYTES = 8192;
 const ERROR_CHARACTERS = 2000;

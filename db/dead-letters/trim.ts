@@ -1,5 +1,5 @@
+import type { Stage } from "../../schemas/stages.ts";
 import type { Queryable } from "../database.ts";
-import type { Stage } from "./record.ts";
 
 export interface Overflow {
   tenant_id: string | null;

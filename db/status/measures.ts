@@ -1,5 +1,5 @@
+import type { Stage } from "../../schemas/stages.ts";
 import { onlyRow, type Queryable } from "../database.ts";
-import type { Stage } from "../dead-letters/record.ts";
 
 /** Work that waits in a table. */
 export interface Queue {

@@ -1,5 +1,5 @@
 import type { Broker, Cluster, GroupDescriptions } from "kafkajs";
-import { TOPICS } from "../../schemas/topics.ts";
+import { READERS } from "../../schemas/stages.ts";
 import { messageOf } from "../runtime/errors.ts";
 import type { Logger } from "../runtime/log.ts";
 import { patiently } from "../runtime/patience.ts";
@@ -30,7 +30,7 @@ async function emptyGroup(cluster: Cluster, groupId: string): Promise<void> {
 export async function evictMembers(settings: Settings, log: Logger): Promise<void> {
   const client = createClient(settings, log);
   const connection = lazyConnection(() => openCluster(client));
-  const groups = Object.values(TOPICS).flatMap(({ reader }) => (reader ? [client.groupName(reader)] : []));
+  const groups = READERS.map((stage) => client.groupName(stage));
   // A coordinator that is still loading is no news.
   const quiet = log.child({}, { level: "silent" });
   const patience = AbortSignal.timeout(GIVE_UP_MS);

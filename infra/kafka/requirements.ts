@@ -1,5 +1,6 @@
 import { CATALOG } from "../../schemas/catalog.ts";
-import { TOPIC_NAMES, TOPICS } from "../../schemas/topics.ts";
+import { READERS, STAGES } from "../../schemas/stages.ts";
+import { TOPIC_NAMES } from "../../schemas/topics.ts";
 import type { Settings } from "../runtime/settings/index.ts";
 import { durabilityConfig, topicConfig } from "./topic-configs.ts";
 
@@ -51,10 +52,7 @@ export function requirements(settings: Settings) {
       replicas,
       configs: { ...topicConfig(topic, settings), ...durabilityConfig(replicas) },
     })),
-    groups: TOPIC_NAMES.flatMap((topic) => {
-      const { reader } = TOPICS[topic];
-      return reader ? { name: prefix + reader, reads: prefix + topic } : [];
-    }),
+    groups: READERS.map((stage) => ({ name: prefix + stage, reads: prefix + STAGES[stage].topic })),
     acls,
     subjects: CATALOG.map(({ id, subject, file }) => ({
       name: prefix + subject,

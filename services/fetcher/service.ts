@@ -6,7 +6,7 @@ import { startPolling } from "./polling.ts";
 import { startReviewing } from "./reviewing.ts";
 import { startSubscribing } from "./subscribing.ts";
 
-export async function startFetcher(context: Context): Promise<Service> {
+export async function start(context: Context): Promise<Service> {
   const publicUrl = context.settings.FRESHET_PUBLIC_URL;
   await voidOtherCallbacks(context.db, publicUrl ?? null);
   const polling = startPolling(context);

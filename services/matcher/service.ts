@@ -34,7 +34,7 @@ function startPublisher(context: Context): Loop {
   });
 }
 
-export const startMatcher: StartService = (context) => {
+export const start: StartService = (context) => {
   const { db, bus, settings, metrics, nudges } = context;
   const matcher = new ChangeMatcher(db);
   const publisher = startPublisher(context);
@@ -53,7 +53,7 @@ export const startMatcher: StartService = (context) => {
   }
 
   const stage = startStage(context, {
-    topic: "changes",
+    stage: "matcher",
     async handle(records) {
       const changes = await readChanges(records, bus.codec);
       const watermarkOf = await readWatermarks(db);

@@ -32,7 +32,7 @@ async function normalizeSome(context: Context, pool: ParserPool, pending: Pendin
     const error = failures.get(index);
     return error === undefined ? [] : { record, error };
   });
-  await deadLetter(context, "snapshots", rejections);
+  await deadLetter(context, "normalizer", rejections);
 
   // Only now, with the records acknowledged, may their entries be remembered as seen.
   const saves = sources.flatMap((source) => {
@@ -45,10 +45,10 @@ async function normalizeSome(context: Context, pool: ParserPool, pending: Pendin
   return pending.filter((one, index) => index >= done || isStale(one));
 }
 
-export const startNormalizer: StartService = (context) => {
+export const start: StartService = (context) => {
   const pool = createParserPool(context);
   const stage = startStage(context, {
-    topic: "snapshots",
+    stage: "normalizer",
     concurrency: Math.max(4, threadCount(context)),
     async handle(records, signal) {
       let pending: Pending[] = [];

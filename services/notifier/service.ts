@@ -2,6 +2,7 @@ import { type LeasedChannel, leaseChannels } from "../../db/channels/leases.ts";
 import { startLeaseLoop } from "../../infra/runtime/lease-loop.ts";
 import { patiently } from "../../infra/runtime/patience.ts";
 import { allOf } from "../../infra/runtime/service.ts";
+import { STAGES } from "../../schemas/stages.ts";
 import { outboundOf } from "../runtime/channels/outbound.ts";
 import type { StartService } from "../runtime/context.ts";
 import { wokenBy } from "../runtime/nudges.ts";
@@ -21,7 +22,7 @@ const RECORDING_MS = 5000;
 const LONGEST_TIMED_PAUSE_MS = 10_000;
 
 /** Works from the deliveries table. The alerts topic only wakes it, so nothing depends on that topic's offsets. */
-export const startNotifier: StartService = (context) => {
+export const start: StartService = (context) => {
   const { db, bus, log, nudges, secrets, settings } = context;
   const retrySeconds = settings.FRESHET_RETRY_SECONDS;
   const tools = { db, secrets, retrySeconds, outbound: outboundOf(context), sharedPace: createSharedPace() };
@@ -57,7 +58,7 @@ export const startNotifier: StartService = (context) => {
   });
 
   const alerts = bus.consume(context, {
-    topic: "alerts",
+    topic: STAGES.notifier.topic,
     group: "notifier",
     concurrency: 1,
     handle: async () => loop.wake(),

@@ -2,9 +2,10 @@ import type { EventEmitter } from "node:events";
 import type { NumberedChange } from "../../db/items/heads.ts";
 import type { Loop } from "../../infra/runtime/loop.ts";
 import type { Service } from "../../infra/runtime/service.ts";
+import type { Stage } from "../../schemas/stages.ts";
 import type { OutgoingRecord } from "../../schemas/topics.ts";
 
-type Nudge = "fetcher" | "relay" | "notifier" | "replay" | "changes-stored";
+type Nudge = Stage | "replay" | "changes-stored";
 
 /** Records that the write API is putting on the items topic, and what comes of its own attempt to store them. */
 export interface WriteUnderWay {

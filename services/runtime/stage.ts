@@ -2,13 +2,12 @@ import { recordDeadLetters } from "../../db/dead-letters/record.ts";
 import { messageOf, sortError } from "../../infra/runtime/errors.ts";
 import { patiently } from "../../infra/runtime/patience.ts";
 import type { Service } from "../../infra/runtime/service.ts";
-import { type IncomingRecord, sourceIdOfKey, TOPICS, type Topic } from "../../schemas/topics.ts";
+import { type Reader, STAGES } from "../../schemas/stages.ts";
+import { type IncomingRecord, sourceIdOfKey, TOPICS } from "../../schemas/topics.ts";
 import type { Context } from "./context.ts";
 
-export type ReadTopic = Exclude<Topic, "sources">;
-
 export interface StageOptions {
-  topic: ReadTopic;
+  stage: Reader;
   concurrency?: number;
   /** Gets each partition's records in order, perhaps more than once, so its effects must be idempotent. */
   handle(records: IncomingRecord[], signal: AbortSignal): Promise<void>;
@@ -22,12 +21,8 @@ export interface Rejection {
 }
 
 /** For a stage that can tell a bad record from the rest of its batch by itself. */
-export async function deadLetter(
-  { db, log, metrics }: Context,
-  topic: ReadTopic,
-  rejections: Rejection[],
-): Promise<void> {
-  const stage = TOPICS[topic].reader;
+export async function deadLetter({ db, log, metrics }: Context, stage: Reader, rejections: Rejection[]): Promise<void> {
+  const { topic } = STAGES[stage];
   const letters = rejections.map(({ record, error, owner }) => {
     const keyed = TOPICS[topic].bySource ? sourceIdOfKey(record.key) : undefined;
     const sourceId = owner === undefined ? keyed : owner;
@@ -41,11 +36,10 @@ export async function deadLetter(
 }
 
 /**
- * Consumes a topic as its reader's group. It waits while a dependency is away, and halves a batch that fails for any
+ * Consumes a stage's topic. It waits while a dependency is away, and halves a batch that fails for any
  * other reason until the bad records stand alone and become dead letters.
  */
-export function startStage(context: Context, { topic, concurrency = 4, handle }: StageOptions): Service {
-  const stage = TOPICS[topic].reader;
+export function startStage(context: Context, { stage, concurrency = 4, handle }: StageOptions): Service {
   const { log, metrics } = context;
 
   async function settle(records: IncomingRecord[], signal: AbortSignal): Promise<void> {
@@ -56,7 +50,7 @@ export function startStage(context: Context, { topic, concurrency = 4, handle }:
       if (signal.aborted || sortError(error) !== "dead-letter") throw error;
       if (records.length === 1) {
         const rejections = records.map((record) => ({ record, error: messageOf(error) }));
-        return patiently(log, signal, () => deadLetter(context, topic, rejections));
+        return patiently(log, signal, () => deadLetter(context, stage, rejections));
       }
       const middle = records.length >> 1;
       await settle(records.slice(0, middle), signal);
@@ -65,7 +59,7 @@ export function startStage(context: Context, { topic, concurrency = 4, handle }:
   }
 
   return context.bus.consume(context, {
-    topic,
+    topic: STAGES[stage].topic,
     group: stage,
     concurrency,
     async handle(records, signal) {

@@ -1,7 +1,7 @@
 import type { Bus, OffsetRange } from "../../infra/kafka/bus.ts";
 import type { Position } from "../../schemas/records.ts";
+import { type Reader, STAGES } from "../../schemas/stages.ts";
 import type { IncomingRecord, Topic } from "../../schemas/topics.ts";
-import { TOPICS } from "../../schemas/topics.ts";
 
 /** Undefined once the topic no longer holds the record. */
 export async function recordAt(
@@ -18,8 +18,11 @@ export async function oldestSnapshotTime(bus: Bus, { partition, from }: OffsetRa
   return new Date((await recordAt(bus, "snapshots", { partition, offset: from }))?.timestamp ?? Date.now());
 }
 
-/** Whether the stage that reads the topic has dealt with these ranges of it. */
-export async function hasPassed(bus: Bus, topic: "items" | "changes", ranges: OffsetRange[]): Promise<boolean> {
-  const committed = await bus.admin.committedOffsets(topic, TOPICS[topic].reader);
+/** Where a stage will go on reading, by partition. */
+export const offsetsOf = (bus: Bus, stage: Reader) => bus.admin.committedOffsets(STAGES[stage].topic, stage);
+
+/** Whether a stage has dealt with these ranges of its topic. */
+export async function hasPassed(bus: Bus, stage: Reader, ranges: OffsetRange[]): Promise<boolean> {
+  const committed = await offsetsOf(bus, stage);
   return ranges.every(({ partition, from, to }) => (committed.get(partition) ?? from) >= to);
 }

@@ -8,18 +8,18 @@ import { watchOwnWrites } from "./own-writes.ts";
 import { createRecentChanges } from "./recent-changes.ts";
 import { startRelay } from "./relay.ts";
 
-export const startSink: StartService = (context) => {
+export const start: StartService = (context) => {
   const { db, bus, nudges } = context;
   const recent = createRecentChanges();
   const ownWrites = watchOwnWrites(nudges, recent);
   const stage = startStage(context, {
-    topic: "items",
+    stage: "sink",
     async handle(records) {
       const { admitted, rejected } = await admit(db, bus.codec, await ownWrites.withoutStored(records));
       recent.add(await db.transaction((tx) => storeItems(tx, admitted)));
       nudges.emit("relay");
       nudges.emit("changes-stored");
-      await deadLetter(context, "items", rejected);
+      await deadLetter(context, "sink", rejected);
     },
   });
   return allOf(stage, ownWrites, startRelay(context, recent), startHousekeeping(context));

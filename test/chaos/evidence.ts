@@ -1,11 +1,11 @@
 // Reads what happened from the tables and the topics.
+
 import { brotliDecompressSync } from "node:zlib";
+import { READERS, STAGES } from "../../schemas/stages.ts";
 import { TOPICS } from "../../schemas/topics.ts";
 import { isDrained, readTopic } from "../support/pipeline.ts";
 import { POISON_KEY } from "./faults.ts";
 import { titlesIn } from "./workload.ts";
-
-const STAGE_TOPICS = ["snapshots", "items", "changes", "alerts"];
 
 /** What freshet has yet to do of this round's work, in words. Empty once it has caught up. */
 export async function arrears({ db, recorder }, workload): Promise<string[]> {
@@ -32,7 +32,10 @@ export async function busyQueues({ db, bus }): Promise<string[]> {
             EXISTS (SELECT FROM replays WHERE finished_at IS NULL) AS replays`,
   );
   const busy = Object.keys(tables).filter((name) => tables[name]);
-  for (const topic of STAGE_TOPICS) if (!(await isDrained(bus, topic, TOPICS[topic].reader))) busy.push(topic);
+  for (const stage of READERS) {
+    const { topic } = STAGES[stage];
+    if (!(await isDrained(bus, topic, stage))) busy.push(topic);
+  }
   return busy;
 }
 

@@ -1,6 +1,8 @@
 // Each fault resolves when its cause is gone. What freshet then needs to recover is counted against freshet.
+
 import { on, once } from "node:events";
 import { pause } from "../../infra/runtime/patience.ts";
+import { READERS } from "../../schemas/stages.ts";
 import { TOPIC_NAMES, TOPICS } from "../../schemas/topics.ts";
 import { SERVICE_NAMES } from "../../services/cli/wiring/services.ts";
 import { until } from "../support/pipeline.ts";
@@ -132,7 +134,7 @@ const hidesOutcomes = true;
 export const FAULTS: Fault[] = [
   ...SERVICE_NAMES.map((service) => restart(`kill ${service}`, service, "SIGKILL")),
   ...SERVICE_NAMES.map(freeze),
-  ...Object.values(TOPICS).flatMap(({ reader }) => (reader ? restart(`rebalance ${reader}`, reader, "SIGTERM") : [])),
+  ...READERS.flatMap((stage) => restart(`rebalance ${stage}`, stage, "SIGTERM")),
   ...TOPIC_NAMES.map(poison),
 
   fault("kill broker", "broker", [0, 4], ({ rig, random, lasting }) => outage(random.pick(rig.brokers), lasting)),

@@ -2,28 +2,19 @@ import { assertSchemaIdsMatch } from "../../../infra/kafka/registry-check.ts";
 import { patiently } from "../../../infra/runtime/patience.ts";
 import { allOf, type Service } from "../../../infra/runtime/service.ts";
 import type { Settings } from "../../../infra/runtime/settings/index.ts";
+import { STAGE_SERVICES, type StageService } from "../../../schemas/stages.ts";
 import { probeRoutes } from "../../api/routes/status/probes.ts";
 import { type HttpService, startHttp } from "../../api/server.ts";
 import { startApi } from "../../api/service.ts";
-import { startFetcher } from "../../fetcher/service.ts";
-import { startMatcher } from "../../matcher/service.ts";
-import { startNormalizer } from "../../normalizer/service.ts";
-import { startNotifier } from "../../notifier/service.ts";
 import type { Context, StartService } from "../../runtime/context.ts";
-import { startSink } from "../../sink/service.ts";
 import { assertNotBehindLog } from "../commands/rebuild/behind-log.ts";
 import { type ContextOptions, openContext } from "./context.ts";
 
-const STAGES = {
-  fetcher: startFetcher,
-  normalizer: startNormalizer,
-  sink: startSink,
-  matcher: startMatcher,
-  notifier: startNotifier,
-} satisfies Record<string, StartService>;
+export type ServiceName = StageService | "api";
+export const SERVICE_NAMES: ServiceName[] = [...STAGE_SERVICES, "api"];
 
-export type ServiceName = keyof typeof STAGES | "api";
-export const SERVICE_NAMES = [...Object.keys(STAGES), "api"] as ServiceName[];
+/** By its folder's name, so that a process loads only the stages that it runs. */
+export const loadStage = (name: StageService): Promise<{ start: StartService }> => import(`../../${name}/service.ts`);
 
 export interface RunningServices extends Service {
   context: Context;
@@ -64,7 +55,8 @@ export async function startServices(
     for (const name of names) {
       if (name === "api") continue;
       const log = context.log.child({ service: name });
-      started.push(await patiently(log, patience, async () => STAGES[name]({ ...context, log })));
+      const { start } = await loadStage(name);
+      started.push(await patiently(log, patience, async () => start({ ...context, log })));
     }
     // Last, so that /readyz cannot answer before every stage has begun.
     const http = await serveHttp(context, names);

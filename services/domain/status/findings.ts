@@ -1,8 +1,8 @@
-export const STATUS_STAGES = ["fetcher", "normalizer", "sink", "relay", "matcher", "notifier"] as const;
-export type StatusStage = (typeof STATUS_STAGES)[number];
+import type { Stage } from "../../../schemas/stages.ts";
 
 export interface StageStatus {
-  name: StatusStage;
+  name: Stage;
+  unit: string;
   copies: number | null;
   lag_records: number | null;
   lag_seconds: number | null;
@@ -36,7 +36,7 @@ export interface Observations {
   stages: StageStatus[];
   kafkaError: string | null;
   /** Stages whose offset is outside the log. */
-  outsideLog: StatusStage[];
+  outsideLog: Stage[];
   /** The fullest volume of any broker. */
   volume: Volume | null;
 }
@@ -83,35 +83,4 @@ export function judgeStatus({ stages, kafkaError, outsideLog, volume }: Observat
       : []),
   ];
   return findings.sort((a, b) => a.severity.localeCompare(b.severity));
-}
-
-const RATE_WINDOW_MS = 60_000;
-const SHORTEST_SPAN_MS = 1000;
-
-/** Turns readings of a position that only grows, such as a sum of offsets, into its rate over the last minute. */
-export class RateMeter {
-  #samples: { at: number; position: number }[] = [];
-
-  /** Null until there is an earlier reading to compare with. */
-  perMinute(position: number, now: number): number | null {
-    // The position goes back when a group is reset.
-    this.#samples = this.#samples.filter((sample) => sample.position <= position);
-    while (now - (this.#samples[1]?.at ?? now) >= RATE_WINDOW_MS) this.#samples.shift();
-    const [oldest] = this.#samples;
-    if (now - (this.#samples.at(-1)?.at ?? Number.NEGATIVE_INFINITY) >= SHORTEST_SPAN_MS) {
-      this.#samples.push({ at: now, position });
-    }
-    if (!oldest || now - oldest.at < SHORTEST_SPAN_MS) return null;
-    return Math.ceil(((position - oldest.position) * RATE_WINDOW_MS) / (now - oldest.at));
-  }
-}
-
-/** Times a queue that has work waiting and does none. It serves where the work itself bears no time. */
-export class StallClock {
-  #since: number | undefined;
-
-  seconds({ waiting, per_minute }: { waiting: number; per_minute: number }, now: number): number {
-    this.#since = waiting > 0 && per_minute === 0 ? (this.#since ?? now) : undefined;
-    return (now - (this.#since ?? now)) / 1000;
-  }
 }

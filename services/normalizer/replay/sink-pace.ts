@@ -16,7 +16,7 @@ async function waitUntil(signal: AbortSignal, check: () => Promise<boolean>): Pr
 
 /** Resolves once the sink has stored these ranges of the items topic. */
 export function sinkPasses({ bus }: Context, ranges: OffsetRange[], signal: AbortSignal): Promise<void> {
-  return waitUntil(signal, () => hasPassed(bus, "items", ranges));
+  return waitUntil(signal, () => hasPassed(bus, "sink", ranges));
 }
 
 /** Resolves once a live change would wait behind no more than this many others on its way to the matcher. */

@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { createHttpClient } from "../../../infra/http/client.ts";
 import { Unavailable } from "../../../infra/runtime/errors.ts";
-import { startFetcher } from "../../../services/fetcher/service.ts";
+import { start as startFetcher } from "../../../services/fetcher/service.ts";
 import { startPipeline } from "../../support/pipeline.ts";
 import { sourcesOf } from "../../support/polling.ts";
 import { scriptedServer } from "../../support/scripted-server.ts";

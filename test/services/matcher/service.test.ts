@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from "vitest";
 import { Unavailable } from "../../../infra/runtime/errors.ts";
 import { createMetrics } from "../../../infra/runtime/metrics.ts";
-import { startMatcher } from "../../../services/matcher/service.ts";
+import { start as startMatcher } from "../../../services/matcher/service.ts";
 import { isDrained, startPipeline, until } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
 

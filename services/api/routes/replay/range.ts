@@ -1,6 +1,6 @@
 import { type NewReplay, surveyFeeds } from "../../../../db/replay/replays.ts";
 import type { Context } from "../../../runtime/context.ts";
-import { oldestSnapshotTime } from "../../../runtime/stored-records.ts";
+import { offsetsOf, oldestSnapshotTime } from "../../../runtime/stored-records.ts";
 import { Problem } from "../../problem.ts";
 import type { ReplayRequest } from "./shapes.ts";
 
@@ -17,7 +17,7 @@ export async function placeReplay({ db, bus }: Context, tenantId: string, reques
   // Kafka gives negative times meanings of their own.
   const offsetsAt = (time: Date | null) => time && bus.admin.offsetsAt("snapshots", new Date(Math.max(+time, 0)));
   const [normalized, starts, ends] = await Promise.all([
-    bus.admin.committedOffsets("snapshots", "normalizer"),
+    offsetsOf(bus, "normalizer"),
     offsetsAt(since),
     offsetsAt(until),
   ]);

@@ -1,11 +1,10 @@
 import type { Bus } from "../../../../infra/kafka/bus.ts";
-import { groupLag, sum } from "../../../../infra/kafka/lag.ts";
+import { type GroupLag, groupLag, sum } from "../../../../infra/kafka/lag.ts";
 import { Unavailable } from "../../../../infra/runtime/errors.ts";
 import { pause } from "../../../../infra/runtime/patience.ts";
+import { READERS, STAGES, type Stage } from "../../../../schemas/stages.ts";
 import { TOPIC_NAMES } from "../../../../schemas/topics.ts";
 import type { Status } from "./shapes.ts";
-
-export const TOPIC_OF = { normalizer: "snapshots", sink: "items", matcher: "changes" } as const;
 
 // A frozen broker would hold a request for half a minute, which is longer than a health check waits.
 const DEADLINE_MS = 6000;
@@ -24,21 +23,30 @@ async function diskOf(bus: Bus): Promise<Omit<Status["disk"], "database_bytes">>
   return { topics, kafka_volume: volumes.sort((a, b) => a.free_bytes - b.free_bytes)[0] ?? null };
 }
 
-async function observe(bus: Bus) {
-  const group = async (name: keyof typeof TOPIC_OF) => ({
-    ...(await groupLag(bus, TOPIC_OF[name], name)),
-    copies: await bus.admin.members(name),
-  });
-  return {
-    normalizer: await group("normalizer"),
-    sink: await group("sink"),
-    matcher: await group("matcher"),
-    notifiers: await bus.admin.members("notifier"),
-    disk: await diskOf(bus),
-  };
+export interface Group {
+  copies: number;
+  /** Absent where the stage's work waits in the database. */
+  lag: GroupLag | undefined;
 }
 
-export function observeKafka(bus: Bus): ReturnType<typeof observe> {
+export interface KafkaState {
+  groups: Map<Stage, Group>;
+  disk: Awaited<ReturnType<typeof diskOf>>;
+}
+
+async function observe(bus: Bus): Promise<KafkaState> {
+  const groups = new Map<Stage, Group>();
+  for (const stage of READERS) {
+    const { topic, lag } = STAGES[stage];
+    groups.set(stage, {
+      lag: lag === "records" ? await groupLag(bus, topic, stage) : undefined,
+      copies: await bus.admin.members(stage),
+    });
+  }
+  return { groups, disk: await diskOf(bus) };
+}
+
+export function observeKafka(bus: Bus): Promise<KafkaState> {
   const answered = new AbortController();
   const deadline = pause(DEADLINE_MS, answered.signal).then(() => {
     throw new Unavailable(`Kafka is unavailable (no answer in ${DEADLINE_MS / 1000} s)`);

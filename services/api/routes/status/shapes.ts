@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { FINDING_CODES, STATUS_STAGES } from "../../../domain/status/findings.ts";
+import { STAGE_NAMES } from "../../../../schemas/stages.ts";
+import { FINDING_CODES } from "../../../domain/status/findings.ts";
 
 const count = z.int();
 
@@ -19,7 +20,8 @@ const sourceCounts = z
 
 const stageStatus = z
   .object({
-    name: z.enum(STATUS_STAGES),
+    name: z.enum(STAGE_NAMES),
+    unit: z.string().describe("What `per_minute` counts."),
     copies: count.nullable().describe("Members of its consumer group; null if it has no group."),
     lag_records: count.nullable().describe("Work that is due and not done. Null while Kafka is unavailable."),
     lag_seconds: z.number().nullable().describe("How long the oldest of it has waited."),

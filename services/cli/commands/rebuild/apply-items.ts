@@ -75,7 +75,7 @@ function silenced(record: ItemRecord): ItemRecord {
 export async function applyItems(tx: Queryable, log: LogReader): Promise<AppliedItems> {
   const { codec } = log.bus;
   const applied: AppliedItems = { changes: 0, sourceId: 0, replay: 0, stamps: new Map() };
-  const isNews = await log.unreadTest("items");
+  const isNews = await log.unreadTest("sink");
   for await (const records of log.batches("items")) {
     const ahead = await mayApply(tx, log, records, applied);
     const past = await admit(

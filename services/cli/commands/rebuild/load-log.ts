@@ -71,7 +71,7 @@ async function restoreChanges(tx: Queryable, events: Change[]): Promise<number> 
 
 export async function loadChanges(tx: Queryable, log: LogReader, sources: Map<number, Source>) {
   const loaded = { restored: 0, seq: 0, itemId: 0, sourceId: 0, replay: 0, firstUnmatchedSeq: Infinity };
-  const isUnmatched = await log.unreadTest("changes");
+  const isUnmatched = await log.unreadTest("matcher");
   // An erasure may have been cut short, or a stalled send may have landed behind its tombstone.
   const untombstoned = new Set<string>();
   let writing = Promise.resolve(0);

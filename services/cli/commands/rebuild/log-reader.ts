@@ -1,7 +1,9 @@
 import type { Bus, OffsetRange } from "../../../../infra/kafka/bus.ts";
 import { sortError } from "../../../../infra/runtime/errors.ts";
 import type { Records, SchemaName, Source } from "../../../../schemas/records.ts";
-import { type IncomingRecord, TOPICS, type Topic } from "../../../../schemas/topics.ts";
+import type { Reader } from "../../../../schemas/stages.ts";
+import type { IncomingRecord, Topic } from "../../../../schemas/topics.ts";
+import { offsetsOf } from "../../../runtime/stored-records.ts";
 
 /** Told how far each step has got, from 0 to 1. It throws to stop the work. */
 export type Progress = (step: string, fraction: number) => void;
@@ -51,11 +53,11 @@ export class LogReader {
   }
 
   /**
-   * Tells the records that the topic's stage has yet to read, which are still news. A group that has no offsets at all
+   * Tells the records that a stage has yet to read, which are still news. A group that has no offsets at all
    * may have lost them by expiry, so then none is.
    */
-  async unreadTest(topic: "items" | "changes"): Promise<(record: IncomingRecord) => boolean> {
-    const offsets = await this.bus.admin.committedOffsets(topic, TOPICS[topic].reader);
+  async unreadTest(stage: Reader): Promise<(record: IncomingRecord) => boolean> {
+    const offsets = await offsetsOf(this.bus, stage);
     return ({ partition, offset }) => offsets.size > 0 && offset >= (offsets.get(partition) ?? 0);
   }
 

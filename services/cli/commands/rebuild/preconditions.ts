@@ -1,7 +1,7 @@
 import type { Bus } from "../../../../infra/kafka/bus.ts";
 import { assertSchemaIdsMatch } from "../../../../infra/kafka/registry-check.ts";
 import { pause } from "../../../../infra/runtime/patience.ts";
-import { TOPIC_NAMES, TOPICS } from "../../../../schemas/topics.ts";
+import { READERS } from "../../../../schemas/stages.ts";
 
 // A consumer that was killed stays in its group until its session runs out.
 const LEAVING_MS = 10_000;
@@ -15,10 +15,9 @@ export async function assertTopicsReadable(bus: Bus): Promise<void> {
 }
 
 export async function assertServicesStopped(bus: Bus, signal: AbortSignal): Promise<void> {
-  const services = TOPIC_NAMES.flatMap((topic) => TOPICS[topic].reader ?? []);
   for (const deadline = Date.now() + LEAVING_MS; ; await pause(500, signal)) {
-    const members = await Promise.all(services.map((service) => bus.admin.members(service)));
-    const running = services.filter((_, index) => members[index]);
+    const members = await Promise.all(READERS.map((stage) => bus.admin.members(stage)));
+    const running = READERS.filter((_, index) => members[index]);
     if (running.length === 0) return;
     if (Date.now() >= deadline || signal.aborted) {
       throw new Error(`Stop freshet's services first. These are still running: ${running.join(", ")}.`);

@@ -13,6 +13,7 @@ import { tidyReplays } from "../../../../db/replay/plans.ts";
 import { cancelReplays } from "../../../../db/replay/replays.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { publishErasures } from "../../../runtime/sources/erasure.ts";
+import { offsetsOf } from "../../../runtime/stored-records.ts";
 import { applyItems } from "./apply-items.ts";
 import { loadAlerts, loadChanges, loadSources } from "./load-log.ts";
 import { LogReader, type Progress } from "./log-reader.ts";
@@ -32,9 +33,8 @@ export interface Rebuilt {
 
 /** A source that was polled and never published must not lend its id, and so its snapshots, to a new one. */
 async function highestWaitingSourceId(log: LogReader): Promise<number> {
-  const { admin } = log.bus;
-  const normalized = await admin.committedOffsets("snapshots", "normalizer");
-  const waiting = (await admin.ranges("snapshots")).map((range) => ({
+  const normalized = await offsetsOf(log.bus, "normalizer");
+  const waiting = (await log.bus.admin.ranges("snapshots")).map((range) => ({
     ...range,
     from: Math.max(range.from, normalized.get(range.partition) ?? 0),
   }));

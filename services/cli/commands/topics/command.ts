@@ -5,7 +5,7 @@ import { groupLag } from "../../../../infra/kafka/lag.ts";
 import { type Acl, requirements } from "../../../../infra/kafka/requirements.ts";
 import { pause } from "../../../../infra/runtime/patience.ts";
 import { readSettings } from "../../../../infra/runtime/settings/index.ts";
-import { TOPIC_NAMES, TOPICS } from "../../../../schemas/topics.ts";
+import { READERS, type Reader, STAGES } from "../../../../schemas/stages.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { hasPassed } from "../../../runtime/stored-records.ts";
 import { type CommonOptions, withCommonOptions } from "../../options.ts";
@@ -81,8 +81,8 @@ function check(options: CommonOptions): Promise<void> {
   });
 }
 
-function reset(stage: string, options: CommonOptions & { all?: boolean }): Promise<void> {
-  const topic = TOPIC_NAMES.find((name) => TOPICS[name].reader === stage) ?? "items";
+function reset(stage: Reader, options: CommonOptions & { all?: boolean }): Promise<void> {
+  const { topic } = STAGES[stage];
   return withBus(options, async (bus) => {
     const before = await bus.admin.committedOffsets(topic, stage);
     const offsets = options.all
@@ -108,7 +108,7 @@ const POLL_MS = 200;
 async function refill({ db, bus }: Pick<Context, "db" | "bus">) {
   const { published_seq } = await readCounters(db);
   const published = await bus.admin.ranges("changes");
-  while (!(await hasPassed(bus, "changes", published))) {
+  while (!(await hasPassed(bus, "matcher", published))) {
     if ((await bus.admin.members("matcher")) === 0)
       throw new Error("Start freshet first: the matcher has changes to read.");
     await pause(POLL_MS);
@@ -154,9 +154,7 @@ export function define(command: Command): void {
   );
 
   subcommand("reset", "Move a stopped stage's offsets that are outside the log to the oldest record that is left")
-    .addArgument(
-      new Argument("<stage>", "whose offsets").choices(TOPIC_NAMES.flatMap((topic) => TOPICS[topic].reader ?? [])),
-    )
+    .addArgument(new Argument("<stage>", "whose offsets").choices(READERS))
     .option("--all", "move every partition's offset, to read the whole topic again")
     .action(reset);
 }

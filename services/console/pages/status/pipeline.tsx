@@ -6,20 +6,11 @@ import { Badge } from "../../ui/badge.tsx";
 import { Card } from "../../ui/page.tsx";
 import { type Answer, Callout, Loaded } from "../../ui/states.tsx";
 
-const WORK: Record<StageStatus["name"], string> = {
-  fetcher: "sources",
-  normalizer: "snapshots",
-  sink: "items",
-  relay: "changes",
-  matcher: "changes",
-  notifier: "sends",
-};
-
 // Younger work is merely under way.
 const NOTABLE_LAG_SECONDS = 60;
 
 function Stage({ stage }: { stage: StageStatus }) {
-  const { name, copies, per_minute, lag_records, lag_seconds, errors_last_hour: errors } = stage;
+  const { name, unit, copies, per_minute, lag_records, lag_seconds, errors_last_hour: errors } = stage;
   const isBehind = (lag_seconds ?? 0) >= NOTABLE_LAG_SECONDS;
   const [tone, condition] =
     copies === 0
@@ -36,7 +27,7 @@ function Stage({ stage }: { stage: StageStatus }) {
         <span className={`dot ${tone}`} role="img" aria-label={condition} title={condition} />
       </h3>
       <p>
-        <strong>{per_minute === null ? "–" : compact(per_minute)}</strong> <small>{WORK[name]}/min</small>
+        <strong>{per_minute === null ? "–" : compact(per_minute)}</strong> <small>{unit}/min</small>
       </p>
       <dl>
         <dt>Lag</dt>
