@@ -93,8 +93,7 @@ CREATE TABLE channels (
   PRIMARY KEY (id),
   CHECK (status = ANY (ARRAY['active'::text, 'paused'::text, 'disabled'::text])),
   FOREIGN KEY (tenant_id) REFERENCES tenants(id),
-  UNIQUE (tenant_id, name),
-  CHECK (type = ANY (ARRAY['webhook'::text, 'telegram'::text, 'email'::text, 'slack'::text, 'discord'::text, 'ntfy'::text]))
+  UNIQUE (tenant_id, name)
 );
 
 CREATE TABLE dead_letters (
@@ -116,7 +115,6 @@ CREATE TABLE dead_letters (
   CHECK (length(error) <= 2000),
   CHECK (octet_length(payload) <= 8192),
   PRIMARY KEY (id),
-  CHECK (stage = ANY (ARRAY['fetcher'::text, 'normalizer'::text, 'sink'::text, 'matcher'::text, 'notifier'::text])),
   UNIQUE (topic, partition, "offset")
 );
 CREATE INDEX dead_letters_by_stage ON dead_letters USING btree (tenant_id, stage, id) INCLUDE (failed_at);
@@ -426,8 +424,8 @@ CREATE TABLE search_segments (
   weight integer NOT NULL,
   last_item_id bigint NOT NULL,
   source_ids bigint[] NOT NULL,
-  roster bytea NOT NULL,
-  fences bytea NOT NULL,
+  item_table bytea NOT NULL,
+  block_index bytea NOT NULL,
   postings bytea NOT NULL,
   PRIMARY KEY (id)
 );

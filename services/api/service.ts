@@ -2,6 +2,7 @@ import { ItemSearch } from "../../db/search/search.ts";
 import type { Context } from "../runtime/context.ts";
 import { alertRoutes } from "./routes/alerts/routes.ts";
 import { channelRoutes } from "./routes/channels/routes.ts";
+import { channelTypeRoutes } from "./routes/channels/types.ts";
 import { consoleRoutes } from "./routes/console/routes.ts";
 import { deadLetterRoutes } from "./routes/dead-letters/routes.ts";
 import { deliveryRoutes } from "./routes/deliveries/routes.ts";
@@ -43,6 +44,7 @@ export function startApi(context: Context): Promise<HttpService> {
     (app) => trialRoutes(app, context.db, search),
     alertRoutes,
     channelRoutes,
+    channelTypeRoutes,
     deliveryRoutes,
     noticeRoutes,
     deadLetterRoutes,

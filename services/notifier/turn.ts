@@ -77,10 +77,8 @@ async function sendAll(tools: TurnTools, config: ChannelConfig, envelopes: Envel
 }
 
 function moveOf(secrets: SecretBox, channel: LeasedChannel, config: ChannelConfig, attempts: Attempt[]): Turn["move"] {
-  const chat_id = attempts[0]?.outcome.movedToChat;
-  return chat_id && config.type === "telegram"
-    ? sealConfig(secrets, channel.tenant_id, { ...config, chat_id })
-    : undefined;
+  const movedTo = attempts[0]?.outcome.movedTo;
+  return movedTo && sealConfig(secrets, channel.tenant_id, { ...config, ...movedTo });
 }
 
 const skip = (delivery: Delivery) =>

@@ -25,8 +25,8 @@ export type NewChannelInput =
   | {
       type: "email";
       to: string;
-      from?: string;
       url?: string;
+      from?: string;
       name?: string;
       digest_minutes?: number | null;
       max_per_minute?: number | null;
@@ -337,6 +337,36 @@ export interface Paths {
       };
     };
   };
+  "/api/v1/overview/sources": {
+    get: {
+      parameters: {
+        query?: {
+          limit?: number;
+          cursor?: string;
+          sort?: "name" | "condition" | "items" | "gap" | "newest" | "drift" | "checked";
+          direction?: "ascending" | "descending";
+          condition?: "pending" | "ok" | "failing" | "no_feed" | "stale" | "gone" | "paused" | "external";
+          tag?: string;
+          q?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              data: SourceSummary[];
+              next_cursor: string | null;
+            };
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
   "/api/v1/imports": {
     post: {
       parameters: {};
@@ -458,6 +488,151 @@ export interface Paths {
         200: {
           content: {
             "text/x-opml": string;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/sources/{id}/erase": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Erasure;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/items/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              id: number;
+              source_id: number;
+              external_id: string;
+              title: string | null;
+              url: string | null;
+              author: string | null;
+              summary: string | null;
+              thumbnail_url: string | null;
+              thumbnail_alt: string | null;
+              published_at: string | null;
+              kind: "video" | "article" | "post" | "stream";
+              fetched_at: string;
+              revision: number;
+              source_title: string | null;
+              text: string | null;
+              categories: string[];
+              enclosures: {
+                url: string;
+                media_type: string | null;
+                bytes: number | null;
+              }[];
+              language: string | null;
+              structured: {
+                [k: string]: unknown;
+              };
+            };
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/items/{id}/revisions": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          limit?: number;
+          cursor?: string;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              data: Revision[];
+              next_cursor: string | null;
+            };
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/items/{id}/revisions/{revision}/snapshot": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+          revision: number;
+        };
+      };
+      responses: {
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/items": {
+    get: {
+      parameters: {
+        query?: {
+          limit?: number;
+          cursor?: string;
+          q?: string;
+          source_id?: number[];
+          tag?: string[];
+          kind?: ("video" | "article" | "post" | "stream")[];
+          since?: string;
+          until?: string;
+          order?: "published" | "arrived";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              data: FoundItem[];
+              next_cursor: string | null;
+            };
           };
         };
         default: {
@@ -629,156 +804,6 @@ export interface Paths {
       };
     };
   };
-  "/api/v1/alerts": {
-    get: {
-      parameters: {
-        query?: {
-          limit?: number;
-          cursor?: string;
-          held?: string;
-          rule_id?: number;
-          source_id?: number;
-          item_id?: number;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              data: Alert[];
-              next_cursor: string | null;
-            };
-          };
-        };
-        default: {
-          content: {
-            "application/problem+json": Problem;
-          };
-        };
-      };
-    };
-  };
-  "/api/v1/alerts/{id}": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Alert;
-          };
-        };
-        default: {
-          content: {
-            "application/problem+json": Problem;
-          };
-        };
-      };
-    };
-  };
-  "/api/v1/alerts/{id}/release": {
-    post: {
-      parameters: {
-        path: {
-          id: number;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Alert;
-          };
-        };
-        default: {
-          content: {
-            "application/problem+json": Problem;
-          };
-        };
-      };
-    };
-  };
-  "/api/v1/items": {
-    get: {
-      parameters: {
-        query?: {
-          limit?: number;
-          cursor?: string;
-          q?: string;
-          source_id?: number[];
-          tag?: string[];
-          kind?: ("video" | "article" | "post" | "stream")[];
-          since?: string;
-          until?: string;
-          order?: "published" | "arrived";
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              data: FoundItem1[];
-              next_cursor: string | null;
-            };
-          };
-        };
-        default: {
-          content: {
-            "application/problem+json": Problem;
-          };
-        };
-      };
-    };
-  };
-  "/api/v1/items/{id}": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              id: number;
-              source_id: number;
-              external_id: string;
-              title: string | null;
-              url: string | null;
-              author: string | null;
-              summary: string | null;
-              thumbnail_url: string | null;
-              thumbnail_alt: string | null;
-              published_at: string | null;
-              kind: "video" | "article" | "post" | "stream";
-              fetched_at: string;
-              revision: number;
-              source_title: string | null;
-              text: string | null;
-              categories: string[];
-              enclosures: {
-                url: string;
-                media_type: string | null;
-                bytes: number | null;
-              }[];
-              language: string | null;
-              structured: {
-                [k: string]: unknown;
-              };
-            };
-          };
-        };
-        default: {
-          content: {
-            "application/problem+json": Problem;
-          };
-        };
-      };
-    };
-  };
   "/api/v1/rules/test": {
     post: {
       parameters: {};
@@ -804,7 +829,7 @@ export interface Paths {
         200: {
           content: {
             "application/json": {
-              data: FoundItem1[];
+              data: FoundItem[];
               alerts: number;
               duplicates: number;
               complete: boolean;
@@ -870,6 +895,77 @@ export interface Paths {
                 words: string[];
               }[];
             };
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/alerts": {
+    get: {
+      parameters: {
+        query?: {
+          limit?: number;
+          cursor?: string;
+          held?: string;
+          rule_id?: number;
+          source_id?: number;
+          item_id?: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              data: Alert[];
+              next_cursor: string | null;
+            };
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/alerts/{id}": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Alert;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/alerts/{id}/release": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Alert;
           };
         };
         default: {
@@ -1000,6 +1096,26 @@ export interface Paths {
         200: {
           content: {
             "application/json": ChannelTest;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/channel-types": {
+    get: {
+      parameters: {};
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              data: ChannelType[];
+              next_cursor: string | null;
+            };
           };
         };
         default: {
@@ -1373,72 +1489,6 @@ export interface Paths {
       };
     };
   };
-  "/api/v1/items/{id}/revisions": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {
-          limit?: number;
-          cursor?: string;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              data: Revision[];
-              next_cursor: string | null;
-            };
-          };
-        };
-        default: {
-          content: {
-            "application/problem+json": Problem;
-          };
-        };
-      };
-    };
-  };
-  "/api/v1/items/{id}/revisions/{revision}/snapshot": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-          revision: number;
-        };
-      };
-      responses: {
-        default: {
-          content: {
-            "application/problem+json": Problem;
-          };
-        };
-      };
-    };
-  };
-  "/api/v1/sources/{id}/erase": {
-    post: {
-      parameters: {
-        path: {
-          id: number;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": Erasure;
-          };
-        };
-        default: {
-          content: {
-            "application/problem+json": Problem;
-          };
-        };
-      };
-    };
-  };
   "/api/v1/status": {
     get: {
       parameters: {};
@@ -1577,36 +1627,6 @@ export interface Paths {
           };
         };
         304: {};
-        default: {
-          content: {
-            "application/problem+json": Problem;
-          };
-        };
-      };
-    };
-  };
-  "/api/v1/overview/sources": {
-    get: {
-      parameters: {
-        query?: {
-          limit?: number;
-          cursor?: string;
-          sort?: "name" | "condition" | "items" | "gap" | "newest" | "drift" | "checked";
-          direction?: "ascending" | "descending";
-          condition?: "pending" | "ok" | "failing" | "no_feed" | "stale" | "gone" | "paused" | "external";
-          tag?: string;
-          q?: string;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              data: SourceSummary[];
-              next_cursor: string | null;
-            };
-          };
-        };
         default: {
           content: {
             "application/problem+json": Problem;
@@ -1771,6 +1791,19 @@ export interface Fetch {
   bytes: number;
   error: string | null;
 }
+export interface SourceSummary {
+  id: number;
+  title: string | null;
+  url: string | null;
+  tags: string[];
+  condition: "pending" | "ok" | "failing" | "no_feed" | "stale" | "gone" | "paused" | "external";
+  error: string | null;
+  item_count: number;
+  gap_seconds: number | null;
+  newest_item_at: string | null;
+  drift: number | null;
+  last_checked_at: string | null;
+}
 export interface Import {
   id: number;
   status: "uploaded" | "parsing" | "preview_ready" | "importing" | "completed" | "failed_validation" | "failed";
@@ -1794,37 +1827,43 @@ export interface ImportItem {
   source_id: number | null;
   error: string | null;
 }
-export interface Rule {
-  id: number;
-  name: string;
-  query: string | null;
-  include_keywords: string[];
-  exclude_keywords: string[];
-  source_ids: number[];
-  tags: string[];
-  kinds: ("video" | "article" | "post" | "stream")[];
-  channel_ids: number[];
-  alert_on_edits: boolean;
-  is_active: boolean;
-  created_at: string;
-  updated_at: string;
-}
-export interface Alert {
-  id: number;
-  item_id: number;
+export interface Erasure {
   source_id: number;
-  item: FoundItem;
-  matches: {
-    rule_id: number;
-    name: string;
-    words: string[];
+  items: number;
+  topics: {
+    topic: string;
+    gone_by: string | null;
   }[];
-  is_edit: boolean;
-  held_reason: ("duplicate" | "renamed" | "old") | null;
-  same_as_item_id: number | null;
-  delivery_status: ("pending" | "retrying" | "sent" | "failed" | "disabled" | "skipped") | null;
-  created_at: string;
-  released_at: string | null;
+}
+export interface Revision {
+  revision: number;
+  seq: number;
+  change: "created" | "revised" | "withdrawn";
+  origin: "live" | "backlog" | "replay";
+  replay_id: number | null;
+  observed_at: string;
+  committed_at: string;
+  snapshot: {
+    partition: number;
+    offset: number;
+  } | null;
+  item: {
+    source_id: number;
+    external_id: string;
+    title: string | null;
+    url: string | null;
+    author: string | null;
+    summary: string | null;
+    thumbnail_url: string | null;
+    published_at: string | null;
+    kind: "video" | "article" | "post" | "stream";
+  } | null;
+  fields: FieldChange[];
+}
+export interface FieldChange {
+  field: string;
+  before: string | null;
+  after: string | null;
 }
 export interface FoundItem {
   id: number;
@@ -1852,6 +1891,38 @@ export interface FoundItem {
       marked: boolean;
     }[];
   };
+}
+export interface Rule {
+  id: number;
+  name: string;
+  query: string | null;
+  include_keywords: string[];
+  exclude_keywords: string[];
+  source_ids: number[];
+  tags: string[];
+  kinds: ("video" | "article" | "post" | "stream")[];
+  channel_ids: number[];
+  alert_on_edits: boolean;
+  is_active: boolean;
+  created_at: string;
+  updated_at: string;
+}
+export interface Alert {
+  id: number;
+  item_id: number;
+  source_id: number;
+  item: FoundItem1;
+  matches: {
+    rule_id: number;
+    name: string;
+    words: string[];
+  }[];
+  is_edit: boolean;
+  held_reason: ("duplicate" | "renamed" | "old") | null;
+  same_as_item_id: number | null;
+  delivery_status: ("pending" | "retrying" | "sent" | "failed" | "disabled" | "skipped") | null;
+  created_at: string;
+  released_at: string | null;
 }
 export interface FoundItem1 {
   id: number;
@@ -1932,6 +2003,18 @@ export interface ChannelTest {
   result: "sent" | "failed" | "unreachable" | "throttled" | "rejected" | "gone";
   status_code: number | null;
   error: string | null;
+}
+export interface ChannelType {
+  type: "webhook" | "telegram" | "email" | "slack" | "discord" | "ntfy";
+  label: string;
+  has_digests: boolean;
+  fields: {
+    name: string;
+    label: string;
+    help: string;
+    required: boolean;
+    is_number: boolean;
+  }[];
 }
 export interface Delivery {
   id: number;
@@ -2048,44 +2131,6 @@ export interface ReplayDifference {
   item_id: number | null;
   fields: FieldChange[];
 }
-export interface FieldChange {
-  field: string;
-  before: string | null;
-  after: string | null;
-}
-export interface Revision {
-  revision: number;
-  seq: number;
-  change: "created" | "revised" | "withdrawn";
-  origin: "live" | "backlog" | "replay";
-  replay_id: number | null;
-  observed_at: string;
-  committed_at: string;
-  snapshot: {
-    partition: number;
-    offset: number;
-  } | null;
-  item: {
-    source_id: number;
-    external_id: string;
-    title: string | null;
-    url: string | null;
-    author: string | null;
-    summary: string | null;
-    thumbnail_url: string | null;
-    published_at: string | null;
-    kind: "video" | "article" | "post" | "stream";
-  } | null;
-  fields: FieldChange[];
-}
-export interface Erasure {
-  source_id: number;
-  items: number;
-  topics: {
-    topic: string;
-    gone_by: string | null;
-  }[];
-}
 export interface Status {
   healthy: boolean;
   version: string;
@@ -2125,6 +2170,7 @@ export interface Status {
 }
 export interface StageStatus {
   name: "fetcher" | "normalizer" | "sink" | "relay" | "matcher" | "notifier";
+  unit: string;
   copies: number | null;
   lag_records: number | null;
   lag_seconds: number | null;
@@ -2240,19 +2286,6 @@ export interface Snapshot {
     }[];
     [k: string]: unknown;
   }[];
-}
-export interface SourceSummary {
-  id: number;
-  title: string | null;
-  url: string | null;
-  tags: string[];
-  condition: "pending" | "ok" | "failing" | "no_feed" | "stale" | "gone" | "paused" | "external";
-  error: string | null;
-  item_count: number;
-  gap_seconds: number | null;
-  newest_item_at: string | null;
-  drift: number | null;
-  last_checked_at: string | null;
 }
 export interface ApiKey {
   id: number;

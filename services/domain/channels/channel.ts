@@ -3,22 +3,25 @@ import type { Message } from "./message.ts";
 import type { Outcome } from "./outcome.ts";
 import { redact, secretsInUrl } from "./redact.ts";
 import { shorten } from "./shorten.ts";
-import { type DiscordConfig, discord } from "./types/discord.ts";
-import { type EmailConfig, email } from "./types/email.ts";
-import { type NtfyConfig, ntfy } from "./types/ntfy.ts";
-import { type SlackConfig, slack } from "./types/slack.ts";
-import { type TelegramConfig, telegram } from "./types/telegram.ts";
-import { type WebhookConfig, webhook } from "./types/webhook.ts";
+import { discord } from "./types/discord.ts";
+import { email } from "./types/email.ts";
+import { ntfy } from "./types/ntfy.ts";
+import { slack } from "./types/slack.ts";
+import { telegram } from "./types/telegram.ts";
+import { webhook } from "./types/webhook.ts";
 
-/** All that is needed to reach a destination. It is stored sealed, as a whole. */
-export type ChannelConfig = WebhookConfig | TelegramConfig | EmailConfig | SlackConfig | DiscordConfig | NtfyConfig;
-export type ChannelType = ChannelConfig["type"];
+const DRIVERS = { webhook, telegram, email, slack, discord, ntfy };
 
-const DRIVERS: Record<ChannelType, Driver<ChannelConfig>> = { webhook, telegram, email, slack, discord, ntfy };
-
+export type ChannelType = keyof typeof DRIVERS;
 export const CHANNEL_TYPES = Object.keys(DRIVERS) as ChannelType[];
 
-export const driverFor = (type: ChannelType) => DRIVERS[type];
+/** All that is needed to reach a destination. It is stored sealed, as a whole. Only its type's driver knows its fields. */
+export interface ChannelConfig {
+  type: ChannelType;
+  [field: string]: unknown;
+}
+
+export const driverFor = (type: ChannelType): Driver<object> => DRIVERS[type];
 
 const LONGEST_ERROR = 500;
 

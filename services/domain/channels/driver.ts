@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { Fields } from "./fields.ts";
 import type { Alert, Message } from "./message.ts";
 import type { HttpAnswer, Outcome } from "./outcome.ts";
 
@@ -37,8 +38,31 @@ export interface Pace {
   burst: number;
 }
 
+/** How a user gives and edits a destination. `Given` has passed its fields' schemas, and `Config` is what is stored. */
+export interface Setup<Config, Given> {
+  label: string;
+  fields: Fields;
+  /** The field that `freshet channels add TYPE` takes as its argument. Its option has the same name. */
+  mainField: string;
+  /** What follows the type in an example of that command. */
+  example: string;
+  /** Addresses that take only this type's messages, and that a user may give to another type by mistake. */
+  ownAddress?: RegExp;
+  /** Takes apart what people paste as the command's argument. */
+  fromPasted?(fields: Record<string, unknown>): Record<string, unknown>;
+  /** Fills in what the user may leave out. Throws a ChannelError if that cannot be done. */
+  complete?(given: Given, outbound: Outbound): Config | Promise<Config>;
+  /** The fields that an edit starts from. By default, all that are stored. */
+  keptOnEdit?(config: Config, changes: Record<string, unknown>): object;
+  afterEdit?(before: Config, after: Config, now: Date): Config;
+  /** A secret that `complete` made, to be shown once. One that was given is never repeated. */
+  madeSecret?(given: Given, config: Config): string | undefined;
+  /** What to try after a test message has failed with this status. */
+  adviseOnTest?(status: number | null): string | undefined;
+}
+
 /** All that is particular to one type of channel. */
-export interface Driver<Config> {
+export interface Driver<Config, Given = Config> extends Setup<Config, Given> {
   send(config: Config, message: Message, outbound: Outbound, now: Date): Promise<Outcome>;
   /** Names the destination without giving away a secret. */
   describe(config: Config): string;

@@ -17,8 +17,8 @@ export interface Outcome {
   error: string | null;
   /** How long the destination asked to be left alone. */
   waitMs?: number;
-  /** A Telegram group became a supergroup with this id. */
-  movedToChat?: string;
+  /** The destination has moved, and these fields lead to it now. */
+  movedTo?: Record<string, string>;
 }
 
 export interface HttpAnswer {

@@ -12,13 +12,7 @@ import {
 import { isUniqueViolation } from "../../../../db/database.ts";
 import { type ChannelConfig, type ChannelType, driverFor, send } from "../../../domain/channels/channel.ts";
 import type { Outcome } from "../../../domain/channels/outcome.ts";
-import {
-  completeConfig,
-  type DestinationFields,
-  destinationFields,
-  retireOldKey,
-  withChanges,
-} from "../../../domain/channels/setup.ts";
+import { completeConfig, DIGEST_TYPES, destinationShape, withChanges } from "../../../domain/channels/setup.ts";
 import { openConfig, outboundOf, sealConfig } from "../../../runtime/channels/outbound.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { found, Problem } from "../../problem.ts";
@@ -29,34 +23,31 @@ export async function sendTest(context: Context, config: ChannelConfig): Promise
   const sendTo = (to: ChannelConfig) =>
     send(to, { type: "test", id: randomUUID(), createdAt: now }, outboundOf(context), now);
   const outcome = await sendTo(config);
-  return outcome.movedToChat && config.type === "telegram"
-    ? sendTo({ ...config, chat_id: outcome.movedToChat })
-    : outcome;
+  return outcome.movedTo ? sendTo({ ...config, ...outcome.movedTo }) : outcome;
 }
 
 async function requireWorking(context: Context, config: ChannelConfig): Promise<void> {
   const { error, status } = await sendTest(context, config);
   if (error === null) return;
-  const mayWantKey = config.type === "webhook" && (status === 400 || status === 401 || status === 403);
-  const advice = mayWantKey ? " If it checks signatures, give the key that it expects as the secret." : "";
-  throw new Problem(422, `The test message failed, so nothing was saved. ${error}.${advice}`, { code: "test_failed" });
+  const advice = driverFor(config.type).adviseOnTest?.(status);
+  const detail = `The test message failed, so nothing was saved. ${error}.${advice ? ` ${advice}` : ""}`;
+  throw new Problem(422, detail, { code: "test_failed" });
 }
 
 function requireDigests(type: ChannelType, minutes: number | null | undefined): void {
-  if (minutes && !driverFor(type).digestRoom)
-    throw new Problem(400, "digest_minutes: only Telegram and email send digests.");
+  if (!minutes || DIGEST_TYPES.includes(type)) return;
+  throw new Problem(
+    400,
+    `digest_minutes: only ${new Intl.ListFormat("en").format(DIGEST_TYPES)} channels send digests.`,
+  );
 }
 
-async function configFrom(context: Context, fields: DestinationFields): Promise<ChannelConfig> {
-  const address = "url" in fields ? fields.url?.replace(/^smtp/i, "http") : undefined;
+async function configFrom(context: Context, fields: ChannelConfig): Promise<ChannelConfig> {
+  const address = typeof fields.url === "string" ? fields.url.replace(/^smtp/i, "http") : undefined;
   const refusal = address && context.http.refusalOf(address);
   if (refusal) throw new Problem(400, `url: ${refusal.message}.`);
   return completeConfig(fields, outboundOf(context));
 }
-
-/** A signing key is shown only if it was made here, so that no secret that was given to us is ever repeated. */
-const madeKey = (fields: DestinationFields, config: ChannelConfig) =>
-  fields.type === "webhook" && config.type === "webhook" && !fields.secret ? config.secret : undefined;
 
 function explainTakenName(error: unknown): never {
   throw isUniqueViolation(error) ? new Problem(409, "Another channel has that name.") : error;
@@ -78,12 +69,12 @@ export async function addChannel(
       insertChannel(tx, tenantId, { ...stored, name: name ?? (await freeName(tx, tenantId, type)) }),
     )
     .catch(explainTakenName);
-  return { ...channel, secret: madeKey(fields, config) };
+  return { ...channel, secret: driverFor(type).madeSecret?.(fields, config) };
 }
 
 async function changedDestination(context: Context, channel: StoredChannel, changes: Record<string, unknown>) {
   const before = openConfig(context.secrets, channel);
-  const { data: fields, error } = destinationFields.safeParse(withChanges(before, changes));
+  const { data: fields, error } = destinationShape(channel.type).safeParse(withChanges(before, changes));
   if (!fields) {
     throw new Problem(
       400,
@@ -91,9 +82,9 @@ async function changedDestination(context: Context, channel: StoredChannel, chan
     );
   }
   const after = await configFrom(context, fields);
-  const config =
-    before.type === "webhook" && after.type === "webhook" ? retireOldKey(before, after, new Date()) : after;
-  return { config, secret: madeKey(fields, config) };
+  const driver = driverFor(channel.type);
+  const config = { ...after, ...driver.afterEdit?.(before, after, new Date()) };
+  return { config, secret: driver.madeSecret?.(fields, config) };
 }
 
 export async function editChannel(

@@ -1,12 +1,8 @@
 import { z } from "zod";
 import { CHANNEL_TYPES } from "../../../domain/channels/channel.ts";
+import { kindOf } from "../../../domain/channels/fields.ts";
 import { RESULTS } from "../../../domain/channels/outcome.ts";
-import { discordFields } from "../../../domain/channels/types/discord.ts";
-import { emailFields } from "../../../domain/channels/types/email.ts";
-import { ntfyFields } from "../../../domain/channels/types/ntfy.ts";
-import { slackFields } from "../../../domain/channels/types/slack.ts";
-import { telegramFields } from "../../../domain/channels/types/telegram.ts";
-import { webhookFields } from "../../../domain/channels/types/webhook.ts";
+import { DIGEST_TYPES, DISTINCT_FIELDS, destinationShape } from "../../../domain/channels/setup.ts";
 
 export const channel = z
   .object({
@@ -40,39 +36,31 @@ const options = {
     .min(1)
     .max(1440)
     .nullish()
-    .describe("Telegram and email only: one digest in this many minutes."),
+    .describe(`One digest in this many minutes. Only for the types ${DIGEST_TYPES.join(", ")}.`),
   max_per_minute: z.int().min(1).max(60_000).nullish().describe("Replaces the service's own pace."),
   notices: z.boolean().optional().describe("Whether it gets notices as well as alerts. By default it does."),
   test: z.boolean().optional().describe("Send a test message first, and save nothing if it fails."),
 };
 
+const additions = CHANNEL_TYPES.map((type) => destinationShape(type).extend(options));
+type Addition = (typeof additions)[number];
+
 export const newChannel = z
-  .discriminatedUnion("type", [
-    webhookFields.extend(options),
-    telegramFields.extend(options),
-    emailFields.extend(options),
-    slackFields.extend(options),
-    discordFields.extend(options),
-    ntfyFields.extend(options),
-  ])
+  .discriminatedUnion("type", additions as [Addition, ...Addition[]])
   .meta({ id: "NewChannel" });
 
-const text = z.string().nullish();
+const UNCHECKED = { text: z.string(), number: z.int(), either: z.union([z.string(), z.int()]) };
+const changedFields = DISTINCT_FIELDS.map((field) => [
+  field.name,
+  UNCHECKED[kindOf(field)].nullish().meta({ description: field.whenRemoved }),
+]);
 
 /** The destination's fields are checked once the channel's type is known. */
 export const channelChanges = z
   .strictObject({
     ...options,
     status: z.enum(["active", "paused"]).optional(),
-    url: text,
-    secret: text.describe("Null makes a new signing key. The old one signs too for a day."),
-    token: text,
-    chat_id: z.union([z.string(), z.int()]).nullish(),
-    thread_id: z.int().nullish(),
-    to: text,
-    from: text,
-    topic: text,
-    priority: z.int().nullish(),
+    ...(Object.fromEntries(changedFields) as object),
   })
   .meta({ id: "ChannelChanges" });
 

@@ -2,39 +2,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Argument, type Command } from "commander";
 import type { SavedChannel } from "../../../api/routes/channels/shapes.ts";
 import type { ChannelType } from "../../../domain/channels/channel.ts";
+import { CHANNEL_TYPES, driverFor } from "../../../domain/channels/channel.ts";
 import { type ApiClient, ApiError, connectApi, type Wire } from "../../api-client.ts";
 import { wholeNumber } from "../../options.ts";
 import { printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
 import { type ChannelOptions, channelFields, withChannelOptions } from "./options.ts";
 
-/** For each type, the option that the command's second argument stands for. */
-const MAIN_OPTION = {
-  webhook: "url",
-  telegram: "token",
-  email: "to",
-  slack: "url",
-  discord: "url",
-  ntfy: "topic",
-} as const satisfies Record<ChannelType, keyof ChannelOptions>;
-
-const EXAMPLES = `
-Examples:
-  freshet channels add webhook https://example.com/hooks/freshet
-  freshet channels add telegram 123456:BOT-TOKEN --digest
-  freshet channels add email jo@example.com --url smtps://jo%40example.com:PASSWORD@mail.example.com
-  freshet channels add slack https://hooks.slack.com/services/…
-  freshet channels add discord https://discord.com/api/webhooks/…
-  freshet channels add ntfy a-topic-nobody-can-guess`;
+const EXAMPLES = CHANNEL_TYPES.map((type) => `\n  freshet channels add ${type} ${driverFor(type).example}`);
 
 const WAIT_AT_TERMINAL_SECONDS = 120;
 const ASK_AGAIN_MS = 2000;
-
-/** ntfy's apps show a topic as an address, with or without its scheme, so that is what people paste. */
-function splitNtfyAddress(fields: Record<string, unknown>): Record<string, unknown> {
-  const [, scheme = "https://", server, topic] = /^(https?:\/\/)?(.+?)\/([^/]+)\/?$/.exec(String(fields.topic)) ?? [];
-  return topic && !fields.url ? { ...fields, url: `${scheme}${server}/`, topic } : fields;
-}
 
 const codeOf = (error: unknown) => (error instanceof ApiError ? error.problem.code : undefined);
 
@@ -69,21 +47,21 @@ export function printSaved(verb: string, channel: Wire<SavedChannel>, tested: bo
 
 export function defineAdd(channels: Command): void {
   withChannelOptions(channels.command("add").description("Add a channel, and send it a test message"))
-    .addArgument(new Argument("<type>", "the service").choices(Object.keys(MAIN_OPTION)))
+    .addArgument(new Argument("<type>", "the service").choices(CHANNEL_TYPES))
     .argument("[destination]", "the webhook's address, the bot's token, the recipient or the topic")
     .option(
       "--wait <seconds>",
       "telegram: how long to wait for a first message to the bot (at a terminal, 120)",
       wholeNumber,
     )
-    .addHelpText("after", EXAMPLES)
+    .addHelpText("after", `\nExamples:${EXAMPLES.join("")}`)
     .action(async (type: ChannelType, destination: string | undefined, options: ChannelOptions & { wait?: number }) => {
-      const main = MAIN_OPTION[type];
+      const { mainField: main, fromPasted } = driverFor(type);
       if ((destination === undefined) === (options[main] === undefined)) {
         throw new Error(`Give one destination, after "${type}" or as --${main}. --help shows examples.`);
       }
       const fields = await channelFields({ [main]: destination, ...options });
-      const body = { type, test: options.test, ...(type === "ntfy" ? splitNtfyAddress(fields) : fields) };
+      const body = { type, test: options.test, ...(fromPasted?.(fields) ?? fields) };
       const waitSeconds = options.wait ?? (process.stderr.isTTY ? WAIT_AT_TERMINAL_SECONDS : 0);
       const channel = await addOnceChatIsKnown(connectApi(options), body, waitSeconds).catch(explainFailedTest);
       if (options.json) printJson(channel);

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Channel } from "../../../../db/channels/channels.ts";
 import type { SavedChannel, TestResult } from "../../../api/routes/channels/shapes.ts";
+import { DISTINCT_FIELDS } from "../../../domain/channels/setup.ts";
 import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
 import { type CommonOptions, withCommonOptions } from "../../options.ts";
 import { printFields, printJson, printTable } from "../../output.ts";
@@ -60,12 +61,11 @@ const resume: Action<CommonOptions> = async (api, { id }, options) => {
   await pointToDeadLetters(api, id);
 };
 
-const DESTINATION_FIELDS = ["url", "token", "chat_id", "thread_id", "to", "from", "topic"];
-
 const edit: Action<ChannelOptions & { newSecret?: boolean }> = async (api, { id }, options) => {
   const fields = { ...(await channelFields(options)), ...(options.newSecret && { secret: null }) };
   if (Object.keys(fields).length === 0) throw new Error("Say what to change. --help lists the options.");
-  const isTested = options.test && DESTINATION_FIELDS.some((field) => field in fields);
+  const isTested =
+    options.test && DISTINCT_FIELDS.some(({ name, keepsDestination }) => name in fields && !keepsDestination);
   const channel = await api
     .patch<Wire<SavedChannel>>(`/channels/${id}`, { ...fields, test: isTested })
     .catch(explainFailedTest);

@@ -1,40 +1,38 @@
 import { text } from "node:stream/consumers";
 import { type Command, Option } from "commander";
+import { type Field, kindOf } from "../../../domain/channels/fields.ts";
+import { DIGEST_TYPES, DISTINCT_FIELDS, EVERY_FIELD } from "../../../domain/channels/setup.ts";
 import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
 
 export interface ChannelOptions extends CommonOptions {
   name?: string;
-  url?: string;
-  secret?: string;
-  token?: string;
-  chat?: string;
-  thread?: number;
-  to?: string;
-  from?: string;
-  topic?: string;
-  priority?: number;
   digest?: number | false;
   maxPerMinute?: number;
   notices?: boolean;
   test: boolean;
+  /** The destination's fields, each under its option's name. */
+  [option: string]: unknown;
 }
 
 const DIGEST_MINUTES = "10";
 
+const optionNameOf = ({ option }: Field) => new Option(option).attributeName();
+
+function optionFor(field: Field & { name: string }): Option {
+  const uses = EVERY_FIELD.filter(({ name }) => name === field.name).map(({ type, help }) => `${type}: ${help}`);
+  const option = new Option(field.option, uses.join("\n"));
+  return kindOf(field) === "number" ? option.argParser(wholeNumber) : option;
+}
+
 /** The options that `channels add` and `channels edit` share. */
 export function withChannelOptions(command: Command): Command {
-  const digest = new Option("--digest [minutes]", "telegram, email: one message for all alerts of each period");
-  return withCommonOptions(command)
-    .option("--name <name>", "what rules and commands call it")
-    .option("--url <url>", "the webhook's address, the SMTP server (smtps://user:password@host) or the ntfy server")
-    .option("--secret <key>", "webhook: the signing key, whsec_…")
-    .option("--token <token>", "telegram: the bot's token; ntfy: an access token")
-    .option("--chat <id>", "telegram: the chat's id or @name")
-    .option("--thread <id>", "telegram: a topic of a forum group", wholeNumber)
-    .option("--to <address>", "email: the recipient")
-    .option("--from <address>", "email: the sender")
-    .option("--topic <topic>", "ntfy: the topic")
-    .option("--priority <1-5>", "ntfy: how urgent its messages are", wholeNumber)
+  const digest = new Option(
+    "--digest [minutes]",
+    `${DIGEST_TYPES.join(", ")}: one message for all alerts of each period`,
+  );
+  withCommonOptions(command).option("--name <name>", "what rules and commands call it");
+  for (const field of DISTINCT_FIELDS) command.addOption(optionFor(field));
+  return command
     .addOption(digest.preset(DIGEST_MINUTES).argParser(wholeNumber))
     .option("--no-digest", "send each alert at once")
     .option("--max-per-minute <count>", "a pace in place of the service's own; 0 restores that", wholeNumber)
@@ -49,9 +47,11 @@ export function withChannelOptions(command: Command): Command {
 
 /** The options as the API names them. */
 export async function channelFields(options: ChannelOptions): Promise<Record<string, unknown>> {
-  const { name, url, secret, token, chat, thread, to, from, topic, priority, digest, maxPerMinute, notices } = options;
+  const { name, digest, maxPerMinute, notices } = options;
   const fields = {
-    ...{ name, url, secret, token, to, from, topic, priority, notices, chat_id: chat, thread_id: thread },
+    ...Object.fromEntries(DISTINCT_FIELDS.map((field) => [field.name, options[optionNameOf(field)]])),
+    name,
+    notices,
     digest_minutes: digest === false ? null : digest,
     max_per_minute: maxPerMinute === 0 ? null : maxPerMinute,
   };

@@ -1,22 +1,32 @@
 import { useState } from "react";
 import { byId, client, dataOf } from "../../api/client.ts";
-import type { Channel, NewChannelInput } from "../../api/types.ts";
+import type { Channel, ChannelType, NewChannelInput } from "../../api/types.ts";
 import { Check, type Entries, Form, Input, Select } from "../../ui/form.tsx";
 import { Secret } from "../../ui/secret.tsx";
+import { Loaded } from "../../ui/states.tsx";
 import { announce } from "../../ui/toast.tsx";
-import { CHANNEL_TYPES } from "./channel-types.ts";
+import { useChannelTypes } from "./channel-types.tsx";
+
+interface Props {
+  channel?: Channel;
+  onDone(): void;
+}
 
 /** Adds a channel, or edits the one given. */
-export function ChannelForm({ channel, onDone }: { channel?: Channel; onDone(): void }) {
+export function ChannelForm(props: Props) {
+  return <Loaded answer={useChannelTypes()}>{({ data }) => <FormOfTypes {...props} types={data} />}</Loaded>;
+}
+
+function FormOfTypes({ channel, onDone, types }: Props & { types: ChannelType[] }) {
   const [type, setType] = useState(channel?.type ?? "webhook");
   const [secret, setSecret] = useState<string>();
-  const { settings, hasDigest } = CHANNEL_TYPES[type];
+  const { fields = [], has_digests } = types.find((known) => known.type === type) ?? {};
 
   async function save({ text, number, checked }: Entries) {
     const body = {
-      ...Object.fromEntries(settings.map(({ name }) => [name, text(name)])),
+      ...Object.fromEntries(fields.map(({ name, is_number }) => [name, is_number ? number(name) : text(name)])),
       name: text("name"),
-      digest_minutes: hasDigest ? (number("digest") ?? null) : undefined,
+      digest_minutes: has_digests ? (number("digest") ?? null) : undefined,
       notices: checked("notices"),
       test: checked("test"),
     };
@@ -36,7 +46,7 @@ export function ChannelForm({ channel, onDone }: { channel?: Channel; onDone(): 
       <div className="pair">
         {!channel && (
           <Select label="Type" value={type} onChange={({ target }) => setType(target.value as Channel["type"])}>
-            {Object.entries(CHANNEL_TYPES).map(([value, { label }]) => (
+            {types.map(({ type: value, label }) => (
               <option key={value} value={value}>
                 {label}
               </option>
@@ -45,15 +55,18 @@ export function ChannelForm({ channel, onDone }: { channel?: Channel; onDone(): 
         )}
         <Input label="Name" name="name" defaultValue={channel?.name} placeholder="Optional" />
       </div>
-      {settings.map(({ required, ...setting }) => (
+      {fields.map(({ name, label, help, required, is_number }) => (
         <Input
-          key={type + setting.name}
-          {...setting}
+          key={type + name}
+          name={name}
+          label={label}
+          hint={help}
+          type={is_number ? "number" : "text"}
           required={required && !channel}
           placeholder={channel ? "Unchanged" : required ? undefined : "Optional"}
         />
       ))}
-      {hasDigest && (
+      {has_digests && (
         <Input
           label="Minutes between digests"
           name="digest"

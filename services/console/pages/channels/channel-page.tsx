@@ -9,7 +9,7 @@ import { Callout, Loaded } from "../../ui/states.tsx";
 import { Deliveries } from "../deliveries/deliveries.tsx";
 import { ChannelForm } from "./channel-form.tsx";
 import { ChannelState, SendTest } from "./channel-state.tsx";
-import { CHANNEL_TYPES } from "./channel-types.ts";
+import { TypeLabel } from "./channel-types.tsx";
 
 function Actions({ channel }: { channel: Channel }) {
   const [, navigate] = useLocation();
@@ -44,7 +44,9 @@ export function ChannelPage({ id }: { id: number }) {
   const about = channel && (
     <>
       <ChannelState channel={channel} />
-      <span>{CHANNEL_TYPES[channel.type].label}</span>
+      <span>
+        <TypeLabel type={channel.type} />
+      </span>
       <span>{channel.destination}</span>
       {channel.digest_minutes && <span>A digest every {count(channel.digest_minutes)} min</span>}
       <span>{count(channel.queued)} waiting</span>

@@ -10,7 +10,7 @@ import { type Column, Named, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 import { ChannelForm } from "./channel-form.tsx";
 import { ChannelState, SendTest } from "./channel-state.tsx";
-import { CHANNEL_TYPES } from "./channel-types.ts";
+import { TypeLabel } from "./channel-types.tsx";
 
 const COLUMNS: Column<Channel>[] = [
   {
@@ -22,7 +22,7 @@ const COLUMNS: Column<Channel>[] = [
       </Named>
     ),
   },
-  { name: "Type", minor: true, cell: ({ type }) => CHANNEL_TYPES[type].label },
+  { name: "Type", minor: true, cell: ({ type }) => <TypeLabel type={type} /> },
   { name: "Waiting", as: "number", minor: true, cell: ({ queued }) => count(queued) },
   { name: "Last sent", minor: true, cell: ({ last_sent_at }) => <Time at={last_sent_at} otherwise="Never" /> },
   { name: "State", cell: (channel) => <ChannelState channel={channel} /> },

@@ -1,14 +1,13 @@
 import { z } from "zod";
 import { type Card, cardFor } from "../card.ts";
 import { type Driver, parseAnswer } from "../driver.ts";
-import { httpUrl } from "../fields.ts";
+import { type ValuesOf, webhookAddress } from "../fields.ts";
 import { escapeDiscord } from "../markup.ts";
 import { classifyHttp, type HttpAnswer, isSuccess, type Outcome, secondsToMs } from "../outcome.ts";
 import { secretsInUrl, siteOf } from "../redact.ts";
 import { joinPresent, shorten, shortenEscaped } from "../shorten.ts";
 
-export const discordFields = z.strictObject({ type: z.literal("discord"), url: httpUrl });
-export type DiscordConfig = z.infer<typeof discordFields>;
+const fields = { url: webhookAddress("The address of a channel's webhook.") };
 
 // Together these stay under the limit of 6,000 for all of a message's embeds.
 const LIMITS = { title: 256, author: 256, description: 4096, footer: 1024, thread: 100 };
@@ -51,7 +50,13 @@ function classify(answer: HttpAnswer, now: Date): Outcome {
   return { ...outcome, waitMs, result: body && status === 400 ? "rejected" : outcome.result };
 }
 
-export const discord: Driver<DiscordConfig> = {
+export const discord: Driver<ValuesOf<typeof fields>> = {
+  label: "Discord",
+  fields,
+  mainField: "url",
+  example: "https://discord.com/api/webhooks/…",
+  ownAddress: /^https:\/\/(\w+\.)?discord(app)?\.com\/api\/(v\d+\/)?webhooks\//i,
+
   concurrency: 1,
   describe: ({ url }) => siteOf(url),
   secrets: ({ url }) => secretsInUrl(url),

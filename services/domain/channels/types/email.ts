@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ChannelError } from "../channel-error.ts";
 import type { Driver, ServiceAddresses } from "../driver.ts";
+import type { ValuesOf } from "../fields.ts";
 import type { Outcome, Result } from "../outcome.ts";
 import { secretsInUrl } from "../redact.ts";
 import { layOutEmail } from "./email-layout.ts";
@@ -14,27 +15,35 @@ const address = z
   .max(254)
   .regex(/^[^\s\p{Cc}@<>(),;:"[\]\\]+@[\p{L}\p{N}.-]+$/u, "must be one email address, such as jo@example.com");
 
-export const emailFields = z.strictObject({
-  type: z.literal("email"),
-  to: address,
-  from: address.optional().describe("Only with `url`. By default, the user in `url` or else the recipient."),
-  url: z
-    .string()
-    .trim()
-    .max(2000)
-    .pipe(z.url({ protocol: /^smtps?$/, hostname: /./, error: SMTP_URL }))
-    // The URL parser checks a host only under the schemes that it knows.
-    .refine((url) => URL.canParse(url.replace(/^smtp/i, "http")), SMTP_URL)
-    .optional()
-    .describe("The SMTP server, if it is not the operator's."),
-});
-export type EmailConfig = z.infer<typeof emailFields>;
+const fields = {
+  to: { schema: address, label: "To", help: "The recipient.", option: "--to <address>" },
+  url: {
+    schema: z
+      .string()
+      .trim()
+      .max(2000)
+      .pipe(z.url({ protocol: /^smtps?$/, hostname: /./, error: SMTP_URL }))
+      // The URL parser checks a host only under the schemes that it knows.
+      .refine((url) => URL.canParse(url.replace(/^smtp/i, "http")), SMTP_URL)
+      .optional(),
+    label: "SMTP server",
+    help: "The SMTP server, as smtps://user:password@host, if it is not the operator's.",
+    option: "--url <url>",
+  },
+  from: {
+    schema: address.optional(),
+    label: "From",
+    help: "The sender, only with an SMTP server of your own. By default, that server's user or else the recipient.",
+    option: "--from <address>",
+  },
+};
+type EmailConfig = ValuesOf<typeof fields>;
 
 /** Gmail clips a message at about 100 kB, which this many usual alerts stay under. */
 const DIGEST_ALERTS = 50;
 
 /** The operator's server sends only under the operator's name, so that no tenant can borrow it to pose as another. */
-export function mailRoute({ to, from, url }: EmailConfig, { smtpUrl, smtpFrom }: ServiceAddresses) {
+function mailRoute({ to, from, url }: EmailConfig, { smtpUrl, smtpFrom }: ServiceAddresses) {
   if (from && !url) throw new ChannelError("invalid", "A sender can be chosen only together with an SMTP server");
   const server = url ?? smtpUrl;
   if (!server) throw new ChannelError("invalid", "Give an SMTP server's address, since SMTP_URL is not set");
@@ -78,6 +87,15 @@ function classify(failure: SmtpFailure, trusted: boolean): Outcome {
 }
 
 export const email: Driver<EmailConfig> = {
+  label: "Email",
+  fields,
+  mainField: "to",
+  example: "jo@example.com --url smtps://jo%40example.com:PASSWORD@mail.example.com",
+  complete(given, { addresses }) {
+    mailRoute(given, addresses);
+    return given;
+  },
+
   concurrency: 2,
   describe: ({ to }) => to,
   secrets: ({ url }) => (url ? secretsInUrl(url) : []),

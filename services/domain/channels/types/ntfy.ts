@@ -1,26 +1,51 @@
 import { z } from "zod";
 import { type Card, cardFor } from "../card.ts";
 import { type Driver, parseAnswer } from "../driver.ts";
-import { httpUrl } from "../fields.ts";
+import { httpUrl, type ValuesOf } from "../fields.ts";
 import { classifyHttp, type HttpAnswer, isSuccess, type Outcome } from "../outcome.ts";
 import { secretsInUrl, siteOf } from "../redact.ts";
 import { joinPresent, shorten } from "../shorten.ts";
 
-export const ntfyFields = z.strictObject({
-  type: z.literal("ntfy"),
-  topic: z
-    .string()
-    .trim()
-    .regex(/^[-\w]{1,64}$/, "must be 1 to 64 letters, digits, dashes or underscores"),
-  url: httpUrl.optional().describe("The server, if it is not the default one. It may hold a user and password."),
-  token: z
-    .string()
-    .trim()
-    .regex(/^[!-~]{1,200}$/, "must be an access token, such as tk_…")
-    .optional(),
-  priority: z.int().min(1).max(5).optional(),
-});
-export type NtfyConfig = z.infer<typeof ntfyFields>;
+const fields = {
+  topic: {
+    schema: z
+      .string()
+      .trim()
+      .regex(/^[-\w]{1,64}$/, "must be 1 to 64 letters, digits, dashes or underscores"),
+    label: "Topic",
+    help: "The topic. On a public server, whoever knows it can read it.",
+    option: "--topic <topic>",
+  },
+  url: {
+    schema: httpUrl.optional(),
+    label: "Server",
+    help: "The server, if it is not the default one. It may hold a user and password.",
+    option: "--url <url>",
+  },
+  token: {
+    schema: z
+      .string()
+      .trim()
+      .regex(/^[!-~]{1,200}$/, "must be an access token, such as tk_…")
+      .optional(),
+    label: "Access token",
+    help: "An access token, if the topic needs one.",
+    option: "--token <token>",
+  },
+  priority: {
+    schema: z.int().min(1).max(5).optional(),
+    label: "Priority",
+    help: "How urgent its messages are, from 1 to 5.",
+    option: "--priority <1-5>",
+    keepsDestination: true,
+  },
+};
+
+/** ntfy's apps show a topic as an address, with or without its scheme, so that is what people paste. */
+function splitAddress(pasted: Record<string, unknown>): Record<string, unknown> {
+  const [, scheme = "https://", server, topic] = /^(https?:\/\/)?(.+?)\/([^/]+)\/?$/.exec(String(pasted.topic)) ?? [];
+  return topic && !pasted.url ? { ...pasted, url: `${scheme}${server}/`, topic } : pasted;
+}
 
 // A message of 4,096 bytes would become an attachment, and the whole body may have 8,192, link included.
 const BYTE_LIMITS = { title: 1000, body: 2500, message: 4000 };
@@ -56,10 +81,19 @@ function classify(answer: HttpAnswer, now: Date): Outcome {
   return body && (status === 400 || status === 413) ? { ...outcome, result: "rejected" } : outcome;
 }
 
-export const ntfy: Driver<NtfyConfig> = {
+export const ntfy: Driver<ValuesOf<typeof fields>> = {
+  label: "ntfy",
+  fields,
+  mainField: "topic",
+  example: "a-topic-nobody-can-guess",
+  fromPasted: splitAddress,
+  // Posted to the topic's own address, the JSON would be shown as the message.
+  complete: (given) => ({ ...given, url: given.url?.replace(new RegExp(`(//.+/)${given.topic}/?$`), "$1") }),
+  // A new server is not told the old one's topic or token, or an edit would be a way to read them.
+  keptOnEdit: (config, changes) => ("url" in changes ? { priority: config.priority } : config),
+
   concurrency: 1,
   describe: ({ url }) => (url ? `a topic on ${siteOf(url)}` : "a topic on the default server"),
-  // On a public server, whoever knows the topic can read it.
   secrets: ({ topic, token, url }) => [topic, token, ...(url ? secretsInUrl(url) : [])],
   // The server's burst is 60. The rest is left for test messages.
   pace: () => ({ intervalMs: REFILL_MS, burst: 55 }),

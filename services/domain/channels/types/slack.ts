@@ -1,14 +1,12 @@
-import { z } from "zod";
 import { type Card, cardFor } from "../card.ts";
 import type { Driver } from "../driver.ts";
-import { httpUrl } from "../fields.ts";
+import { type ValuesOf, webhookAddress } from "../fields.ts";
 import { escapeSlack } from "../markup.ts";
 import { classifyHttp, type HttpAnswer, type Outcome } from "../outcome.ts";
 import { secretsInUrl, siteOf } from "../redact.ts";
 import { joinPresent, shortenEscaped } from "../shorten.ts";
 
-export const slackFields = z.strictObject({ type: z.literal("slack"), url: httpUrl });
-export type SlackConfig = z.infer<typeof slackFields>;
+const fields = { url: webhookAddress("The address of an incoming webhook.") };
 
 const HEADER_LIMIT = 150;
 const TEXT_LIMIT = 3000;
@@ -61,7 +59,13 @@ function classify(answer: HttpAnswer, now: Date): Outcome {
   return { ...outcome, result: "gone", error: `${error}. Make a new incoming webhook in Slack, and give its address` };
 }
 
-export const slack: Driver<SlackConfig> = {
+export const slack: Driver<ValuesOf<typeof fields>> = {
+  label: "Slack",
+  fields,
+  mainField: "url",
+  example: "https://hooks.slack.com/services/…",
+  ownAddress: /^https:\/\/hooks\.slack\.com\/services\//i,
+
   concurrency: 1,
   describe: ({ url }) => siteOf(url),
   secrets: ({ url }) => secretsInUrl(url),

@@ -3,7 +3,7 @@ import { ChannelError } from "../channel-error.ts";
 import { type Outbound, parseAnswer } from "../driver.ts";
 import { isSuccess } from "../outcome.ts";
 import { redact } from "../redact.ts";
-import { callBot, classifyTelegram, tokenSecrets } from "./telegram.ts";
+import { callBot, classifyTelegram, tokenSecrets } from "./telegram-api.ts";
 
 const event = z
   .object({

@@ -1,41 +1,51 @@
 import { z } from "zod";
 import { alertCard, type Card, cardFor } from "../card.ts";
-import { type Driver, type Outbound, parseAnswer } from "../driver.ts";
+import type { Driver } from "../driver.ts";
+import type { ValuesOf } from "../fields.ts";
 import { escapeHtml } from "../markup.ts";
 import type { Alert, Message } from "../message.ts";
-import { classifyHttp, type HttpAnswer, isSuccess, type Outcome, secondsToMs } from "../outcome.ts";
 import { joinPresent, shorten } from "../shorten.ts";
+import { callBot, classifyTelegram, tokenSecrets } from "./telegram-api.ts";
+import { findTelegramChat } from "./telegram-chats.ts";
 
 const CHAT = "must be a chat's number, or a public channel's @name";
 
-export const telegramFields = z.strictObject({
-  type: z.literal("telegram"),
-  token: z
-    .string()
-    .trim()
-    .regex(/^\d{1,20}:[\w-]{1,200}$/, "must be a bot token as @BotFather gives it: digits, a colon, then letters"),
-  chat_id: z
-    .union(
-      [
-        z.int(),
-        z
-          .string()
-          .trim()
-          .regex(/^(-?\d{1,16}|@\w{4,32})$/, CHAT),
-      ],
-      CHAT,
-    )
-    .optional()
-    .describe("Without it, the one chat that has written to the bot lately is used."),
-  thread_id: z.int().positive().optional().describe("A topic of a forum group."),
-});
+const fields = {
+  token: {
+    schema: z
+      .string()
+      .trim()
+      .regex(/^\d{1,20}:[\w-]{1,200}$/, "must be a bot token as @BotFather gives it: digits, a colon, then letters"),
+    label: "Bot token",
+    help: "The bot's token, from @BotFather.",
+    option: "--token <token>",
+  },
+  chat_id: {
+    schema: z
+      .union(
+        [
+          z.int(),
+          z
+            .string()
+            .trim()
+            .regex(/^(-?\d{1,16}|@\w{4,32})$/, CHAT),
+        ],
+        CHAT,
+      )
+      .optional(),
+    label: "Chat id",
+    help: "The chat's id or @name. Without it, the one chat that has written to the bot lately is used.",
+    option: "--chat <id>",
+  },
+  thread_id: {
+    schema: z.int().positive().optional(),
+    label: "Thread id",
+    help: "A topic of a forum group.",
+    option: "--thread <id>",
+  },
+};
 
-export interface TelegramConfig {
-  type: "telegram";
-  token: string;
-  chat_id: string;
-  thread_id?: number;
-}
+type Given = ValuesOf<typeof fields>;
 
 // Telegram allows 4,096 characters without markup, 32,768 bytes with it, and 100 links or styled spans.
 // The heading of a digest takes a little of each.
@@ -88,44 +98,16 @@ function render(message: Message) {
   };
 }
 
-const refusal = z.object({
-  ok: z.literal(false),
-  description: z.string().optional(),
-  parameters: z.object({ retry_after: z.number().optional(), migrate_to_chat_id: z.int().optional() }).optional(),
-});
+export const telegram: Driver<Given & { chat_id: string }, Given> = {
+  label: "Telegram",
+  fields,
+  mainField: "token",
+  example: "123456:BOT-TOKEN --digest",
+  complete: async (given, outbound) => ({
+    ...given,
+    chat_id: String(given.chat_id ?? (await findTelegramChat(outbound, given.token))),
+  }),
 
-const LOST_CHAT =
-  /(chat|thread) not found|deactivated|rights|CHAT_(WRITE_FORBIDDEN|RESTRICTED|ADMIN_REQUIRED)|CHANNEL_PRIVATE|PEER_ID_INVALID|TOPIC_(CLOSED|DELETED)/i;
-
-const ADVICE: Record<number, string> = {
-  400: "Check the chat id, and that the bot has been started in that chat, or added to it with the right to write",
-  401: "The bot token is wrong or was revoked: @BotFather shows the current one",
-  403: "Unblock the bot, or add it to the chat again",
-  404: "The bot token is wrong: @BotFather shows the current one",
-};
-
-export function classifyTelegram(answer: HttpAnswer, now: Date): Outcome {
-  const { status } = answer;
-  const body = isSuccess(answer) ? undefined : parseAnswer(refusal, answer);
-  const error = joinPresent([`Telegram answered ${status}`, body?.description ?? null], ": ");
-  const outcome = classifyHttp(answer, now, error);
-  if (!body) return outcome;
-  const { retry_after, migrate_to_chat_id } = body.parameters ?? {};
-  if (migrate_to_chat_id) return { ...outcome, result: "throttled", waitMs: 0, movedToChat: `${migrate_to_chat_id}` };
-  if (status === 400 && !LOST_CHAT.test(error)) return { ...outcome, result: "rejected" };
-  if (status in ADVICE) return { ...outcome, result: "gone", error: `${error}. ${ADVICE[status]}` };
-  return { ...outcome, waitMs: secondsToMs(retry_after) ?? outcome.waitMs };
-}
-
-export function callBot({ transport, addresses }: Outbound, token: string, method: string, parameters: object) {
-  const url = `${addresses.telegramUrl.replace(/\/+$/, "")}/bot${token}/${method}`;
-  return transport.post(url, JSON.stringify(parameters));
-}
-
-/** The part after the colon is the secret; the bot's number before it is public. */
-export const tokenSecrets = (token: string) => [token, token.slice(token.indexOf(":") + 1)];
-
-export const telegram: Driver<TelegramConfig> = {
   concurrency: 1,
   describe: ({ chat_id }) => `chat ${chat_id}`,
   secrets: ({ token }) => tokenSecrets(token),

@@ -1,33 +1,44 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { z } from "zod";
 import type { Driver } from "../driver.ts";
-import { httpUrl } from "../fields.ts";
+import { type ValuesOf, webhookAddress } from "../fields.ts";
 import type { Message } from "../message.ts";
 import { classifyHttp } from "../outcome.ts";
 import { secretsInUrl, siteOf } from "../redact.ts";
 
 const KEY_PREFIX = "whsec_";
+const KEY_OVERLAP_MS = 24 * 3_600_000;
 
-export const webhookFields = z.strictObject({
-  type: z.literal("webhook"),
-  url: httpUrl,
-  secret: z
-    .string()
-    .trim()
-    .regex(/^whsec_[A-Za-z0-9+/]{32,86}={0,2}$/, "must be whsec_ followed by 24 to 64 bytes in base64")
-    .optional()
-    .describe("The signing key. Without it one is made, and shown once."),
-});
+const fields = {
+  url: webhookAddress("Each alert is posted to this address as signed JSON."),
+  secret: {
+    schema: z
+      .string()
+      .trim()
+      .regex(/^whsec_[A-Za-z0-9+/]{32,86}={0,2}$/, "must be whsec_ followed by 24 to 64 bytes in base64")
+      .optional(),
+    label: "Signing key",
+    help: "The signing key, which starts with whsec_. Without it one is made, and shown once.",
+    option: "--secret <key>",
+    keepsDestination: true,
+    whenRemoved: "Null makes a new signing key. The old one signs too for a day.",
+  },
+};
 
 export interface WebhookConfig {
-  type: "webhook";
   url: string;
   secret: string;
   /** After a change of key the old one signs too for a while, so the receiver can switch without a gap. */
   retiring?: { secret: string; until: number };
 }
 
-export const newSigningKey = () => `${KEY_PREFIX}${randomBytes(32).toString("base64")}`;
+const newSigningKey = () => `${KEY_PREFIX}${randomBytes(32).toString("base64")}`;
+
+function retireOldKey(before: WebhookConfig, after: WebhookConfig, now: Date): WebhookConfig {
+  const retiring =
+    before.secret === after.secret ? before.retiring : { secret: before.secret, until: now.getTime() + KEY_OVERLAP_MS };
+  return { ...after, retiring };
+}
 
 function eventOf(message: Message) {
   switch (message.type) {
@@ -52,7 +63,20 @@ function sign(config: WebhookConfig, id: string, body: string, now: Date): Recor
   return { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": signatures.join(" ") };
 }
 
-export const webhook: Driver<WebhookConfig> = {
+export const webhook: Driver<WebhookConfig, ValuesOf<typeof fields>> = {
+  label: "Webhook",
+  fields,
+  mainField: "url",
+  example: "https://example.com/hooks/freshet",
+  complete: ({ url, secret = newSigningKey() }) => ({ url, secret }),
+  keptOnEdit: ({ url, secret }) => ({ url, secret }),
+  afterEdit: retireOldKey,
+  madeSecret: (given, { secret }) => (given.secret ? undefined : secret),
+  adviseOnTest: (status) =>
+    status === 400 || status === 401 || status === 403
+      ? "If it checks signatures, give the key that it expects as the secret."
+      : undefined,
+
   concurrency: 32,
   describe: ({ url }) => siteOf(url),
   secrets: ({ url, secret }) => [...secretsInUrl(url), secret],

@@ -51,7 +51,7 @@ it.each([
   [{ type: "pigeon" }, /^type: /],
   [{ type: "webhook", url: "example.com/hook" }, /^url: .*http/],
   [{ type: "webhook", url: "https://example.com", secret: "short" }, /^secret: .*whsec_/],
-  [{ type: "webhook", url: "https://example.com", digest_minutes: 10 }, /only Telegram and email/],
+  [{ type: "webhook", url: "https://example.com", digest_minutes: 10 }, /only telegram and email/],
   [{ type: "webhook", url: "https://example.com", name: "12" }, /^name: .*digits/],
   [{ type: "webhook", url: "https://hooks.slack.com/services/T0/B0/x" }, /type slack, not webhook/],
   [{ type: "slack", url: "https://discord.com/api/webhooks/1/x" }, /type discord, not slack/],
@@ -136,4 +136,18 @@ it("hides one tenant's channels and deliveries from another", async () => {
     expect((await other.api(method, path, body)).status, `${method} ${path}`).toBe(404);
   }
   expect([...(await other.list("/channels")), ...(await other.list(`/deliveries?channel_id=${id}`))]).toEqual([]);
+});
+
+it("lists each type of channel with the fields that a form asks for", async () => {
+  const { data } = (await pipeline.api("GET", "/api/v1/channel-types")).body;
+  expect(data.map(({ type }) => type)).toEqual(CHANNEL_TYPES);
+  expect(data.find(({ type }) => type === "telegram")).toMatchObject({
+    label: "Telegram",
+    has_digests: true,
+    fields: [
+      { name: "token", label: "Bot token", required: true, is_number: false },
+      { name: "chat_id", required: false, is_number: false },
+      { name: "thread_id", required: false, is_number: true },
+    ],
+  });
 });

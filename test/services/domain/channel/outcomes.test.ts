@@ -30,7 +30,7 @@ it.each([
     400,
     {},
     telegram("upgraded", { migrate_to_chat_id: -1009876543210 }),
-    { movedToChat: "-1009876543210" },
+    { movedTo: { chat_id: "-1009876543210" } },
   ],
   ["telegram", 400, {}, telegram("Bad Request: have no rights to send a message"), { result: "gone" }],
   ["telegram", 400, {}, telegram("Bad Request: CHAT_WRITE_FORBIDDEN"), { result: "gone" }],
