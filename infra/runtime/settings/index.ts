@@ -1,11 +1,10 @@
 import type { z } from "zod";
 import { Misconfigured } from "../errors.ts";
+import { matcherSettings, notifierSettings } from "./alerting.ts";
 import { coreSettings } from "./core.ts";
 import type { Setting } from "./declare.ts";
 import { fetcherSettings } from "./fetcher.ts";
 import { kafkaSettings } from "./kafka.ts";
-import { matcherSettings } from "./matcher.ts";
-import { notifierSettings } from "./notifier.ts";
 
 export const SETTING_GROUPS: Record<string, Record<string, Setting>> = {
   General: coreSettings,

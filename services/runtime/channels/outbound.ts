@@ -1,9 +1,28 @@
+import type { SendMailOptions } from "nodemailer";
 import type { SealedConfig } from "../../../db/channels/channels.ts";
-import { createMessageTransport } from "../../../infra/messaging/transport.ts";
+import type { HttpClient } from "../../../infra/http/client.ts";
 import type { SecretBox } from "../../../infra/runtime/secrets.ts";
 import { type ChannelConfig, driverFor } from "../../domain/channels/channel.ts";
 import type { Outbound } from "../../domain/channels/driver.ts";
 import type { Context } from "../context.ts";
+
+/** How channels reach the network. Every address passes the guard, except the operator's own mail server. */
+export function createMessageTransport(http: HttpClient, timeoutMs: number) {
+  return {
+    async post(url: string, json: string, extraHeaders?: Record<string, string>) {
+      const headers = { "content-type": "application/json", ...extraHeaders };
+      const answer = await http.post(url, { body: json, headers, timeoutMs });
+      return { status: answer.status, headers: answer.headers, text: answer.wire.toString() };
+    },
+
+    async mail(server: { url: string; trusted: boolean }, mail: SendMailOptions) {
+      // nodemailer is slow to load, and most installations never send mail.
+      const { sendMail } = await import("../../../infra/messaging/smtp.ts");
+      const resolve = async (host: string) => (server.trusted ? host : http.resolve(host));
+      await sendMail(server.url, mail, { resolve, timeoutMs });
+    },
+  };
+}
 
 /** The way out to channels, which the notifier and the API's test messages share. */
 export function outboundOf({ http, settings }: Context): Outbound {

@@ -13,10 +13,9 @@ import { plain } from "../../plain.ts";
 import { writeOut } from "../../stdout.ts";
 import { openContext } from "../../wiring/context.ts";
 import { prepareDatabase } from "../../wiring/prepare-database.ts";
-import { restoreBackup } from "./backup.ts";
 import { check } from "./check.ts";
 import type { Progress } from "./log-reader.ts";
-import { assertServicesStopped, assertTopicsReadable } from "./preconditions.ts";
+import { assertServicesStopped, assertTopicsReadable, restoreBackup } from "./prepare.ts";
 import { rebuild } from "./rebuild.ts";
 import { type Keeper, withServers } from "./servers.ts";
 

@@ -1,9 +1,9 @@
 import { afterAll, afterEach, beforeEach } from "vitest";
 import { createHttpClient } from "../../../../infra/http/client.ts";
-import { createMessageTransport } from "../../../../infra/messaging/transport.ts";
 import { type ChannelType, send } from "../../../../services/domain/channels/channel.ts";
 import type { Outbound } from "../../../../services/domain/channels/driver.ts";
 import type { Content } from "../../../../services/domain/channels/message.ts";
+import { createMessageTransport } from "../../../../services/runtime/channels/outbound.ts";
 import { aMessage } from "../../../support/channels/messages.ts";
 import { startMockServices } from "../../../support/channels/services.ts";
 
