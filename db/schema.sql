@@ -115,7 +115,7 @@ CREATE TABLE dead_letters (
   CHECK (length(error) <= 2000),
   CHECK (octet_length(payload) <= 8192),
   PRIMARY KEY (id),
-  UNIQUE (topic, partition, "offset")
+  UNIQUE (topic, partition, "offset", stage)
 );
 CREATE INDEX dead_letters_by_stage ON dead_letters USING btree (tenant_id, stage, id) INCLUDE (failed_at);
 

@@ -10,7 +10,7 @@ import { type Column, Named, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 import { ChannelForm } from "./channel-form.tsx";
 import { ChannelState, SendTest } from "./channel-state.tsx";
-import { TypeLabel } from "./channel-types.tsx";
+import { TypeLabel, useChannelTypes } from "./channel-types.tsx";
 
 const COLUMNS: Column<Channel>[] = [
   {
@@ -38,6 +38,8 @@ const COLUMNS: Column<Channel>[] = [
 ];
 
 export function ChannelsPage() {
+  // Loaded ahead, so that the dialog opens with a field to focus.
+  useChannelTypes();
   const answer = api.useInfiniteQuery("get", "/api/v1/channels", {}, livePages());
   const add = (
     <DialogAction label="Add a channel" icon={Plus} look="primary">
