@@ -43,13 +43,14 @@ const LISTS = {
 
 /** What changes by itself, as time passes or a key is used. */
 const DRIFTING = ["avg_items_per_day", "last_used_at"];
-/** What each attempt changes in a delivery that is being retried. */
-const ATTEMPTED = ["attempts", "next_attempt_at", "log"];
+/** What each attempt writes anew, in a delivery that is being retried and in its channel. */
+const ATTEMPTED = ["attempts", "next_attempt_at", "log", "last_error"];
+const isBeingTried = ({ status, queued }) => status === "retrying" || (status === "active" && queued > 0);
 
 function steady(value) {
   if (Array.isArray(value)) return value.map(steady);
   if (typeof value !== "object" || value === null) return value;
-  const moving = value.status === "retrying" ? [...DRIFTING, ...ATTEMPTED] : DRIFTING;
+  const moving = isBeingTried(value) ? [...DRIFTING, ...ATTEMPTED] : DRIFTING;
   const fields = Object.entries(value).filter(([name]) => !moving.includes(name));
   return Object.fromEntries(fields.map(([name, field]) => [name, steady(field)]));
 }

@@ -145,7 +145,7 @@ export async function fill(freshet, web, receivers) {
   web.publish("valley", "weir-copy", "The valley hears of a flood", { link: `${web.linkOf("weir")}?utm_source=rss` });
   web.publish("harbour", "port", TITLES.ferryWaiting);
   await poll(freshet, Object.values(sources));
-  await until(async () => (await harbour.list("/deliveries?status=retrying")).length > 0);
+  await until(async () => (await harbour.list("/deliveries?status=pending")).length === 0);
 
   await operator.delete(`/sources/${removed.id}`);
   await operator.post(`/sources/${erased.id}/erase`);

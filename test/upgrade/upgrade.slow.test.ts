@@ -21,6 +21,10 @@ const newFolder = temporaryFolders();
 const distinct = (rows, field) => new Set(rows.map((row) => row[field]));
 const changesIn = (decoded) => Object.values<any>(decoded).flatMap((r) => (r.topic === "changes" && r.value) || []);
 
+test("a release that the clone's history lacks is a failure that says what to do", async () => {
+  await expect(buildRelease({ version: "0.0.1", commit: "1".repeat(40) })).rejects.toThrow(/0\.0\.1.*--unshallow/);
+});
+
 // The tests share one upgraded folder, and go from those that only read it to those that change it.
 describe.each(RELEASES)("a data folder of release $version", (release) => {
   const [data, exported] = [newFolder(), newFolder()];
