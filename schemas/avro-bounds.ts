@@ -1,5 +1,6 @@
 // avsc believes the count in front of an array or a map, and notices that the bytes ran out only after it has made that
-// many elements. A corrupt value of ten bytes would fill the heap, so these readers check first.
+// many elements. A corrupt value of ten bytes would fill the heap, so these types check first. They are
+// subclasses, because a program that imports freshet may share its copy of avsc.
 import avsc from "avsc";
 
 interface Tap {
@@ -38,5 +39,17 @@ function readMap(this: { valuesType: Element }, tap: Tap): Record<string, unknow
   return Object.fromEntries(entries);
 }
 
-Object.assign(avsc.types.ArrayType.prototype, { _read: readArray, _skip: readArray });
-Object.assign(avsc.types.MapType.prototype, { _read: readMap, _skip: readMap });
+class BoundedArray extends avsc.types.ArrayType {}
+class BoundedMap extends avsc.types.MapType {}
+Object.assign(BoundedArray.prototype, { _read: readArray, _skip: readArray });
+Object.assign(BoundedMap.prototype, { _read: readMap, _skip: readMap });
+
+/** avsc's `typeHook`. A writer's schema needs it as much as a reader's, since it skips the fields that the reader lacks. */
+export function boundLists(schema: avsc.Schema, options: avsc.ForSchemaOptions): avsc.Type | undefined {
+  const { type } = schema as { type?: unknown };
+  if (type === "array") return new BoundedArray(schema, options);
+  return type === "map" ? new BoundedMap(schema, options) : undefined;
+}
+
+export const boundedType = (schemaText: string) =>
+  avsc.Type.forSchema(JSON.parse(schemaText), { typeHook: boundLists });

@@ -1,5 +1,5 @@
-import avsc from "avsc";
-import "./avro-bounds.ts";
+import type avsc from "avsc";
+import { boundedType } from "./avro-bounds.ts";
 import { CATALOG, currentVersion, schemaText } from "./catalog.ts";
 import type { Records, SchemaName } from "./records.ts";
 
@@ -8,7 +8,7 @@ export type SchemaIds = Record<SchemaName, number>;
 export interface SchemaRegistry {
   /** The id under which each of today's schemas is written. */
   ids: SchemaIds;
-  /** The schema that has this id, or undefined if there is none. */
+  /** The schema that has this id, built with `boundLists`, or undefined if there is none. */
   lookUp(id: number): Promise<avsc.Type | undefined>;
 }
 
@@ -23,7 +23,7 @@ const HEADER_BYTES = 5;
 const types = new Map<SchemaName, avsc.Type>();
 
 export function avroType(name: SchemaName): avsc.Type {
-  const type = types.get(name) ?? avsc.Type.forSchema(JSON.parse(schemaText(currentVersion(name))));
+  const type = types.get(name) ?? boundedType(schemaText(currentVersion(name)));
   types.set(name, type);
   return type;
 }
@@ -32,7 +32,7 @@ export const builtInRegistry: SchemaRegistry = {
   ids: Object.fromEntries(CATALOG.map(({ name, id }) => [name, id])) as SchemaIds,
   async lookUp(id) {
     const version = CATALOG.find((candidate) => candidate.id === id);
-    return version && avsc.Type.forSchema(JSON.parse(schemaText(version)));
+    return version && boundedType(schemaText(version));
   },
 };
 

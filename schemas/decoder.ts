@@ -1,4 +1,4 @@
-import avsc from "avsc";
+import { boundedType } from "./avro-bounds.ts";
 import { builtInRegistry, createCodec, type SchemaIds, type SchemaRegistry } from "./codec.ts";
 import type { Details } from "./item.ts";
 import { DETAILS_HEADER } from "./item-record.ts";
@@ -35,7 +35,7 @@ function remoteRegistry(url: string, headers: DecoderOptions["headers"]): Schema
       if (response.status === 404) return undefined;
       if (!response.ok) throw new Error(`The schema registry answered ${response.status} for schema ${id}`);
       const { schema } = (await response.json()) as { schema: string };
-      return avsc.Type.forSchema(JSON.parse(schema));
+      return boundedType(schema);
     },
   };
 }

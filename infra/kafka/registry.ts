@@ -1,6 +1,7 @@
 import { Agent } from "node:https";
 import type { SchemaRegistry as ConfluentClient } from "@kafkajs/confluent-schema-registry";
 import type avsc from "avsc";
+import { boundLists } from "../../schemas/avro-bounds.ts";
 import { CATALOG, currentVersion, schemaText } from "../../schemas/catalog.ts";
 import { builtInRegistry, type SchemaIds, type SchemaRegistry } from "../../schemas/codec.ts";
 import { Misconfigured, messageOf, Unavailable } from "../runtime/errors.ts";
@@ -45,7 +46,9 @@ export async function connectRegistry(settings: Settings): Promise<SchemaRegistr
   if (!settings.SCHEMA_REGISTRY_URL) return builtInRegistry;
   // It loads Protobuf and JSON Schema support as well, which most runs never need to wait for.
   const confluent = await import("@kafkajs/confluent-schema-registry");
-  const client = new confluent.SchemaRegistry(clientOptions(settings, settings.SCHEMA_REGISTRY_URL));
+  const client = new confluent.SchemaRegistry(clientOptions(settings, settings.SCHEMA_REGISTRY_URL), {
+    [confluent.SchemaType.AVRO]: { typeHook: boundLists },
+  });
 
   const ids: Partial<SchemaIds> = {};
   for (const name of new Set(CATALOG.map((version) => version.name))) {
