@@ -1,8 +1,11 @@
 // Addresses in plain text: one on each line, or in a column of a spreadsheet.
+import Papa from "papaparse";
 import { looksLikeFeedAddress, siteOf } from "./address.ts";
 import { ListError, type Outline } from "./outline.ts";
 
 const SEPARATORS = ["\t", ";", ","];
+/** A separator that no list holds. */
+const ONE_COLUMN = "\0";
 const HEADER_WITHIN = 20;
 const LINES_IN_CELL = 50;
 
@@ -23,10 +26,11 @@ const namesFeed = (address: string) => URL.canParse(address) && looksLikeFeedAdd
 const untitled = (address: string): Outline => ({ address, title: null, tags: [] });
 
 function cellsOf(line: string, separator: string): string[] {
-  const cell = new RegExp(`${separator}(?: *"([^"]*(?:""[^"]*)*)"|([^${separator}]*))`, "g");
-  return Array.from((separator + line).matchAll(cell), ([, quoted, bare = ""]) =>
-    (quoted?.replaceAll('""', '"') ?? bare).trim(),
-  );
+  // People type a space before an opening quote, where CSV allows none.
+  const tight = line.replace(new RegExp(`(^|${separator}) +(?="[^"])`, "g"), "$1").trimEnd();
+  const { data, errors } = Papa.parse<string[]>(tight, { delimiter: separator, newline: "\n" });
+  // Quotes that enclose no whole cell are part of the text, as in a title that begins with a quotation.
+  return (errors.length > 0 ? line.split(separator) : (data[0] ?? [])).map((cell) => cell.trim());
 }
 
 /** What stands around an address, as in Markdown, is no part of it. */
@@ -74,7 +78,7 @@ function separatorOf(lines: string[]): string | undefined {
 function findHeader(lines: string[]) {
   for (const [index, line] of lines.slice(0, HEADER_WITHIN).entries()) {
     if (line.includes("://")) return undefined;
-    const separator = SEPARATORS.find((one) => line.includes(one)) ?? "\n";
+    const separator = SEPARATORS.find((one) => line.includes(one)) ?? ONE_COLUMN;
     const headings = cellsOf(line, separator);
     const addresses = ADDRESS_HEADINGS.flatMap((heading) =>
       headings.flatMap((name, column) => (name.length < 50 && heading.test(name) ? column : [])),
