@@ -1,15 +1,10 @@
-import { ByteWriter, type SchemaElement } from "hyparquet-writer";
-import { writeMetadata } from "hyparquet-writer/src/metadata.js";
+import { ByteWriter, type ColumnSource, ParquetWriter, type SchemaElement } from "hyparquet-writer";
+import { compressSync } from "snappy";
 import type { CopiedRows } from "../../../../db/export/copy-out.ts";
-import type { Columns, ColumnType } from "../../../../db/export/datasets.ts";
-import { encodePage, type Page } from "./parquet-page.ts";
+import { type Columns, type ColumnType, isText } from "../../../../db/export/datasets.ts";
 
-type RowGroup = Parameters<typeof writeMetadata>[1]["row_groups"][number];
-
-const MAGIC = Buffer.from("PAR1");
-// One row group, compressed, is what is held in memory.
-const GROUP_ROWS = 100_000;
-const GROUP_BYTES = 16_000_000;
+// One row group, uncompressed, is what is held in memory. Larger ones are slower to write, and smaller ones to read.
+const GROUP_BYTES = 8_000_000;
 
 const TEXT = { type: "BYTE_ARRAY", converted_type: "UTF8", logical_type: { type: "STRING" } } as const;
 const SCALARS: Record<Exclude<ColumnType, "list">, Partial<SchemaElement>> = {
@@ -34,87 +29,71 @@ function elementsOf([name, type]: [string, ColumnType]): SchemaElement[] {
   ];
 }
 
-/** One column of one row group. */
-interface Chunk {
-  name: string;
-  type: ColumnType;
-  pages: Page[];
+/** Text stays the UTF-8 that PostgreSQL sent. */
+function valuesOf(group: CopiedRows[], column: number, type: ColumnType): unknown[] {
+  const values: unknown[] = [];
+  for (const rows of group) {
+    const { buffer, byteOffset } = rows.bytes;
+    for (let row = 0; row < rows.length; row++) {
+      const cell = rows.cell(row, column);
+      const size = rows.size(cell);
+      if (size < 0) values.push(null);
+      else if (type === "list") values.push(JSON.parse(rows.text(cell)));
+      else if (isText(type)) values.push(new Uint8Array(buffer, byteOffset + cell, size));
+      else values.push(type === "int" ? rows.number(cell) : rows.bytes.readBigInt64BE(cell));
+    }
+  }
+  return values;
 }
 
-const total = (pages: Page[], pick: (page: Page) => number) => pages.reduce((sum, page) => sum + pick(page), 0);
-const storedBytes = (pages: Page[]) => total(pages, ({ header, body }) => header.length + body.length);
-const uncompressedBytes = (pages: Page[]) => BigInt(total(pages, (page) => page.uncompressedBytes));
-
-/** Lets a reader skip the row groups outside a period or a range of ids. */
-function statisticsOf({ type, pages }: Chunk) {
-  const min = Math.min(...pages.map(({ statistics }) => statistics.min));
-  const max = Math.max(...pages.map(({ statistics }) => statistics.max));
-  const null_count = BigInt(total(pages, ({ statistics }) => statistics.nulls));
-  const cell = type === "int" ? Number : BigInt;
-  return min <= max ? { min_value: cell(min), max_value: cell(max), null_count } : undefined;
-}
-
-function describeChunk(chunk: Chunk, offset: number): RowGroup["columns"][number] {
-  const { name, type, pages } = chunk;
-  const path = elementsOf([name, type]);
+function columnOf(group: CopiedRows[], [name, type]: [string, ColumnType], column: number): ColumnSource {
   return {
-    file_offset: BigInt(offset),
-    meta_data: {
-      type: path.at(-1)?.type ?? TEXT.type,
-      encodings: ["PLAIN", "RLE"],
-      path_in_schema: path.map((element) => element.name),
-      codec: "SNAPPY",
-      num_values: BigInt(total(pages, (page) => page.values)),
-      total_uncompressed_size: uncompressedBytes(pages),
-      total_compressed_size: BigInt(storedBytes(pages)),
-      data_page_offset: BigInt(offset),
-      statistics: statisticsOf(chunk),
+    name,
+    // Made when the writer asks, so that only one column's values are alive at a time.
+    get data() {
+      return valuesOf(group, column, type);
     },
+    // After compression, dictionaries save too little to pay for the search for repeats.
+    encoding: "PLAIN",
+    // They let a reader skip the row groups outside a period or a range of ids.
+    statistics: !isText(type),
+    offsetIndex: false,
   };
 }
 
-/** Each batch adds a page to every column. */
-async function* groupsOf(columns: Columns, batches: AsyncIterable<CopiedRows>) {
-  const begin = () => ({
-    rows: 0,
-    chunks: Object.entries(columns).map(([name, type]): Chunk => ({ name, type, pages: [] })),
-  });
-  let group = begin();
+async function* groupsOf(batches: AsyncIterable<CopiedRows>): AsyncGenerator<CopiedRows[]> {
+  let group: CopiedRows[] = [];
   for await (const batch of batches) {
-    for (const [column, { type, pages }] of group.chunks.entries()) pages.push(encodePage(batch, column, type));
-    group.rows += batch.length;
-    if (group.rows < GROUP_ROWS && storedBytes(group.chunks.flatMap(({ pages }) => pages)) < GROUP_BYTES) continue;
+    group.push(batch);
+    if (group.reduce((bytes, { end }) => bytes + end, 0) < GROUP_BYTES) continue;
     yield group;
-    group = begin();
+    group = [];
   }
-  if (group.rows > 0) yield group;
+  if (group.length > 0) yield group;
+}
+
+/** Empties the writer's buffer. Its `offset` goes on counting from the start of the file. */
+function take(writer: ByteWriter): Uint8Array {
+  const bytes = new Uint8Array(writer.getBuffer());
+  writer.index = 0;
+  return bytes;
 }
 
 export async function* toParquet(columns: Columns, batches: AsyncIterable<CopiedRows>): AsyncGenerator<Uint8Array> {
-  yield MAGIC;
-  let offset = MAGIC.length;
-  const row_groups: RowGroup[] = [];
-  for await (const { rows, chunks } of groupsOf(columns, batches)) {
-    const total_byte_size = uncompressedBytes(chunks.flatMap(({ pages }) => pages));
-    const group: RowGroup = { columns: [], num_rows: BigInt(rows), total_byte_size };
-    for (const chunk of chunks) {
-      group.columns.push(describeChunk(chunk, offset));
-      offset += storedBytes(chunk.pages);
-      yield Buffer.concat(chunk.pages.flatMap(({ header, body }) => [header, body]));
-    }
-    row_groups.push(group);
-  }
-
   const entries = Object.entries(columns);
-  const footer = new ByteWriter();
-  writeMetadata(footer, {
-    version: 1,
-    created_by: "freshet",
+  const writer = new ByteWriter();
+  const file = new ParquetWriter({
+    writer,
     schema: [{ name: "root", num_children: entries.length }, ...entries.flatMap(elementsOf)],
-    num_rows: row_groups.reduce((sum, group) => sum + group.num_rows, 0n),
-    row_groups,
-    metadata_length: 0,
+    // The native compressor is quicker than the one that the writer brings.
+    compressors: { SNAPPY: (page) => compressSync(page, { copyOutputData: true }) },
+    createdBy: "freshet",
   });
-  yield footer.getBytes();
-  yield MAGIC;
+  for await (const group of groupsOf(batches)) {
+    const columnData = entries.map((entry, column) => columnOf(group, entry, column));
+    await file.write({ columnData, rowGroupSize: Number.POSITIVE_INFINITY });
+    yield take(writer);
+  }
+  await file.finish();
+  yield take(writer);
 }
