@@ -3,7 +3,7 @@ import kafkajs, { type Kafka, type KafkaMessage } from "kafkajs";
 import type { IncomingRecord, Topic } from "../../schemas/topics.ts";
 import type { Logger } from "../runtime/log.ts";
 import { requireSetting, type Settings } from "../runtime/settings/index.ts";
-import "./sockets.ts";
+import "./patches/index.ts";
 import { saslOptions } from "./sasl.ts";
 import { secureContextFor } from "./tls.ts";
 
@@ -25,7 +25,7 @@ export function createClient(settings: Settings, log: Logger): Client {
     ssl: usesTls && { secureContext },
     sasl,
     connectionTimeout: 5000,
-    // sockets.ts enforces this, as a limit on silence.
+    // patches/silent-socket.ts enforces this, as a limit on silence.
     requestTimeout: 10_000,
     enforceRequestTimeout: false,
     // Callers wait out an outage themselves, and can be stopped meanwhile; kafkajs's own retries cannot.

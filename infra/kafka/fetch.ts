@@ -1,7 +1,7 @@
 import kafkajs, { type Cluster } from "kafkajs";
 import type { IncomingRecord } from "../../schemas/topics.ts";
 import { toIncoming } from "./client.ts";
-import { committedFrom, type FetchedPartition } from "./fetched-batches.ts";
+import { committedFrom, type FetchedPartition } from "./committed-records.ts";
 
 export interface FetchRequest {
   topic: string;

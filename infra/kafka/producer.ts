@@ -14,7 +14,7 @@ import type { Client } from "./client.ts";
 import { openCluster } from "./cluster.ts";
 import { lazyConnection } from "./connection.ts";
 import { leadersOf } from "./fetch.ts";
-import { produceBatches } from "./produce-request.ts";
+import { produceBatches } from "./patches/produce-request.ts";
 import { recordBatch } from "./record-batch.ts";
 
 export interface Producer {

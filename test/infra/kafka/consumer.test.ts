@@ -4,7 +4,7 @@ import { openBus } from "../../../infra/kafka/bus.ts";
 import { createClient } from "../../../infra/kafka/client.ts";
 import { openCluster } from "../../../infra/kafka/cluster.ts";
 import { leadersOf } from "../../../infra/kafka/fetch.ts";
-import { produceBatches } from "../../../infra/kafka/produce-request.ts";
+import { produceBatches } from "../../../infra/kafka/patches/produce-request.ts";
 import { recordBatch } from "../../../infra/kafka/record-batch.ts";
 import { pause } from "../../../infra/runtime/patience.ts";
 import { readSettings } from "../../../infra/runtime/settings/index.ts";

@@ -1,7 +1,7 @@
 // Sends freshet's own record batches through kafkajs 2.2.4, whose version is pinned for the sake of files like this.
 import { createRequire } from "node:module";
 import type { Broker } from "kafkajs";
-import type { RecordBatch } from "./record-batch.ts";
+import type { RecordBatch } from "../record-batch.ts";
 
 export interface PartitionBatch {
   partition: number;

@@ -1,6 +1,5 @@
-// Mends how kafkajs 2.2.4 keeps its sockets. Left alone, it opens one for each request that finds the connection closed
-// and forgets all but the last, reads the old socket's leftovers as the start of the new one's first answer, and goes on
-// using a socket that has stopped answering.
+// kafkajs goes on using a socket that has stopped answering. Its own timeout fails a request but keeps the socket, and
+// cannot tell a slow answer from none. This ends a socket that has been silent for as long as its oldest request may take.
 import { createRequire } from "node:module";
 import type { Socket } from "node:net";
 
@@ -13,16 +12,10 @@ interface BrokerConnection {
   /** Its host and port. */
   broker: string;
   socket?: Socket;
-  connecting?: Promise<boolean>;
   requestQueue: { inflight: Map<number, Request> };
-  chunks: Buffer[];
-  bytesBuffered: number;
-  bytesNeeded: number;
-  isConnected(): boolean;
 }
 
 const TICK_MS = 1000;
-const SIZE_PREFIX_BYTES = 4;
 const SLOWEST_BYTES_A_MS = 100;
 // A frozen broker still accepts connections. This is the first request on one, and another broker will do as well.
 const GREETING_MS = 4000;
@@ -59,30 +52,12 @@ function endWhenSilent(connection: BrokerConnection, socket: Socket): void {
   });
 }
 
-const require = createRequire(import.meta.url);
-
-// An idle connection would re-arm this timer every millisecond, at 3% of a core.
-const queuePrototype = require("kafkajs/src/network/requestQueue").prototype;
-const scheduleCheck = queuePrototype.scheduleCheckPendingRequests;
-queuePrototype.scheduleCheckPendingRequests = function (this: { pending: unknown[] }) {
-  if (this.pending.length > 0) scheduleCheck.call(this);
-};
-
-const prototype = require("kafkajs/src/network/connection").prototype;
+const { prototype } = createRequire(import.meta.url)("kafkajs/src/network/connection");
 const connect: () => Promise<boolean> = prototype.connect;
 
-function connectAfresh(connection: BrokerConnection): Promise<boolean> {
-  connection.socket?.removeAllListeners("data").removeAllListeners("end").destroy();
-  Object.assign(connection, { chunks: [], bytesBuffered: 0, bytesNeeded: SIZE_PREFIX_BYTES });
-  const connected = connect.call(connection);
-  if (connection.socket) endWhenSilent(connection, connection.socket);
-  return connected;
-}
-
 prototype.connect = function (this: BrokerConnection) {
-  if (this.isConnected()) return Promise.resolve(true);
-  this.connecting ??= connectAfresh(this).finally(() => {
-    this.connecting = undefined;
-  });
-  return this.connecting;
+  const before = this.socket;
+  const connected = connect.call(this);
+  if (this.socket && this.socket !== before) endWhenSilent(this, this.socket);
+  return connected;
 };

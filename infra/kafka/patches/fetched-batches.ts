@@ -1,4 +1,4 @@
-// Replaces how kafkajs 2.2.4 joins up a partition's record batches. Its own way overflows the stack on a batch of some
+// Replaces how kafkajs joins up a partition's record batches. Its own way overflows the stack on a batch of some
 // 120,000 records, which blocks the partition, and loses track of offsets that compaction has removed.
 import { createRequire } from "node:module";
 import type { KafkaMessage } from "kafkajs";
@@ -10,15 +10,7 @@ type BatchMessage = KafkaMessage & {
 };
 
 /** What a fetch gave for one partition. `next` is the offset after its last whole batch, if there was one. */
-type FetchedMessages = BatchMessage[] & { next?: number };
-
-export interface FetchedPartition {
-  partition: number;
-  lastStableOffset: string;
-  /** In the order in which they ended. */
-  abortedTransactions: { producerId: string; firstOffset: string }[];
-  messages: FetchedMessages;
-}
+export type FetchedMessages = BatchMessage[] & { next?: number };
 
 // A batch begins with its first offset, and then the length of the rest.
 const LENGTH_AT = 8;
@@ -45,19 +37,3 @@ async function decodeMessages(response: { readBytes(): Buffer | null }): Promise
 const replaced = require.resolve("kafkajs/src/protocol/requests/fetch/v4/decodeMessages");
 require(replaced);
 Object.assign(require.cache[replaced] ?? {}, { exports: decodeMessages });
-
-/**
- * Leaves out the markers of transactions, the records of aborted ones, and those before the offset asked for. kafkajs's
- * own filter lets an aborted record through where two transactions overlap.
- */
-export function committedFrom(offset: number, { messages, abortedTransactions }: FetchedPartition): KafkaMessage[] {
-  const toBegin = abortedTransactions.toSorted((a, b) => Number(b.firstOffset) - Number(a.firstOffset));
-  const aborting = new Set<string | undefined>();
-  return messages.filter((message) => {
-    const at = Number(message.offset);
-    while (Number(toBegin.at(-1)?.firstOffset ?? Infinity) <= at) aborting.add(toBegin.pop()?.producerId);
-    const { producerId, inTransaction } = message.batchContext;
-    if (message.isControlRecord) aborting.delete(producerId);
-    return at >= offset && !message.isControlRecord && !(inTransaction && aborting.has(producerId));
-  });
-}
