@@ -37,7 +37,7 @@ const bySourceId: ICustomPartitioner =
 const sizeOf = (record: OutgoingRecord) => RECORD_OVERHEAD_BYTES + record.key.length * 3 + payloadBytes(record);
 
 const isTooLarge = (record: OutgoingRecord) =>
-  sizeOf(record) > REQUEST_BYTES && recordBatch([record], 0).size > MAX_RECORD_BYTES;
+  sizeOf(record) > REQUEST_BYTES && recordBatch([record], 0).length > MAX_RECORD_BYTES;
 
 function* inRequests(records: OutgoingRecord[]): Generator<OutgoingRecord[]> {
   let request: OutgoingRecord[] = [];

@@ -1,5 +1,4 @@
-// Kafka's record batch, version 2, uncompressed and outside any transaction. kafkajs's own encoder allocates several
-// buffers for each record and checksums in JavaScript, which costs more than any other step of the pipeline.
+// Kafka's record batch, version 2, uncompressed and outside any transaction. patches/produce-request.ts sends it.
 import { crc32c } from "@node-rs/crc32";
 import type { OutgoingRecord } from "../../schemas/topics.ts";
 
@@ -30,7 +29,9 @@ function bodySize({ key, value, headers = {} }: OutgoingRecord, offsetDelta: num
   return 2 + varintSize(offsetDelta) + size + varintSize(count);
 }
 
-function writeBatch(batch: Buffer, records: OutgoingRecord[], sizes: number[], timestamp: number): void {
+export function recordBatch(records: OutgoingRecord[], timestamp: number): Buffer {
+  const sizes = records.map(bodySize);
+  const batch = Buffer.allocUnsafe(sizes.reduce((total, size) => total + fieldSize(size), HEADER_BYTES));
   let end = HEADER_BYTES;
 
   function writeVarint(value: number): void {
@@ -72,18 +73,5 @@ function writeBatch(batch: Buffer, records: OutgoingRecord[], sizes: number[], t
   batch.writeBigInt64BE(BigInt(timestamp), AT.maxTimestamp);
   batch.writeInt32BE(records.length, AT.count);
   batch.writeUInt32BE(crc32c(batch.subarray(AT.attributes)), AT.crc);
-}
-
-/** Measured first, so that it can be written straight into its request. */
-export interface RecordBatch {
-  size: number;
-  write(into: Buffer): void;
-}
-
-export function recordBatch(records: OutgoingRecord[], timestamp: number): RecordBatch {
-  const sizes = records.map(bodySize);
-  return {
-    size: sizes.reduce((total, size) => total + fieldSize(size), HEADER_BYTES),
-    write: (into) => writeBatch(into, records, sizes, timestamp),
-  };
+  return batch;
 }
