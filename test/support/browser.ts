@@ -1,12 +1,10 @@
-import { execFileSync } from "node:child_process";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
+import { findProgram } from "./programs.ts";
 
 /** Chromium from PATH. It resolves no name, so that a feed's links and pictures reach nobody. */
 export function launchBrowser() {
-  const executablePath = execFileSync("sh", ["-c", "command -v chromium || command -v google-chrome"])
-    .toString()
-    .trim();
+  const executablePath = findProgram("chromium", "google-chrome");
   return chromium.launch({ executablePath, args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"] });
 }
 

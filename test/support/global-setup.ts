@@ -16,9 +16,9 @@ const VARIABLES = { kafka: "FRESHET_TEST_KAFKA_BROKERS", postgres: "FRESHET_TEST
 // The data is thrown away, so nothing needs to reach the disk.
 const POSTGRES_SETTINGS = { max_connections: 400, fsync: "off" };
 
-/** Builds dist/, which tests of the command line run, and provides whichever server the two variables do not name. */
+/** Builds dist/ if it is stale, and provides whichever server the two variables do not name. */
 export default async function setup() {
-  execFileSync("npx", ["tsc"], { cwd: packageFile("."), stdio: "inherit" });
+  execFileSync(process.execPath, [packageFile("infra/local/prepare.mjs")], { stdio: "inherit" });
   const missing = (["kafka", "postgres"] as const).filter((name) => !process.env[VARIABLES[name]]);
   if (missing.length === 0) return;
 

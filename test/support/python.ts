@@ -4,6 +4,7 @@ import { existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { findProgram } from "./programs.ts";
 
 const run = promisify(execFile);
 
@@ -17,7 +18,7 @@ export async function python(packages: string[]): Promise<string> {
     // Made aside and then moved, since test files run side by side.
     const draft = mkdtempSync(`${folder}-`);
     try {
-      await run("python3", ["-m", "venv", draft]);
+      await run(findProgram("python3"), ["-m", "venv", draft]);
       await run(join(draft, "bin/python"), ["-m", "pip", "install", "--quiet", ...packages]);
       if (!existsSync(folder)) renameSync(draft, folder);
     } finally {

@@ -71,3 +71,13 @@ export function itemRecord(sourceId, externalId, fields: any = {}, provenance = 
 }
 
 export const store = (db, records) => db.transaction((tx) => storeItems(tx, records));
+
+/** A source's revisions, as lines such as "created a Title". */
+export const revisionsOf = async (db, source) =>
+  (
+    await db.query(
+      `SELECT concat_ws(' ', r.change, h.external_id, r.title) AS line
+       FROM revisions r JOIN item_heads h ON h.id = r.item_id WHERE h.source_id = $1 ORDER BY h.external_id, r.seq`,
+      [source],
+    )
+  ).map(({ line }) => line);

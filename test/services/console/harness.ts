@@ -1,6 +1,4 @@
-import { execFileSync } from "node:child_process";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { packageFile } from "../../../infra/runtime/package-root.ts";
 import { launchBrowser, settled } from "../../support/browser.ts";
 import { startPipeline } from "../../support/pipeline.ts";
 import { startFeedServer } from "../../support/web.ts";
@@ -11,12 +9,8 @@ export function setUpConsole() {
   let tenants = 0;
 
   beforeAll(async () => {
-    execFileSync(process.execPath, ["services/console/build.mjs"], { cwd: packageFile(".") });
-    [world.freshet, world.web, world.browser] = await Promise.all([
-      startPipeline(),
-      startFeedServer(),
-      launchBrowser(),
-    ]);
+    world.browser = await launchBrowser();
+    [world.freshet, world.web] = await Promise.all([startPipeline(), startFeedServer()]);
   });
   afterAll(async () => {
     await world.browser?.close();

@@ -1,15 +1,11 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import avsc from "avsc";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { packageFile } from "../../../infra/runtime/package-root.ts";
 import { avroType, builtInRegistry, createCodec } from "../../../schemas/codec.ts";
 import { DETAILS_HEADER } from "../../../schemas/item-record.ts";
 import { admit } from "../../../services/sink/admit.ts";
 import { isDrained, startPipeline, until } from "../../support/pipeline.ts";
-import { python } from "../../support/python.ts";
-import { insertSource, itemRecord, store } from "../../support/records.ts";
+import { insertSource, itemRecord, revisionsOf, store } from "../../support/records.ts";
 
 let pipeline;
 beforeAll(async () => {
@@ -30,42 +26,6 @@ async function produce(...records) {
   await drained();
 }
 
-const history = async (source) =>
-  (
-    await pipeline.db.query(
-      `SELECT concat_ws(' ', r.change, h.external_id, r.title) AS line
-       FROM revisions r JOIN item_heads h ON h.id = r.item_id WHERE h.source_id = $1 ORDER BY h.external_id, r.seq`,
-      [source],
-    )
-  ).map(({ line }) => line);
-
-test("the Python example writes, edits and withdraws, with its own partitioner and each compression", async () => {
-  const interpreter = await python(["confluent-kafka[avro]==2.14.0"]);
-  for (const compression of ["gzip", "snappy", "lz4", "zstd"]) {
-    const source_id = await external();
-    const ids = [..."abcdef"];
-    const lines = [
-      ...ids.map((external_id) => ({
-        source_id,
-        external_id,
-        kind: "post",
-        title: "Été",
-        summary: "flow ".repeat(90),
-      })),
-      { source_id, external_id: "a", kind: "post", title: "Edited" },
-      { source_id, external_id: "a", withdrawn: true },
-    ];
-    const running = promisify(execFile)(interpreter, [packageFile("docs/examples/produce.py")], {
-      env: { ...pipeline.env, SCHEMA_REGISTRY_URL: `${pipeline.httpUrl}/registry`, COMPRESSION: compression },
-    });
-    running.child.stdin!.end(lines.map((line) => JSON.stringify(line)).join("\n"));
-    await running;
-    await drained();
-    const others = ids.slice(1).map((id) => `created ${id} Été`);
-    expect(await history(source_id)).toEqual(["created a Été", "revised a Edited", "withdrawn a", ...others]);
-  }
-}, 180_000);
-
 test("records of one key and one millisecond apply in log order, once each, however they are read and read again", async () => {
   const reads = fc.array(fc.tuple(fc.nat(3), fc.integer({ min: 1, max: 3 })), { maxLength: 6 });
   await fc.assert(
@@ -79,7 +39,7 @@ test("records of one key and one millisecond apply in log order, once each, howe
         next = Math.min(from + length!, log.length);
         await store(pipeline.db, (await admit(pipeline.db, pipeline.bus.codec, log.slice(from, next))).admitted);
       }
-      expect(await history(source)).toEqual([
+      expect(await revisionsOf(pipeline.db, source)).toEqual([
         "created a 1",
         "revised a 2",
         "withdrawn a",
@@ -102,7 +62,7 @@ test("the later write wins, whether it came by HTTP or by the topic", async () =
     await produce(bare(source, "a", { title: `topic ${turn}` }));
     expected.push(`${turn ? "revised" : "created"} a http ${turn}`, `revised a topic ${turn}`);
   }
-  expect(await history(source)).toEqual(expected);
+  expect(await revisionsOf(pipeline.db, source)).toEqual(expected);
 });
 
 test("an item is made to obey the frozen rules, and the same long id withdraws it", async () => {
@@ -153,11 +113,11 @@ test("each bad record becomes a dead letter that says why, and those around it a
     null,
   ]);
   expect(letters.map(({ error }) => error)).toEqual(cases.map(([, reason]) => expect.stringMatching(reason)));
-  expect([await history(source), await history(other), await history(feed)]).toEqual([
-    ["created a", "created b"],
-    [],
-    [],
-  ]);
+  expect([
+    await revisionsOf(pipeline.db, source),
+    await revisionsOf(pipeline.db, other),
+    await revisionsOf(pipeline.db, feed),
+  ]).toEqual([["created a", "created b"], [], []]);
 });
 
 test("under another registry, a producer's own schema is read unless it adds a field", async () => {

@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { findProgram } from "../programs.ts";
 
 /** An authority, a certificate for a server on loopback, and one for the client `freshet`, whose key has a password. */
 export function makeCertificates(folder) {
   const issue = (name, subject, ...more) =>
     execFileSync(
-      "openssl",
+      findProgram("openssl"),
       [
         "req",
         "-x509",

@@ -6,9 +6,11 @@ import { join } from "node:path";
 import { claimPort, isListening } from "../../../infra/local/ports.ts";
 import { postgresAccount } from "../../../infra/local/postgres-account.ts";
 import { until } from "../pipeline.ts";
+import { findProgram } from "../programs.ts";
 
 /** A PgBouncer in transaction mode. It wipes each connection after every transaction, so that no session state survives. */
 export async function startPgBouncer(databaseUrl) {
+  const program = findProgram("pgbouncer");
   const url = new URL(databaseUrl);
   const folder = mkdtempSync(join(tmpdir(), "freshet-pgbouncer-"));
   chmodSync(folder, 0o755);
@@ -27,8 +29,7 @@ export async function startPgBouncer(databaseUrl) {
     server_reset_query_always = 1`;
   writeFileSync(join(folder, "pgbouncer.ini"), config.replace(/^ +/gm, ""));
   writeFileSync(join(folder, "users.txt"), `"${url.username}" "${decodeURIComponent(url.password)}"\n`);
-  const env = { PATH: `${process.env.PATH}:/usr/sbin` };
-  const child = spawn("pgbouncer", ["pgbouncer.ini"], { ...postgresAccount(), cwd: folder, env, stdio: "ignore" });
+  const child = spawn(program, ["pgbouncer.ini"], { ...postgresAccount(), cwd: folder, env: {}, stdio: "ignore" });
   await once(child, "spawn");
   const closed = once(child, "close");
   await until(() => isListening(port));

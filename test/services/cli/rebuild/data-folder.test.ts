@@ -1,12 +1,11 @@
-import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { readRunning } from "../../../../infra/local/state.ts";
 import { runCli, spawnCli } from "../../../support/cli.ts";
 import { apiAt, until } from "../../../support/pipeline.ts";
+import { dumpDatabase } from "../../../support/programs.ts";
 import { rss, startFeedServer } from "../../../support/web.ts";
 
 test("a data folder that has lost its database is rebuilt on its own servers, with a dump or without", {
@@ -37,7 +36,7 @@ test("a data folder that has lost its database is rebuilt on its own servers, wi
   await freshet("rules", "add", "Weirs", "--query", "weir");
   const dump = join(data, "freshet.dump");
   const { database_url } = JSON.parse((await freshet("status", "--json")).stdout);
-  await promisify(execFile)("pg_dump", ["--format=custom", `--file=${dump}`, database_url]);
+  await dumpDatabase(database_url, dump);
   await up.kill("SIGTERM");
 
   rmSync(join(data, "postgres"), { recursive: true });

@@ -1,6 +1,4 @@
-import { execFile } from "node:child_process";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
 import { openDatabase } from "../../../../db/database.ts";
 import { createClient } from "../../../../infra/kafka/client.ts";
@@ -18,6 +16,7 @@ import {
   whileRunning,
 } from "../../../support/history.ts";
 import { isDrained, startPipeline, until } from "../../../support/pipeline.ts";
+import { dumpDatabase, postgresPrograms } from "../../../support/programs.ts";
 import { insertSource, sendSnapshot } from "../../../support/records.ts";
 import { createSandbox } from "../../../support/sandbox.ts";
 import { temporaryFolders } from "../../../support/temporary-folder.ts";
@@ -163,7 +162,9 @@ const publish = (source, entries, wait, services?) =>
 test("after a restore from pg_dump, no article is announced again, and what the matcher had not read is not lost", async () => {
   const { sources, sent } = await watchWeirs();
   const dump = join(newFolder(), "freshet.dump");
-  await promisify(execFile)("pg_dump", ["--format=custom", `--file=${dump}`, sandbox.env.DATABASE_URL]);
+  await dumpDatabase(sandbox.env.DATABASE_URL, dump);
+  // For a server that is not its own, freshet takes pg_restore from PATH.
+  sandbox.env.PATH = await postgresPrograms(sandbox.env.DATABASE_URL);
   await publish(sources[0], [c, b], settleAlerts);
   await publish(sources[0], [{ id: "d", title: "Second weir" }, c, b], settle, ["normalizer", "sink"]);
   const [before, alerts] = [await contents(), await query("TABLE alerts")];

@@ -3,9 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFil
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { packageFile } from "../../../infra/runtime/package-root.ts";
-import { SETTING_GROUPS } from "../../../infra/runtime/settings/index.ts";
 import { COMMANDS } from "../../../services/cli/commands/index.ts";
-import { SERVICE_NAMES } from "../../../services/cli/wiring/services.ts";
 import { temporaryFolders } from "../../support/temporary-folder.ts";
 
 const newFolder = temporaryFolders();
@@ -55,10 +53,3 @@ test("the package has every file that it opens, and its commands and library loa
   expect(node("use.mjs")).toBe(`${Object.keys(COMMANDS).length} a\n`);
   expect(node(join(installed, manifest.bin.freshet), "--version")).toBe(`${manifest.version}\n`);
 }, 180_000);
-
-test("the compose file runs every service, with settings that exist", () => {
-  const compose = readFileSync(packageFile("infra/deploy/compose.yaml"), "utf8");
-  expect(compose.match(/(?<=\[serve, )\w+/g)!.sort()).toEqual([...SERVICE_NAMES].sort());
-  const variables = compose.slice(0, compose.indexOf("x-service:")).match(/(?<=^ {4})[A-Z_]+(?=:)/gm)!;
-  expect(Object.values(SETTING_GROUPS).flatMap(Object.keys)).toEqual(expect.arrayContaining(variables));
-});

@@ -1,0 +1,28 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { promisify } from "node:util";
+import { openDatabase } from "../../db/database.ts";
+import { findPostgres } from "../../infra/local/tools.ts";
+
+/** The first of these programs that the machine has. Only a `*.slow.test.ts` may need one. */
+export function findProgram(...names) {
+  // Debian puts servers in a folder that is not on an ordinary user's PATH.
+  const folders = [...process.env.PATH!.split(delimiter), "/usr/sbin"];
+  const found = names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
+  if (!found) throw new Error(`This test needs ${names.join(" or ")} on PATH. On Debian, .ci/run installs it.`);
+  return found;
+}
+
+/** The folder of pg_dump and pg_restore in the server's own version, which need not be on PATH. */
+export async function postgresPrograms(databaseUrl) {
+  const db = openDatabase(databaseUrl);
+  const sql = "SELECT current_setting('server_version_num')::integer / 10000 AS major";
+  const [{ major }] = await db.query(sql).finally(db.close);
+  return findPostgres(undefined, String(major));
+}
+
+export async function dumpDatabase(databaseUrl, file) {
+  const program = join(await postgresPrograms(databaseUrl), "pg_dump");
+  await promisify(execFile)(program, ["--format=custom", `--file=${file}`, databaseUrl]);
+}
