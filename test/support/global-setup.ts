@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { startKafka } from "../../infra/local/kafka.ts";
 import { startPostgres } from "../../infra/local/postgres.ts";
 import { packageFile } from "../../infra/runtime/package-root.ts";
+import { createTemplate } from "./databases.ts";
 
 interface TestServer {
   address: string;
@@ -14,21 +15,38 @@ type Provider = Record<"kafka" | "postgres", () => Promise<TestServer>>;
 
 const VARIABLES = { kafka: "FRESHET_TEST_KAFKA_BROKERS", postgres: "FRESHET_TEST_DATABASE_URL" } as const;
 // The data is thrown away, so nothing needs to reach the disk.
-const POSTGRES_SETTINGS = { max_connections: 400, fsync: "off" };
+const POSTGRES_SETTINGS = {
+  max_connections: 400,
+  fsync: "off",
+  full_page_writes: "off",
+  wal_level: "minimal",
+  max_wal_senders: 0,
+};
+// A test of erasure waits for compaction, and by default the cleaner looks for work every 15 s.
+const CLEANER_BACKOFF_MS = 1000;
 
-/** Builds dist/ if it is stale, and provides whichever server the two variables do not name. */
+/** Builds dist/ if it is stale, provides whichever server the two variables do not name, and migrates one database. */
 export default async function setup() {
   execFileSync(process.execPath, [packageFile("infra/local/prepare.mjs")], { stdio: "inherit" });
+  const stopServers = await startServers();
+  const dropTemplate = await createTemplate(process.env[VARIABLES.postgres]).catch(async (error) => {
+    await stopServers();
+    throw error;
+  });
+  return () => dropTemplate().finally(stopServers);
+}
+
+async function startServers() {
   const missing = (["kafka", "postgres"] as const).filter((name) => !process.env[VARIABLES[name]]);
-  if (missing.length === 0) return;
+  if (missing.length === 0) return async () => {};
 
   const folder = mkdtempSync(join(tmpdir(), "freshet-test-"));
   const provider = (await dockerAnswers()) ? containers : launchers(folder);
   const servers: TestServer[] = [];
-  const teardown = async () => {
+  async function stop() {
     await Promise.all(servers.map((server) => server.stop()));
     rmSync(folder, { recursive: true, force: true });
-  };
+  }
   try {
     for (const name of missing) {
       const server = await provider[name]();
@@ -36,10 +54,10 @@ export default async function setup() {
       process.env[VARIABLES[name]] = server.address;
     }
   } catch (error) {
-    await teardown();
+    await stop();
     throw error;
   }
-  return teardown;
+  return stop;
 }
 
 async function dockerAnswers(): Promise<boolean> {
@@ -56,7 +74,10 @@ const containers: Provider = {
   async kafka() {
     const { KafkaContainer } = await import("@testcontainers/kafka");
     const kafka = await new KafkaContainer("confluentinc/cp-kafka:8.0.0")
-      .withEnvironment({ KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false" })
+      .withEnvironment({
+        KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false",
+        KAFKA_LOG_CLEANER_BACKOFF_MS: String(CLEANER_BACKOFF_MS),
+      })
       .start();
     return { address: `${kafka.getHost()}:${kafka.getMappedPort(9093)}`, stop: () => kafka.stop() };
   },
@@ -70,7 +91,10 @@ const containers: Provider = {
 
 const launchers = (folder: string): Provider => ({
   async kafka() {
-    const properties = { "log.flush.interval.messages": Number.MAX_SAFE_INTEGER };
+    const properties = {
+      "log.flush.interval.messages": Number.MAX_SAFE_INTEGER,
+      "log.cleaner.backoff.ms": CLEANER_BACKOFF_MS,
+    };
     const kafka = await startKafka({ folder: join(folder, "kafka"), heapMegabytes: 1024, properties });
     return { address: kafka.brokers, stop: () => kafka.kill() };
   },

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { pino } from "pino";
-import { openDatabase } from "../../db/database.ts";
 import { generateKey } from "../../db/keys/keys.ts";
 import { openBus } from "../../infra/kafka/bus.ts";
 import { readSettings } from "../../infra/runtime/settings/index.ts";
 import { prepareDatabase } from "../../services/cli/wiring/prepare-database.ts";
+import { createDatabase, dropDatabase } from "./databases.ts";
 
 export const testServers = () => ({
   brokers: process.env.FRESHET_TEST_KAFKA_BROKERS!,
@@ -14,16 +14,12 @@ export const testServers = () => ({
 /** A database and a topic prefix of one's own, and the settings that lead to them. */
 export async function createSandbox({ env: extra = {}, migrated = true, servers = testServers() } = {}) {
   const name = `t${randomBytes(6).toString("hex")}`;
-  const asSuperuser = async (sql) => {
-    const db = openDatabase(servers.databaseUrl);
-    await db.query(sql).finally(db.close);
-  };
-  await asSuperuser(`CREATE DATABASE ${name}`);
-  const url = new URL(servers.databaseUrl);
-  url.pathname = `/${name}`;
+  const isOnTestServer = servers.databaseUrl === testServers().databaseUrl;
+  const template = migrated && isOnTestServer ? process.env.FRESHET_TEST_TEMPLATE : undefined;
+  const databaseUrl = await createDatabase(servers.databaseUrl, name, template);
   const env: Record<string, string> = {
     KAFKA_BROKERS: servers.brokers,
-    DATABASE_URL: url.href,
+    DATABASE_URL: databaseUrl,
     BOOTSTRAP_API_KEY: generateKey(),
     TENANT_SECRETS_MASTER_KEY: randomBytes(32).toString("hex"),
     FRESHET_TOPIC_PREFIX: `${name}.`,
@@ -43,7 +39,7 @@ export async function createSandbox({ env: extra = {}, migrated = true, servers 
     // A sandbox in which no service ran has no topics.
     await bus.admin.deleteTopics().catch(() => undefined);
     await bus.close();
-    await asSuperuser(`DROP DATABASE ${name} WITH (FORCE)`);
+    await dropDatabase(servers.databaseUrl, name);
   }
   return { name, env, key: env.BOOTSTRAP_API_KEY, remove };
 }

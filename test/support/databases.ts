@@ -1,0 +1,34 @@
+import { randomBytes } from "node:crypto";
+import { openDatabase } from "../../db/database.ts";
+import { migrate } from "../../db/migrate.ts";
+
+async function withDatabase(url, work) {
+  const db = openDatabase(url);
+  return work(db).finally(db.close);
+}
+
+export const majorVersion = async (url) => {
+  const sql = "SELECT current_setting('server_version_num')::integer / 10000 AS major";
+  return (await withDatabase(url, (db) => db.query(sql)))[0].major;
+};
+
+/** Gives the new database's address. */
+export async function createDatabase(serverUrl, name, template?) {
+  let sql = `CREATE DATABASE ${name}`;
+  if (template) sql += ` TEMPLATE ${template}`;
+  // From version 15 the default is to copy through the write-ahead log, which takes twice the work.
+  if (template && (await majorVersion(serverUrl)) >= 15) sql += " STRATEGY file_copy";
+  await withDatabase(serverUrl, (db) => db.query(sql));
+  return Object.assign(new URL(serverUrl), { pathname: `/${name}` }).href;
+}
+
+export const dropDatabase = (serverUrl, name) =>
+  withDatabase(serverUrl, (db) => db.query(`DROP DATABASE ${name} WITH (FORCE)`));
+
+/** Migrates a database for sandboxes to copy, which is quicker than migrating each. Gives a function that drops it. */
+export async function createTemplate(serverUrl) {
+  const name = `template_${randomBytes(6).toString("hex")}`;
+  await withDatabase(await createDatabase(serverUrl, name), migrate);
+  process.env.FRESHET_TEST_TEMPLATE = name;
+  return () => dropDatabase(serverUrl, name);
+}
