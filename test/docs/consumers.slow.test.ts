@@ -23,7 +23,7 @@ beforeAll(async () => {
 });
 afterAll(() => pipeline.stop());
 
-test("Python's confluent-kafka decodes every topic through the built-in registry", { timeout: 240_000 }, async () => {
+test("Python's confluent-kafka decodes every topic through the built-in registry", async () => {
   const script = packageFile("test/docs/decode-topics.py");
   const { stdout } = await run(await confluentPython(), [script, ...TOPIC_NAMES.map(pipeline.bus.topicName)], { env });
   const records = stdout
@@ -48,7 +48,7 @@ test("Python's confluent-kafka decodes every topic through the built-in registry
 test("the Python example", async () =>
   expectEachChangeOnce(await confluentPython(), [example("python/consume.py")], env));
 
-test("the Java example", { timeout: 240_000 }, async () => {
+test("the Java example", async () => {
   const java = await findJava();
   const modules = await run(java, ["--list-modules"]);
   expect(modules.stdout, `The example runs from source, which needs a JDK, and ${java} is not one`).toContain(

@@ -56,7 +56,7 @@ test.each([
   expect((await freshet.kill("SIGTERM")).code).toBe(0);
 });
 
-test("connections that go silent for good are replaced", { timeout: 150_000 }, async () => {
+test("connections that go silent for good are replaced", async () => {
   const { kafka, postgres, publish, alerted } = await startFlow();
   kafka.silence();
   postgres.silence();

@@ -166,9 +166,7 @@ async function compactAtOnce({ bus, context }) {
   await admin.alterConfigs({ validateOnly: false, resources }).finally(admin.disconnect);
 }
 
-test("the broker compacts the content away though its topics are quiet, and a rebuild reads what is left", {
-  timeout: 240_000,
-}, async () => {
+test("the broker compacts the content away though its topics are quiet, and a rebuild reads what is left", async () => {
   const kept = await whileRunning(sandbox, async (pipeline) => {
     const { db, bus, api } = pipeline;
     const [source, , kept] = [await storeMarked(pipeline), await insertSource(db), await insertSource(db)];

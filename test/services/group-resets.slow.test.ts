@@ -12,9 +12,7 @@ const TABLES = ["items", "revisions", "alerts", "deliveries", "delivery_attempts
 
 const stateOf = ({ db }) => Promise.all(TABLES.map((table) => db.query(`SELECT * FROM ${table} ORDER BY 1`)));
 
-test("resetting every group with Kafka's own tool repeats no row, revision, alert or message", {
-  timeout: 180_000,
-}, async () => {
+test("resetting every group with Kafka's own tool repeats no row, revision, alert or message", async () => {
   const [sandbox, receiver] = [await createSandbox(), await startWebhookReceiver()];
   onTestFinished(async () => void (await Promise.all([sandbox.remove(), receiver.close()])));
   const [a, b, c] = ["a", "b", "c"].map((id) => ({ id, title: `Weir ${id}` }));

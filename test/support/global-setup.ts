@@ -1,8 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startKafka } from "../../infra/local/kafka.ts";
+import { prepareKafka } from "../../infra/local/kafka.ts";
 import { startPostgres } from "../../infra/local/postgres.ts";
 import { packageFile } from "../../infra/runtime/package-root.ts";
 import { createTemplate } from "./databases.ts";
@@ -95,7 +95,10 @@ const launchers = (folder: string): Provider => ({
       "log.flush.interval.messages": Number.MAX_SAFE_INTEGER,
       "log.cleaner.backoff.ms": CLEANER_BACKOFF_MS,
     };
-    const kafka = await startKafka({ folder: join(folder, "kafka"), heapMegabytes: 1024, properties });
+    const kafka = await prepareKafka({ folder: join(folder, "kafka"), heapMegabytes: 1024, properties });
+    // The broker would log dozens of lines for each topic and group, of which the tests make hundreds.
+    appendFileSync(join(folder, "kafka/log4j2.properties"), "rootLogger.level = WARN\n");
+    await kafka.start();
     return { address: kafka.brokers, stop: () => kafka.kill() };
   },
   async postgres() {

@@ -4,11 +4,18 @@ import { readSettings } from "../../infra/runtime/settings/index.ts";
 import { SERVICE_NAMES, startServices } from "../../services/cli/wiring/services.ts";
 import { createSandbox } from "./sandbox.ts";
 
-/** Waits for a truthy value. Tests can use `expect.poll`; this also serves outside a test. */
-export async function until(check, { timeoutMs = 60_000, everyMs = 50 } = {}) {
-  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await pause(everyMs)) {
+const LONGEST_GAP_MS = 500;
+
+/**
+ * Waits for a truthy value. Tests can use `expect.poll`; this also serves outside a test. The longer it has waited the
+ * less often it looks, since looking takes the processor from the work that it waits for.
+ */
+export async function until(check, { timeoutMs = 60_000, everyMs = 20 } = {}) {
+  const began = Date.now();
+  for (let waited = 0; waited < timeoutMs; waited = Date.now() - began) {
     const value = await check();
     if (value) return value;
+    await pause(Math.max(everyMs, Math.min(waited / 3, LONGEST_GAP_MS)));
   }
   throw new Error(`Timed out waiting for ${check}`);
 }

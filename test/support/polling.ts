@@ -22,7 +22,7 @@ export function sourcesOf(pipeline) {
         );
         return rows.length > 0;
       },
-      { everyMs: 10, timeoutMs: 20_000 },
+      { everyMs: 10 },
     );
     return show(id);
   }

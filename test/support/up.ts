@@ -5,13 +5,15 @@ import { readRunning } from "../../infra/local/state.ts";
 import { createApiClient } from "../../services/cli/api-client.ts";
 import { spawnCli } from "./cli.ts";
 
+/** The whole environment, since that is where Java, Maven and the cache are named; but none of the user's settings. */
+export function machineEnv() {
+  const isSetting = (name) => /^(FRESHET_|KAFKA_|DATABASE_URL|SCHEMA_REGISTRY_|BOOTSTRAP_|TENANT_)/.test(name);
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !isSetting(name)));
+}
+
 /** `freshet up` as a process, once it is ready. It is stopped when the test ends. */
 export async function startUp(folder, args: string[] = [], env = {}) {
-  // The whole environment, since that is where Java, Maven and the cache are named; but none of the user's settings.
-  const machine = Object.entries(process.env).filter(
-    ([name]) => !/^(FRESHET_|KAFKA_|DATABASE_URL|SCHEMA_REGISTRY_|BOOTSTRAP_|TENANT_)/.test(name),
-  );
-  const up = spawnCli(["up", "--data", folder, ...args], { ...Object.fromEntries(machine), ...env });
+  const up = spawnCli(["up", "--data", folder, ...args], { ...machineEnv(), ...env });
   onTestFinished(async () => void (await up.kill("SIGTERM")));
   const hasEnded = () => up.child.exitCode !== null;
   await expect.poll(() => hasEnded() || up.output.stdout.includes("is running"), { timeout: 240_000 }).toBe(true);

@@ -52,4 +52,4 @@ test("the package has every file that it opens, and its commands and library loa
   const node = (...args: string[]) => execFileSync(process.execPath, args, { cwd: project, encoding: "utf8" });
   expect(node("use.mjs")).toBe(`${Object.keys(COMMANDS).length} a\n`);
   expect(node(join(installed, manifest.bin.freshet), "--version")).toBe(`${manifest.version}\n`);
-}, 180_000);
+});

@@ -24,7 +24,7 @@ test("PostgreSQL wants its password, listens on loopback, syncs, and keeps a com
   expect(await query(postgres.url, sql)).toEqual([{ text: "äö", host: "127.0.0.1", fsync: "on" }]);
   const wrong = Object.assign(new URL(postgres.url), { password: "wrong" });
   await expect(query(wrong.href, "SELECT")).rejects.toThrow("password authentication failed");
-}, 120_000);
+});
 
 test("a server that cannot start is reported with what it said", async () => {
   const server = new LocalServer({

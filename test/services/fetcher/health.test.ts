@@ -93,7 +93,7 @@ test("a source that keeps breaking and mending stops raising notices, until it h
   ]);
   await answerWith("Oops");
   expect((await sources.notices(id)).slice(6)).toEqual(["source_no_feed"]);
-}, 120_000);
+});
 
 test("410 retires a source until its address is corrected", async () => {
   const { answer, origin, id } = await watched();

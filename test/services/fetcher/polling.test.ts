@@ -68,7 +68,7 @@ describe("what is published", () => {
     };
     const { origin } = await scriptedServer((request, response) => response.end(bodies[request.url!]));
     const [long, dense] = await Promise.all(Object.keys(bodies).map((path) => sources.add(origin + path)));
-    await expect.poll(async () => (await sources.show(long.id)).item_count, { timeout: 60_000 }).toBe(3000);
+    await expect.poll(async () => (await sources.show(long.id)).item_count).toBe(3000);
     await expect.poll(async () => (await sources.show(dense.id)).item_count).toBe(20);
   });
 

@@ -42,13 +42,18 @@ it("shares the work between copies, sending nothing twice and keeping to one pac
 
 it("after a crash repeats only what was under way, and under the same id", async () => {
   const { tenant, receiver, ids } = await withReceiver();
-  // The first turn, of 256, is recorded. The second is cut off with 10 messages answered and 32 in flight.
   await tenant.alert(titles(320));
-  receiver.intercept = () => (receiver.requests.length > 256 + 10 ? new Promise(() => {}) : undefined);
+  const sent = "SELECT count(*) FROM deliveries WHERE tenant_id = $1 AND status = 'sent'";
+  const recorded = async () => (await pipeline.db.query(sent, [tenant.id]))[0].count;
+  // The first turn is recorded: 256 messages, or fewer if its time ran out. The second is cut off with 10 messages
+  // answered and 32 in flight.
+  let inSecondTurn = 0;
+  receiver.intercept = async () => ((await recorded()) > 0 && ++inSecondTurn > 10 ? new Promise(() => {}) : undefined);
   const doomed = spawnCli(["serve", "notifier"], pipeline.sandbox.env);
   onTestFinished(async () => void (await doomed.kill()));
-  await until(() => receiver.requests.length === 256 + 10 + 32);
+  await until(() => inSecondTurn === 10 + 32);
   await doomed.kill();
+  expect(await recorded()).toBeLessThanOrEqual(256);
 
   receiver.intercept = () => undefined;
   await pipeline.db.query("UPDATE channels SET leased_until = now() WHERE tenant_id = $1", [tenant.id]);

@@ -38,4 +38,4 @@ test("the Python example writes, edits and withdraws, with its own partitioner a
       ...others,
     ]);
   }
-}, 180_000);
+});

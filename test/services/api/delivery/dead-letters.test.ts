@@ -78,7 +78,7 @@ it("retries a change that the matcher gave up on", async () => {
     return lettersOf("matcher");
   });
   await retry(letter.id);
-  await expect.poll(() => tenant.list("/alerts"), { timeout: 30_000 }).toHaveLength(1);
+  await expect.poll(() => tenant.list("/alerts")).toHaveLength(1);
 });
 
 it("keeps a letter that cannot be retried, says why, and drops it when told to", async () => {

@@ -29,7 +29,7 @@ test("a stream starts now and gives each change as an event whose id is its numb
     itemRecord(source, "a"),
     itemRecord(source, "a", null),
   ]);
-  await expect.poll(() => lines(stream), { timeout: 10_000 }).toEqual(["created a", "revised a", "withdrawn a"]);
+  await expect.poll(() => lines(stream)).toEqual(["created a", "revised a", "withdrawn a"]);
   const [ready, created, , withdrawn] = stream.events;
   expect(stream.response.headers.get("content-type")).toContain("text/event-stream");
   expect([ready.name, Number(created.id)]).toEqual(["ready", Number(ready.id) + 1]);

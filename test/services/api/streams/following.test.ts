@@ -4,7 +4,6 @@ import { play, snapshotOf } from "../../../support/snapshots.ts";
 import { rss, startServer } from "../../../support/web.ts";
 
 const services = ["fetcher", "normalizer", "sink", "matcher", "api"] as any;
-const SOON = { timeout: 40_000, interval: 100 };
 const answers = new Map<string, { status: number; body: string }>();
 let [first, second, origin]: any[] = [];
 
@@ -40,7 +39,7 @@ test("a snapshot feed is kept through errors, withdrawn from by absence, mapped,
   const plays = [play("a", { entities: [player], content: { lead: "Mapped" } }), play("b")];
   const old = snapshotOf([]);
   const source = await follow(first, serve("/pulse", snapshotOf(plays)));
-  await expect.poll(() => titles(first, source), SOON).toEqual(["Play a", "Play b"]);
+  await expect.poll(() => titles(first, source)).toEqual(["Play a", "Play b"]);
   expect((await first.api("GET", "/api/v1/items?q=ottoline")).body.data).toMatchObject([{ external_id: "a" }]);
 
   for (const [body, status] of [
@@ -58,18 +57,18 @@ test("a snapshot feed is kept through errors, withdrawn from by absence, mapped,
 
   serve("/pulse", snapshotOf(plays.slice(0, 1)));
   await first.api("PATCH", `/api/v1/sources/${source}`, { mapping: { title: "content.lead" } });
-  await expect.poll(() => titles(first, source), SOON).toEqual(["Mapped"]);
+  await expect.poll(() => titles(first, source)).toEqual(["Mapped"]);
   expect((await readTopic(first.bus, "items")).findLast(({ key }) => key === `${source}:b`).value).toBeNull();
 
   await first.api("POST", "/api/v1/rules", { name: "Player", include_keywords: ["Ottoline Quay"] });
   serve("/pulse", snapshotOf([plays[0], play("c", { entities: [player], publishedAt: new Date().toISOString() })]));
   const alerts = async () => (await first.api("GET", "/api/v1/alerts")).body.data;
-  await expect.poll(alerts, SOON).toMatchObject([{ item: { external_id: "c" } }]);
+  await expect.poll(alerts).toMatchObject([{ item: { external_id: "c" } }]);
 
   const earlier = serve("/pulse?atAction=1", snapshotOf([play("z")], { snapshotAt: "2020-01-01T00:00:00Z" }));
   await first.api("PATCH", `/api/v1/sources/${source}`, { url: earlier });
-  await expect.poll(() => titles(first, source), SOON).toEqual(["Play z"]);
-}, 120_000);
+  await expect.poll(() => titles(first, source)).toEqual(["Play z"]);
+});
 
 test("a second freshet that follows the first converges through edits, withdrawals and outages", async () => {
   const picture = { id: "p", kind: "image", href: "../p.png", mediaType: "image/png", altText: "" };
@@ -101,7 +100,7 @@ test("a second freshet that follows the first converges through edits, withdrawa
   }
   async function converges(expected) {
     for (const [source, copy] of pairs) {
-      await expect.poll(() => titles(second, copy), SOON).toEqual(expected);
+      await expect.poll(() => titles(second, copy)).toEqual(expected);
       expect(await items(second, copy)).toEqual(await items(first, source));
       expect((await snapshot(second, copy)).body.items).toEqual((await snapshot(first, source)).body.items);
     }
@@ -123,4 +122,4 @@ test("a second freshet that follows the first converges through edits, withdrawa
   await converges(["B2", "D"]);
   publish({});
   await converges([]);
-}, 180_000);
+});

@@ -106,7 +106,7 @@ test("a write is on the items topic, and becomes one live event", async () => {
   const [record] = (await readTopic(pipeline.bus, "items")).filter(({ key }) => key === `${source}:a`);
   expect((await decodeItemRecord(pipeline.bus.codec, record)).entry?.item).toMatchObject(row(source, "a"));
   const events = async () => (await pipeline.values("changes")).filter((change) => change.source_id === source);
-  await expect.poll(events, { timeout: 10_000 }).toMatchObject([{ change: "created", origin: "live" }]);
+  await expect.poll(events).toMatchObject([{ change: "created", origin: "live" }]);
 });
 
 test("text is cleaned and cut, never refused, and what is cut from a summary stays searchable", async () => {
@@ -208,5 +208,5 @@ test("a write that reached the topic but not the database is stored by the sink,
   expect((await table().upsert(row(source, "b"), IGNORE)).status).toBe(201);
   expect(await stored(source)).toEqual(["a null 1", "b null 1"]);
   const published = async () => (await readTopic(pipeline.bus, "changes")).map(({ key }) => key);
-  await expect.poll(published, { timeout: 30_000 }).toEqual(expect.arrayContaining([`${source}:a`, `${source}:b`]));
+  await expect.poll(published).toEqual(expect.arrayContaining([`${source}:a`, `${source}:b`]));
 });

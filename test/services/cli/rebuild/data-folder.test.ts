@@ -1,30 +1,28 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { readRunning } from "../../../../infra/local/state.ts";
-import { runCli, spawnCli } from "../../../support/cli.ts";
-import { apiAt, until } from "../../../support/pipeline.ts";
+import { runCli } from "../../../support/cli.ts";
+import { until } from "../../../support/pipeline.ts";
 import { dumpDatabase } from "../../../support/programs.ts";
+import { temporaryFolders } from "../../../support/temporary-folder.ts";
+import { machineEnv, startUp } from "../../../support/up.ts";
 import { rss, startFeedServer } from "../../../support/web.ts";
+
+const newFolder = temporaryFolders();
 
 test("a data folder that has lost its database is rebuilt on its own servers, with a dump or without", {
   timeout: 400_000,
 }, async () => {
-  const data = mkdtempSync(join(tmpdir(), "freshet-rebuild-"));
+  const data = newFolder();
   const web = await startFeedServer();
   const url = web.set("/feed.xml", rss([{ id: "a" }, { id: "b" }]));
+  onTestFinished(web.stop);
   let up;
-  onTestFinished(async () => {
-    await Promise.all([up?.kill("SIGTERM"), web.stop()]);
-    rmSync(data, { recursive: true, force: true });
-  });
-  const freshet = (...args) => runCli([...args, "--data", data]);
+  const freshet = (...args) => runCli([...args, "--data", data], machineEnv());
   async function itemsOnceUp(...args) {
-    up = spawnCli(["up", "--data", data, "--port", "0", ...args]);
-    const { httpUrl, apiKey } = await until(() => readRunning(data));
+    up = await startUp(data, ["--port", "0", ...args]);
     return until(async () => {
-      const items = (await apiAt(httpUrl, apiKey)("GET", "/api/v1/items")).body.data;
+      const items = await up.api.list("/items");
       return items.length === 2 && items;
     });
   }
