@@ -3,9 +3,7 @@ import { patiently } from "../../../infra/runtime/patience.ts";
 import { allOf, type Service } from "../../../infra/runtime/service.ts";
 import type { Settings } from "../../../infra/runtime/settings/index.ts";
 import { STAGE_SERVICES, type StageService } from "../../../schemas/stages.ts";
-import { probeRoutes } from "../../api/routes/status/probes.ts";
-import { type HttpService, startHttp } from "../../api/server.ts";
-import { startApi } from "../../api/service.ts";
+import type { HttpService } from "../../api/server.ts";
 import type { Context, StartService } from "../../runtime/context.ts";
 import { assertNotBehindLog } from "../commands/rebuild/behind-log.ts";
 import { type ContextOptions, openContext } from "./context.ts";
@@ -24,9 +22,12 @@ export interface RunningServices extends Service {
   failed: Promise<Error>;
 }
 
-function serveHttp(context: Context, names: ServiceName[]): Promise<HttpService> | undefined {
-  if (names.includes("api")) return startApi(context);
-  return context.settings.FRESHET_PORT === undefined ? undefined : startHttp(context, [probeRoutes]);
+async function serveHttp(context: Context, names: ServiceName[]): Promise<HttpService | undefined> {
+  if (names.includes("api")) return (await import("../../api/service.ts")).startApi(context);
+  if (context.settings.FRESHET_PORT === undefined) return undefined;
+  const { startHttp } = await import("../../api/server.ts");
+  const { probeRoutes } = await import("../../api/routes/status/probes.ts");
+  return startHttp(context, [probeRoutes]);
 }
 
 /** Runs the named services in this process, making any topic that is missing. */

@@ -44,6 +44,7 @@ test("the package has every file that it opens, and its commands and library loa
     `import { readFeed } from "freshet";
     import { COMMANDS } from "./node_modules/freshet/dist/services/cli/commands/index.js";
     import { loadStage, SERVICE_NAMES } from "./node_modules/freshet/dist/services/cli/wiring/services.js";
+    import "./node_modules/freshet/dist/services/api/service.js";
     for (const name of SERVICE_NAMES) if (name !== "api") await loadStage(name);
     const commands = await Promise.all(Object.values(COMMANDS).map(({ load }) => load()));
     const bytes = Buffer.from("<rss><channel><item><guid>a</guid></item></channel></rss>");
