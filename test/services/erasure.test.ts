@@ -164,6 +164,10 @@ async function compactAtOnce({ bus, context }) {
     configEntries,
   }));
   await admin.alterConfigs({ validateOnly: false, resources }).finally(admin.disconnect);
+  // The controller answers before the broker has heard of the change.
+  for (const topic of ["changes", "sources"]) {
+    await expect.poll(() => bus.admin.configs(topic)).toMatchObject({ "segment.ms": "1000" });
+  }
 }
 
 test("the broker compacts the content away though its topics are quiet, and a rebuild reads what is left", async () => {

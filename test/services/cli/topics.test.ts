@@ -35,16 +35,21 @@ test("a topic that would lose records stops a start, until `topics update` mends
     topics: [{ topic: name, configEntries: [{ name: "flush.ms", value: "777" }] }],
   });
   await until(async () => (await owner.listTopics()).includes(name));
+  async function configOf(config) {
+    const { resources } = await owner.describeConfigs({ resources: [{ type: 2, name, configNames: [config] }] } as any);
+    return resources[0].configEntries[0].configValue;
+  }
 
   await expect(start({})).rejects.toThrow(/changes: cleanup\.policy is delete.*\n.*max\.message\.bytes/);
   expect(await topics("check")).toMatchObject({ code: 1, stdout: expect.stringContaining("items: it does not exist") });
   expect((await topics("update")).code).toBe(0);
-  expect(JSON.parse((await topics("create", "--json")).stdout).created).toHaveLength(4);
+  // The controller answers before the broker has heard of the change.
+  await expect.poll(() => configOf("cleanup.policy")).toBe("compact");
+  const created = await topics("create", "--json");
+  expect(created).toMatchObject({ code: 0 });
+  expect(JSON.parse(created.stdout).created).toHaveLength(4);
   expect(await topics("check", "--json")).toMatchObject({ code: 0, stdout: "[]\n" });
-  const { resources } = await owner.describeConfigs({
-    resources: [{ type: 2, name, configNames: ["flush.ms"] }],
-  } as any);
-  expect(resources[0].configEntries[0].configValue).toBe("777");
+  expect(await configOf("flush.ms")).toBe("777");
 });
 
 test("a stage whose offset is outside the log names the command that gets it going again", async () => {
