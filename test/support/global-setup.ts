@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, mkdtempSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { prepareKafka } from "../../infra/local/kafka.ts";
@@ -24,6 +24,7 @@ const POSTGRES_SETTINGS = {
 };
 // A test of erasure waits for compaction, and by default the cleaner looks for work every 15 s.
 const CLEANER_BACKOFF_MS = 1000;
+const SCRATCH_BYTES = 4 * 2 ** 30;
 
 /** Builds dist/ if it is stale, provides whichever server the two variables do not name, and migrates one database. */
 export default async function setup() {
@@ -40,24 +41,30 @@ async function startServers() {
   const missing = (["kafka", "postgres"] as const).filter((name) => !process.env[VARIABLES[name]]);
   if (missing.length === 0) return async () => {};
 
-  const folder = mkdtempSync(join(tmpdir(), "freshet-test-"));
+  const folder = mkdtempSync(join(scratchFolder(), "freshet-test-"));
   const provider = (await dockerAnswers()) ? containers : launchers(folder);
   const servers: TestServer[] = [];
   async function stop() {
     await Promise.all(servers.map((server) => server.stop()));
     rmSync(folder, { recursive: true, force: true });
   }
-  try {
-    for (const name of missing) {
-      const server = await provider[name]();
-      servers.push(server);
-      process.env[VARIABLES[name]] = server.address;
-    }
-  } catch (error) {
+  const starts = missing.map(async (name) => {
+    const server = await provider[name]();
+    servers.push(server);
+    process.env[VARIABLES[name]] = server.address;
+  });
+  await Promise.allSettled(starts);
+  await Promise.all(starts).catch(async (error) => {
     await stop();
     throw error;
-  }
+  });
   return stop;
+}
+
+/** In memory if there is room. Kafka syncs files for each topic that is made or deleted, whatever its settings say. */
+function scratchFolder() {
+  const memory = existsSync("/dev/shm") && statfsSync("/dev/shm");
+  return memory && memory.bavail * memory.bsize >= SCRATCH_BYTES ? "/dev/shm" : tmpdir();
 }
 
 async function dockerAnswers(): Promise<boolean> {
