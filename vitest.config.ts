@@ -7,7 +7,7 @@ export default defineConfig(({ mode }) => ({
   test: {
     // Tests spend much of their time waiting for servers, so it takes more workers than cores to keep two cores busy.
     ...(mode === "slow"
-      ? { include: [SLOW], maxWorkers: 2 }
+      ? { include: [SLOW], maxWorkers: 3 }
       : { include: ["test/**/*.test.ts"], exclude: [SLOW], maxWorkers: 6 }),
     sequence: { sequencer: LongestFirst },
     // Loading freshet takes longer than most files' tests, so a worker does it once and keeps the modules.
