@@ -44,9 +44,12 @@ async function startServers() {
   const folder = mkdtempSync(join(scratchFolder(), "freshet-test-"));
   const provider = (await dockerAnswers()) ? containers : launchers(folder);
   const servers: TestServer[] = [];
+  const discard = () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  // Ctrl-C skips the teardown, and the folder may be holding memory.
+  process.once("exit", discard);
   async function stop() {
     await Promise.all(servers.map((server) => server.stop()));
-    rmSync(folder, { recursive: true, force: true });
+    discard();
   }
   const starts = missing.map(async (name) => {
     const server = await provider[name]();
