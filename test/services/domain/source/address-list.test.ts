@@ -1,7 +1,7 @@
 import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readAddressList } from "../../../../services/domain/source/address-list.ts";
+import { readAddressList } from "../../../../services/domain/sources/address-list.ts";
 
 const address = "https://example.com/feed";
 
