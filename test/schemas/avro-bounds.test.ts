@@ -1,5 +1,12 @@
+import { execFileSync } from "node:child_process";
 import avsc from "avsc";
 import { expect, onTestFinished, test } from "vitest";
+import { connectRegistry } from "../../infra/kafka/registry.ts";
+import { packageFile } from "../../infra/runtime/package-root.ts";
+import { readSettings } from "../../infra/runtime/settings/index.ts";
+import { avroType, builtInRegistry, createCodec } from "../../schemas/codec.ts";
+import { DETAILS_HEADER } from "../../schemas/item-record.ts";
+import { createDecoder } from "../../services/library.ts";
 import { startRegistry } from "../support/managed/registry.ts";
 
 const membersOfAvsc = () =>
@@ -7,18 +14,28 @@ const membersOfAvsc = () =>
     [type, type.prototype].map(Object.getOwnPropertyDescriptors),
   );
 
-// Taken before any of freshet is loaded.
 const untouched = membersOfAvsc();
-const { createDecoder } = await import("../../services/library.ts");
-const { connectRegistry } = await import("../../infra/kafka/registry.ts");
-const { readSettings } = await import("../../infra/runtime/settings/index.ts");
-const { avroType, builtInRegistry, createCodec } = await import("../../schemas/codec.ts");
-const { DETAILS_HEADER } = await import("../../schemas/item-record.ts");
 
 const TWENTY_MILLION = [...avsc.Type.forSchema("long").toBuffer(20_000_000)];
 const framed = (id, ...body) => Buffer.from([0, 0, 0, 0, id, ...body]);
 /** No text, and then the count of the categories. */
 const absurdDetails = (id) => framed(id, 0, ...TWENTY_MILLION);
+
+// In a process of its own, since an earlier file may have loaded freshet into this one.
+test("loading freshet and decoding for the first time leave the program's own avsc as it was", () => {
+  const script = `
+    import assert from "node:assert";
+    import avsc from "avsc";
+    const membersOfAvsc = () =>
+      [avsc.Type, ...Object.values(avsc.types)].flatMap((type) => [type, type.prototype].map(Object.getOwnPropertyDescriptors));
+    const untouched = membersOfAvsc();
+    const { createDecoder } = await import("freshet");
+    await import("./dist/infra/kafka/registry.js");
+    const bytes = Buffer.from(${JSON.stringify([...absurdDetails(builtInRegistry.ids.details)])});
+    await assert.rejects(createDecoder().details({ "${DETAILS_HEADER}": bytes }), /longer than its bytes/);
+    assert.deepStrictEqual(membersOfAvsc(), untouched);`;
+  execFileSync(process.execPath, ["--input-type=module", "--eval", script], { cwd: packageFile("."), stdio: "pipe" });
+});
 
 test("the decoder refuses an absurd length, and leaves the program's own avsc as it was", async () => {
   const details = createDecoder().details({ [DETAILS_HEADER]: absurdDetails(builtInRegistry.ids.details) });
