@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished } from "vitest";
-import { CHANNEL_TYPES } from "../../../../services/domain/channels/channel.ts";
-import { startMockServices } from "../../../support/channels/services.ts";
-import { BOT_TOKEN } from "../../../support/channels/telegram.ts";
-import { startPipeline } from "../../../support/pipeline.ts";
-import { newTenant } from "../../notifier/tenant.ts";
+import { CHANNEL_TYPES } from "../../../services/domain/channels/channel.ts";
+import { startMockServices } from "../../support/channels/services.ts";
+import { BOT_TOKEN } from "../../support/channels/telegram.ts";
+import { startPipeline } from "../../support/pipeline.ts";
+import { newTenant } from "../notifier/tenant.ts";
 
 let mocks;
 let pipeline;

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { readTopic, startPipeline, until } from "../../../support/pipeline.ts";
-import { play, snapshotOf } from "../../../support/snapshots.ts";
-import { rss, startServer } from "../../../support/web.ts";
+import { readTopic, startPipeline, until } from "../../support/pipeline.ts";
+import { play, snapshotOf } from "../../support/snapshots.ts";
+import { rss, startServer } from "../../support/web.ts";
 
 const services = ["fetcher", "normalizer", "sink", "matcher", "api"] as any;
 const answers = new Map<string, { status: number; body: string }>();

@@ -1,11 +1,11 @@
 import kafkajs from "kafkajs";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { raiseNotices } from "../../db/notices/notices.ts";
-import { eraseSource, SOURCE_TABLES } from "../../db/sources/erasure.ts";
-import { createClient } from "../../infra/kafka/client.ts";
-import { SERVICE_NAMES } from "../../services/cli/wiring/services.ts";
-import { startWebhookReceiver } from "../support/channels/webhook.ts";
-import { runCli } from "../support/cli.ts";
+import { raiseNotices } from "../../../../db/notices/notices.ts";
+import { eraseSource, SOURCE_TABLES } from "../../../../db/sources/erasure.ts";
+import { createClient } from "../../../../infra/kafka/client.ts";
+import { SERVICE_NAMES } from "../../../../services/cli/wiring/services.ts";
+import { startWebhookReceiver } from "../../../support/channels/webhook.ts";
+import { runCli } from "../../../support/cli.ts";
 import {
   backupsOf,
   countRows,
@@ -15,12 +15,12 @@ import {
   tablesHolding,
   titles,
   whileRunning,
-} from "../support/history.ts";
-import { readTopic, startPipeline, until } from "../support/pipeline.ts";
-import { sourcesOf } from "../support/polling.ts";
-import { insertSource, sendSnapshot } from "../support/records.ts";
-import { createSandbox } from "../support/sandbox.ts";
-import { rss, startFeedServer } from "../support/web.ts";
+} from "../../../support/history.ts";
+import { readTopic, startPipeline, until } from "../../../support/pipeline.ts";
+import { sourcesOf } from "../../../support/polling.ts";
+import { insertSource, sendSnapshot } from "../../../support/records.ts";
+import { createSandbox } from "../../../support/sandbox.ts";
+import { rss, startFeedServer } from "../../../support/web.ts";
 
 const MARK = "zqxmarker";
 const marked = (id) => ({ id: `${MARK}-${id}`, title: `Weir ${MARK} ${id}`, description: `${MARK} `.repeat(200) });

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
-import { recordDeadLetters } from "../../../../db/dead-letters/record.ts";
-import { startPipeline, until } from "../../../support/pipeline.ts";
-import { insertSource, itemRecord, sendSnapshot } from "../../../support/records.ts";
-import { rss } from "../../../support/web.ts";
-import { newTenant } from "../../notifier/tenant.ts";
+import { recordDeadLetters } from "../../../db/dead-letters/record.ts";
+import { startPipeline, until } from "../../support/pipeline.ts";
+import { insertSource, itemRecord, sendSnapshot } from "../../support/records.ts";
+import { rss } from "../../support/web.ts";
+import { newTenant } from "../notifier/tenant.ts";
 
 let pipeline;
 let tenant;

@@ -1,16 +1,16 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { openDatabase } from "../../db/database.ts";
-import { eraseFromIndex } from "../../db/search/indexing.ts";
-import { ItemSearch } from "../../db/search/search.ts";
-import { KINDS } from "../../schemas/item.ts";
-import { BLANK_RULE } from "../../services/api/routes/rules/input.ts";
-import { Document } from "../../services/domain/query/document.ts";
-import { parseQuery } from "../../services/domain/query/parse.ts";
-import { RuleSet } from "../../services/domain/rules/rule.ts";
-import { insertSource, itemRecord, store } from "../support/records.ts";
-import { createSandbox } from "../support/sandbox.ts";
-import { randomEntry, randomQuery } from "../support/texts.ts";
+import { openDatabase } from "../../../db/database.ts";
+import { eraseFromIndex } from "../../../db/search/indexing.ts";
+import { ItemSearch } from "../../../db/search/search.ts";
+import { KINDS } from "../../../schemas/item.ts";
+import { BLANK_RULE } from "../../../services/api/routes/rules/input.ts";
+import { Document } from "../../../services/domain/query/document.ts";
+import { parseQuery } from "../../../services/domain/query/parse.ts";
+import { RuleSet } from "../../../services/domain/rules/rule.ts";
+import { insertSource, itemRecord, store } from "../../support/records.ts";
+import { createSandbox } from "../../support/sandbox.ts";
+import { randomEntry, randomQuery } from "../../support/texts.ts";
 
 let sandbox, db, search;
 beforeAll(async () => {

@@ -1,10 +1,10 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CopiedRows } from "../../../db/export/copy-out.ts";
-import { toParquet } from "../../../services/cli/commands/export/parquet.ts";
-import { duckdb } from "../../support/duckdb.ts";
-import { temporaryFolders } from "../../support/temporary-folder.ts";
+import { CopiedRows } from "../../../../db/export/copy-out.ts";
+import { toParquet } from "../../../../services/cli/commands/export/parquet.ts";
+import { duckdb } from "../../../support/duckdb.ts";
+import { temporaryFolders } from "../../../support/temporary-folder.ts";
 
 const newFolder = temporaryFolders();
 

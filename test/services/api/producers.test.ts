@@ -1,8 +1,8 @@
 import { PostgrestClient } from "@supabase/postgrest-js";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { decodeItemRecord } from "../../../../schemas/item-record.ts";
-import { isDrained, readTopic, startPipeline, until } from "../../../support/pipeline.ts";
-import { insertSource, itemRecord, store } from "../../../support/records.ts";
+import { decodeItemRecord } from "../../../schemas/item-record.ts";
+import { isDrained, readTopic, startPipeline, until } from "../../support/pipeline.ts";
+import { insertSource, itemRecord, store } from "../../support/records.ts";
 
 let pipeline;
 beforeAll(async () => {

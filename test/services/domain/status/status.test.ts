@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { judgeStatus } from "../../../services/domain/status/findings.ts";
-import { RateMeter } from "../../../services/domain/status/meters.ts";
+import { judgeStatus } from "../../../../services/domain/status/findings.ts";
+import { RateMeter } from "../../../../services/domain/status/meters.ts";
 
 const idle = {
   name: "sink",

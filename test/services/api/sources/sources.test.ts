@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { startPipeline } from "../../support/pipeline.ts";
-import { sourcesOf } from "../../support/polling.ts";
-import { scriptedServer } from "../../support/scripted-server.ts";
-import { rss } from "../../support/web.ts";
+import { startPipeline } from "../../../support/pipeline.ts";
+import { sourcesOf } from "../../../support/polling.ts";
+import { scriptedServer } from "../../../support/scripted-server.ts";
+import { rss } from "../../../support/web.ts";
 
 let pipeline;
 let sources: ReturnType<typeof sourcesOf>;

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { runCli } from "../../support/cli.ts";
-import { apiAt, startPipeline, until } from "../../support/pipeline.ts";
+import { runCli } from "../../../support/cli.ts";
+import { apiAt, startPipeline, until } from "../../../support/pipeline.ts";
 
 // No fetcher runs here, so none of these addresses is ever asked for.
 let pipeline;

@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test } from "vitest";
-import { startWebhookReceiver } from "../support/channels/webhook.ts";
-import { feedWithFault, replay, settleAlerts, whileRunning } from "../support/history.ts";
-import { consumerGroupsTool } from "../support/kafka-tools.ts";
-import { isDrained } from "../support/pipeline.ts";
-import { insertSource, sendSnapshot } from "../support/records.ts";
-import { createSandbox } from "../support/sandbox.ts";
-import { rss } from "../support/web.ts";
+import { startWebhookReceiver } from "../../support/channels/webhook.ts";
+import { feedWithFault, replay, settleAlerts, whileRunning } from "../../support/history.ts";
+import { consumerGroupsTool } from "../../support/kafka-tools.ts";
+import { isDrained } from "../../support/pipeline.ts";
+import { insertSource, sendSnapshot } from "../../support/records.ts";
+import { createSandbox } from "../../support/sandbox.ts";
+import { rss } from "../../support/web.ts";
 
 const GROUPS = { normalizer: "snapshots", sink: "items", matcher: "changes", notifier: "alerts" };
 const TABLES = ["items", "revisions", "alerts", "deliveries", "delivery_attempts", "notices", "dead_letters"];

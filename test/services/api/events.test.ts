@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createKey, revokeKey } from "../../../../db/keys/keys.ts";
-import { openEvents } from "../../../support/events.ts";
-import { startPipeline, until } from "../../../support/pipeline.ts";
-import { insertSource, itemRecord, store } from "../../../support/records.ts";
+import { createKey, revokeKey } from "../../../db/keys/keys.ts";
+import { openEvents } from "../../support/events.ts";
+import { startPipeline, until } from "../../support/pipeline.ts";
+import { insertSource, itemRecord, store } from "../../support/records.ts";
 
 let pipeline;
 beforeAll(async () => {

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startPipeline } from "../../support/pipeline.ts";
-import { insertSource } from "../../support/records.ts";
+import { startPipeline } from "../../../support/pipeline.ts";
+import { insertSource } from "../../../support/records.ts";
 
 let freshet;
 

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startPipeline, until } from "../../../support/pipeline.ts";
-import { insertSource, itemRecord, nextStamp, store } from "../../../support/records.ts";
-import { play } from "../../../support/snapshots.ts";
+import { startPipeline, until } from "../../support/pipeline.ts";
+import { insertSource, itemRecord, nextStamp, store } from "../../support/records.ts";
+import { play } from "../../support/snapshots.ts";
 
 let pipeline;
 beforeAll(async () => {

@@ -1,10 +1,10 @@
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { runCli } from "../../../support/cli.ts";
-import { settle } from "../../../support/history.ts";
-import { startPipeline } from "../../../support/pipeline.ts";
-import { insertSource, itemRecord, nextStamp, sendSnapshot, store } from "../../../support/records.ts";
-import { rss } from "../../../support/web.ts";
+import { runCli } from "../../support/cli.ts";
+import { settle } from "../../support/history.ts";
+import { startPipeline } from "../../support/pipeline.ts";
+import { insertSource, itemRecord, nextStamp, sendSnapshot, store } from "../../support/records.ts";
+import { rss } from "../../support/web.ts";
 
 const script = '<script xmlns="http://www.w3.org/1999/xhtml">alert(1)</script>';
 const first = rss([{ id: "a", title: "Weir shut", description: script }], { complete: true });

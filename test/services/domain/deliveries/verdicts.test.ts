@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { readSettings } from "../../../infra/runtime/settings/index.ts";
-import { judgeChannel, settleAttempt } from "../../../services/domain/deliveries/verdicts.ts";
-import { createSharedPace } from "../../../services/notifier/shared-pace.ts";
+import { readSettings } from "../../../../infra/runtime/settings/index.ts";
+import { judgeChannel, settleAttempt } from "../../../../services/domain/deliveries/verdicts.ts";
+import { createSharedPace } from "../../../../services/notifier/shared-pace.ts";
 
 const HOUR_MS = 3_600_000;
 const healthy = { failures: 0, failing_ms: 0, spent_ms: 0, last_error: null };

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { runCli } from "../../../../support/cli.ts";
-import { isDrained, startPipeline, until } from "../../../../support/pipeline.ts";
-import { insertSource, itemRecord, store } from "../../../../support/records.ts";
+import { runCli } from "../../support/cli.ts";
+import { isDrained, startPipeline, until } from "../../support/pipeline.ts";
+import { insertSource, itemRecord, store } from "../../support/records.ts";
 
 let pipeline;
 let tenants = 0;

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { reportFirstPolls } from "../../../services/cli/commands/sources/first-polls.ts";
+import { reportFirstPolls } from "../../../../services/cli/commands/sources/first-polls.ts";
 
 afterEach(() => vi.restoreAllMocks());
 
