@@ -25,12 +25,21 @@ const isAddress = (text: string) => /^(?:https?|feed):\/\//i.test(text) || WITHO
 const namesFeed = (address: string) => URL.canParse(address) && looksLikeFeedAddress(address);
 const untitled = (address: string): Outline => ({ address, title: null, tags: [] });
 
+/** People type spaces around a quoted cell, and begin a title with a quotation. CSV allows neither. */
+function asStrictCsv(line: string, separator: string): string {
+  const opening = `(^|${separator}) *(?:("[^"]*(?:""[^"]*)*") *(?=${separator}|$)|("[^${separator}]*))`;
+  return line.replace(
+    new RegExp(opening, "g"),
+    (_, before, quoted, text) => before + (quoted ?? `"${text.replaceAll('"', '""')}"`),
+  );
+}
+
 function cellsOf(line: string, separator: string): string[] {
-  // People type a space before an opening quote, where CSV allows none.
-  const tight = line.replace(new RegExp(`(^|${separator}) +(?="[^"])`, "g"), "$1").trimEnd();
-  const { data, errors } = Papa.parse<string[]>(tight, { delimiter: separator, newline: "\n" });
-  // Quotes that enclose no whole cell are part of the text, as in a title that begins with a quotation.
-  return (errors.length > 0 ? line.split(separator) : (data[0] ?? [])).map((cell) => cell.trim());
+  const { data } = Papa.parse<string[]>(asStrictCsv(line.trimEnd(), separator), {
+    delimiter: separator,
+    newline: "\n",
+  });
+  return (data[0] ?? []).map((cell) => cell.trim());
 }
 
 /** What stands around an address, as in Markdown, is no part of it. */

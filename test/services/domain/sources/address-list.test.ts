@@ -11,11 +11,20 @@ test.each([
   [`12" records,${address},Coast`, '12" records'],
   [`"Tides,${address},Coast`, '"Tides'],
   [`"Best" of the tides,${address},Coast`, '"Best" of the tides'],
+  [`"Best" of the tides,"${address}",Coast`, '"Best" of the tides'],
+  [`"Tides, daily",${address},Coast,"good" one`, "Tides, daily"],
+  [`"Tides, daily",${address},Coast,"unclosed`, "Tides, daily"],
+  [` "", ${address}, "Coast"`, null],
+  [` """Best"" of, tides", ${address}, "Coast"`, '"Best" of, tides'],
 ])("a row that was typed keeps its columns, and leaves the next row alone: %s", (row, title) => {
   expect(readAddressList(["title,url,tags", row, "Ferry,example.org/feed,Sea"])).toEqual([
     { address, title, tags: ["Coast"] },
     { address: "example.org/feed", title: "Ferry", tags: ["Sea"] },
   ]);
+});
+
+test("a quoted address keeps its commas beside a cell with a stray quote", () => {
+  expect(readAddressList([`"${address}?a=1,2","x" y`])).toMatchObject([{ address: `${address}?a=1,2` }]);
 });
 
 test("a file of one column may quote it, and its commas separate nothing", () => {
