@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { prepareKafka } from "../../infra/local/kafka.ts";
 import { startPostgres } from "../../infra/local/postgres.ts";
+import { findPostgres } from "../../infra/local/tools.ts";
 import { packageFile } from "../../infra/runtime/package-root.ts";
 import { createTemplate } from "./databases.ts";
 
@@ -94,7 +95,11 @@ const containers: Provider = {
   async postgres() {
     const { PostgreSqlContainer } = await import("@testcontainers/postgresql");
     const flags = Object.entries(POSTGRES_SETTINGS).flatMap(([name, value]) => ["-c", `${name}=${value}`]);
-    const postgres = await new PostgreSqlContainer("postgres:15").withCommand(["postgres", ...flags]).start();
+    // A test of backups runs this machine's pg_dump, which refuses a newer server.
+    const version = execFileSync(join(await findPostgres(undefined), "postgres"), ["--version"], { encoding: "utf8" });
+    const postgres = await new PostgreSqlContainer(`postgres:${/\d+/.exec(version)}`)
+      .withCommand(["postgres", ...flags])
+      .start();
     return { address: postgres.getConnectionUri(), stop: () => postgres.stop() };
   },
 };

@@ -11,6 +11,13 @@ export async function newTenant(pipeline) {
   const sourceId = await insertSource(pipeline.db, { tenant: id });
   const api = (method, path, body?) => pipeline.api(method, `/api/v1${path}`, body, { key });
   const list = async (path) => (await api("GET", path)).body.data;
+  // A turn saves its deliveries first and its channel's wait after, so only its end shows when the next attempt is.
+  const turnsEnded = () =>
+    until(
+      async () =>
+        (await pipeline.db.query("SELECT FROM channels WHERE tenant_id = $1 AND leased_until > now()", [id])).length ===
+        0,
+    );
 
   return {
     id,
@@ -45,13 +52,17 @@ export async function newTenant(pipeline) {
       return alerts.map((alert) => alert.id);
     },
     /** Waits until exactly `count` deliveries have the status, and gives them, oldest first. */
-    deliveries: (status: string, count: number) =>
-      until(async () => {
-        const rows = await list(`/deliveries?status=${status}&limit=1000`);
-        return rows.length === count && rows.reverse();
-      }),
+    async deliveries(status: string, count: number) {
+      const listed = () =>
+        until(async () => {
+          const rows = await list(`/deliveries?status=${status}&limit=1000`);
+          return rows.length === count && rows.reverse();
+        });
+      return status === "retrying" ? listed().then(turnsEnded).then(listed) : listed();
+    },
     /** Skips ahead to when everything in this tenant's queues is due. */
     async skipWaits() {
+      await turnsEnded();
       await pipeline.db.query(
         `WITH c AS (UPDATE channels SET resume_at = now() WHERE tenant_id = $1)
          UPDATE deliveries SET due_at = now() WHERE tenant_id = $1 AND due_at > now()`,
