@@ -17,7 +17,7 @@ export interface LoggedDelivery {
   created_at: Date;
 }
 
-export interface LoggedAttempt {
+interface LoggedAttempt {
   number: number;
   started_at: Date;
   duration_ms: number;

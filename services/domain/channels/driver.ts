@@ -39,7 +39,7 @@ export interface Pace {
 }
 
 /** How a user gives and edits a destination. `Given` has passed its fields' schemas, and `Config` is what is stored. */
-export interface Setup<Config, Given> {
+interface Setup<Config, Given> {
   label: string;
   fields: Fields;
   /** The field that `freshet channels add TYPE` takes as its argument. Its option has the same name. */

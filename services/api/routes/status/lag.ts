@@ -8,7 +8,7 @@ import type { Context } from "../../../runtime/context.ts";
 import { offsetsOf } from "../../../runtime/stored-records.ts";
 import type { KafkaState } from "./observe-kafka.ts";
 
-export interface LagMeter {
+interface LagMeter {
   /** `kafka` resolves with nothing while Kafka is away. What cannot be known is left out. */
   read(kafka: Promise<KafkaState | undefined>): Promise<Partial<StageStatus>>;
   /** Notes how far the stage has got, so that the next reading can tell its rate. */

@@ -23,7 +23,7 @@ async function diskOf(bus: Bus): Promise<Omit<Status["disk"], "database_bytes">>
   return { topics, kafka_volume: volumes.sort((a, b) => a.free_bytes - b.free_bytes)[0] ?? null };
 }
 
-export interface Group {
+interface Group {
   copies: number;
   /** Absent where the stage's work waits in the database. */
   lag: GroupLag | undefined;

@@ -1,17 +1,8 @@
-import { openDatabase } from "../../../../db/database.ts";
-import { findActiveKey, generateKey, seedOperatorKey } from "../../../../db/keys/keys.ts";
-import { assertMigrated } from "../../../../db/migrate.ts";
 import type { DataFolder } from "../../../../infra/local/data-folder.ts";
 import { canListen } from "../../../../infra/local/ports.ts";
 import { Misconfigured } from "../../../../infra/runtime/errors.ts";
-import type { Logger } from "../../../../infra/runtime/log.ts";
 import { DEFAULT_PORT } from "../../../../infra/runtime/settings/core.ts";
-import {
-  type Environment,
-  requireSetting,
-  SETTING_GROUPS,
-  type Settings,
-} from "../../../../infra/runtime/settings/index.ts";
+import { type Environment, SETTING_GROUPS, type Settings } from "../../../../infra/runtime/settings/index.ts";
 
 export type Variables = Record<string, string>;
 
@@ -42,24 +33,4 @@ export function masterKeys(folder: DataFolder, settings: Settings): Variables {
   // What was sealed before the user set a key of their own must stay readable.
   const previous = [...settings.TENANT_SECRETS_PREVIOUS_KEYS, folder.savedSecret("masterKey") ?? []].flat();
   return { TENANT_SECRETS_PREVIOUS_KEYS: previous.join(",") };
-}
-
-/** BOOTSTRAP_API_KEY, or else a key kept in the data folder, which is replaced if it has been revoked. */
-export async function operatorKey(folder: DataFolder, settings: Settings, log: Logger): Promise<string> {
-  const db = openDatabase(requireSetting(settings, "DATABASE_URL"));
-  try {
-    await assertMigrated(db);
-    for (const key of [settings.BOOTSTRAP_API_KEY, folder.savedSecret("apiKey")]) {
-      if (!key) continue;
-      await seedOperatorKey(db, key);
-      if (await findActiveKey(db, key)) return key;
-      const which = key === settings.BOOTSTRAP_API_KEY ? "BOOTSTRAP_API_KEY" : "The data folder's API key";
-      log.warn(`${which} has been revoked, so another is used`);
-    }
-    const key = folder.saveSecret("apiKey", generateKey());
-    await seedOperatorKey(db, key);
-    return key;
-  } finally {
-    await db.close();
-  }
 }

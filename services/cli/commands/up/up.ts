@@ -1,19 +1,24 @@
 import { once } from "node:events";
+import { openDatabase } from "../../../../db/database.ts";
+import { findActiveKey, generateKey, seedOperatorKey } from "../../../../db/keys/keys.ts";
+import { assertMigrated } from "../../../../db/migrate.ts";
 import { evictMembers } from "../../../../infra/kafka/evict-members.ts";
-import { type DataFolder, openDataFolder } from "../../../../infra/local/data-folder.ts";
+import type { DataFolder } from "../../../../infra/local/data-folder.ts";
+import { openDataFolder } from "../../../../infra/local/data-folder.ts";
 import { prepareStack } from "../../../../infra/local/stack.ts";
 import { writeRunning } from "../../../../infra/local/state.ts";
-import { createLog, type Logger } from "../../../../infra/runtime/log.ts";
+import type { Logger } from "../../../../infra/runtime/log.ts";
+import { createLog } from "../../../../infra/runtime/log.ts";
 import { patiently, pause } from "../../../../infra/runtime/patience.ts";
 import { allOf, type Service } from "../../../../infra/runtime/service.ts";
-import { readSettings } from "../../../../infra/runtime/settings/index.ts";
+import { readSettings, requireSetting, type Settings } from "../../../../infra/runtime/settings/index.ts";
 import { createApiClient } from "../../api-client.ts";
 import { interruption } from "../../interruption.ts";
 import { prepareDatabase } from "../../wiring/prepare-database.ts";
 import { SERVICE_NAMES, startServices } from "../../wiring/services.ts";
 import { banner, ownCommand } from "./banner.ts";
 import { openDemo } from "./demo/demo.ts";
-import { givenVariables, httpPort, masterKeys, operatorKey, type Variables } from "./environment.ts";
+import { givenVariables, httpPort, masterKeys, type Variables } from "./environment.ts";
 import { type Subscriptions, subscribe } from "./subscriptions.ts";
 
 // The servers then get 1.4 s, which keeps Ctrl-C within 5 s. Work that is cut short is done again at the next start.
@@ -65,6 +70,26 @@ async function startServers(folder: DataFolder, given: Variables, { log, stoppin
   servers.push(stack);
   await stack.start();
   return stack.addresses;
+}
+
+/** BOOTSTRAP_API_KEY, or else a key kept in the data folder, which is replaced if it has been revoked. */
+async function operatorKey(folder: DataFolder, settings: Settings, log: Logger): Promise<string> {
+  const db = openDatabase(requireSetting(settings, "DATABASE_URL"));
+  try {
+    await assertMigrated(db);
+    for (const key of [settings.BOOTSTRAP_API_KEY, folder.savedSecret("apiKey")]) {
+      if (!key) continue;
+      await seedOperatorKey(db, key);
+      if (await findActiveKey(db, key)) return key;
+      const which = key === settings.BOOTSTRAP_API_KEY ? "BOOTSTRAP_API_KEY" : "The data folder's API key";
+      log.warn(`${which} has been revoked, so another is used`);
+    }
+    const key = folder.saveSecret("apiKey", generateKey());
+    await seedOperatorKey(db, key);
+    return key;
+  } finally {
+    await db.close();
+  }
 }
 
 /** Starts everything, and settles only on a failure. */
