@@ -4,18 +4,19 @@ import { readSettings } from "../../infra/runtime/settings/index.ts";
 import { SERVICE_NAMES, startServices } from "../../services/cli/wiring/services.ts";
 import { createSandbox } from "./sandbox.ts";
 
-const LONGEST_GAP_MS = 500;
+const growingGapMs = (waitedMs) => Math.max(20, Math.min(waitedMs / 3, 500));
 
 /**
  * Waits for a truthy value. Tests can use `expect.poll`; this also serves outside a test. The longer it has waited the
- * less often it looks, since looking takes the processor from the work that it waits for.
+ * less often it looks, since looking takes the processor from the work that it waits for. Whatever times the
+ * wait passes `everyMs`, a fixed gap, or the growing one would count as work.
  */
-export async function until(check, { timeoutMs = 60_000, everyMs = 20 } = {}) {
+export async function until(check, { timeoutMs = 60_000, everyMs = undefined as number | undefined } = {}) {
   const began = Date.now();
   for (let waited = 0; waited < timeoutMs; waited = Date.now() - began) {
     const value = await check();
     if (value) return value;
-    await pause(Math.max(everyMs, Math.min(waited / 3, LONGEST_GAP_MS)));
+    await pause(everyMs ?? growingGapMs(waited));
   }
   throw new Error(`Timed out waiting for ${check}`);
 }

@@ -75,6 +75,7 @@ async function importPaused({ api }, web, count, pids) {
     await api("POST", `/api/v1/imports/${id}/confirm?state=paused`);
     await until(async () => (await api("GET", `/api/v1/imports/${id}`)).body.status === "completed", {
       timeoutMs: 600_000,
+      everyMs: 50,
     });
   });
   return row("import", count, timing);

@@ -14,8 +14,8 @@ async function timeUp(folder: string, which: string) {
   let up: ReturnType<typeof spawnCli>;
   const ready = await medianMs(1, async () => {
     up = spawnCli(["up", "--data", folder]);
-    await until(() => up.output.stdout.includes("is running"));
-    await until(async () => (await fetch(`${readRunning(folder)?.httpUrl}/readyz`)).ok);
+    await until(() => up.output.stdout.includes("is running"), { everyMs: 50 });
+    await until(async () => (await fetch(`${readRunning(folder)?.httpUrl}/readyz`)).ok, { everyMs: 50 });
   });
   return [
     { what: `up, ${which}`, ms: ready },

@@ -39,7 +39,7 @@ export async function run({ feeds, scale, servers }) {
       const { seconds, usage } = await measure({ freshet: served.pid, ...servers.pids }, () =>
         Promise.all(Array.from({ length: WRITERS }, write)),
       );
-      await until(isPublished);
+      await until(isPublished, { everyMs: 50 });
       const items = batches * BATCH;
       const costs = usage.map(({ name, cpu }) => [`${name} µs/item`, Math.round((cpu * 1e6) / items)]);
       rows.push({ case: name, items, "items/s": Math.round(items / seconds), ...Object.fromEntries(costs) });
