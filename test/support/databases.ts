@@ -1,23 +1,19 @@
 import { randomBytes } from "node:crypto";
 import { openDatabase } from "../../db/database.ts";
 import { migrate } from "../../db/migrate.ts";
+import { describeServer } from "../../db/server.ts";
 
 async function withDatabase(url, work) {
   const db = openDatabase(url);
   return work(db).finally(db.close);
 }
 
-export const majorVersion = async (url) => {
-  const sql = "SELECT current_setting('server_version_num')::integer / 10000 AS major";
-  return (await withDatabase(url, (db) => db.query(sql)))[0].major;
-};
-
 /** Gives the new database's address. */
 export async function createDatabase(serverUrl, name, template?) {
   let sql = `CREATE DATABASE ${name}`;
   if (template) sql += ` TEMPLATE ${template}`;
   // From version 15 the default is to copy through the write-ahead log, which takes twice the work.
-  if (template && (await majorVersion(serverUrl)) >= 15) sql += " STRATEGY file_copy";
+  if (template && (await describeServer(serverUrl)).major >= 15) sql += " STRATEGY file_copy";
   await withDatabase(serverUrl, (db) => db.query(sql));
   return Object.assign(new URL(serverUrl), { pathname: `/${name}` }).href;
 }

@@ -2,8 +2,8 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
+import { describeServer } from "../../db/server.ts";
 import { findPostgres } from "../../infra/local/tools.ts";
-import { majorVersion } from "./databases.ts";
 
 /** The first of these programs that the machine has. Only a `*.slow.test.ts` may need one. */
 export function findProgram(...names) {
@@ -16,7 +16,7 @@ export function findProgram(...names) {
 
 /** The folder of pg_dump and pg_restore in the server's own version, which need not be on PATH. */
 export async function postgresPrograms(databaseUrl) {
-  return findPostgres(undefined, String(await majorVersion(databaseUrl)));
+  return findPostgres(undefined, String((await describeServer(databaseUrl)).major));
 }
 
 export async function dumpDatabase(databaseUrl, file) {
