@@ -7,7 +7,7 @@ import { spawnCli } from "./cli.ts";
 
 /** The whole environment, since that is where Java, Maven and the cache are named; but none of the user's settings. */
 export function machineEnv() {
-  const isSetting = (name) => /^(FRESHET_|KAFKA_|DATABASE_URL|SCHEMA_REGISTRY_|BOOTSTRAP_|TENANT_)/.test(name);
+  const isSetting = (name) => /^(FRESHET|KAFKA|DATABASE|SCHEMA|BOOTSTRAP|TENANT|SMTP)_/.test(name);
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !isSetting(name)));
 }
 

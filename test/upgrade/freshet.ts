@@ -4,13 +4,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { apiAt, until } from "../support/pipeline.ts";
+import { machineEnv } from "../support/up.ts";
 
 const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
-
-// Java, Maven and the cache are named in the environment, but the user's own servers and keys must stay out.
-const MACHINE = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(FRESHET|KAFKA|DATABASE|SCHEMA|BOOTSTRAP|TENANT|SMTP)_/.test(name)),
-);
 
 /** Paths are relative to /api/v1. All but `ask` give the body, and throw unless the answer is a success. */
 function clientOf(url, key) {
@@ -34,7 +30,7 @@ export async function startFreshet(root, data, settings) {
     const command = [join(root, manifest.bin.freshet), ...args, "--data", data];
     let child;
     const exited = new Promise<any>((resolve) => {
-      child = execFile(process.execPath, command, { env: { ...MACHINE, ...settings } }, (error, stdout, stderr) =>
+      child = execFile(process.execPath, command, { env: { ...machineEnv(), ...settings } }, (error, stdout, stderr) =>
         resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
       );
     });
