@@ -15,7 +15,7 @@ import { openCluster } from "./cluster.ts";
 import { lazyConnection } from "./connection.ts";
 import { leadersOf } from "./fetch.ts";
 import { produceBatches } from "./patches/produce-request.ts";
-import { recordBatch } from "./record-batch.ts";
+import { recordBatch, sizeAlone } from "./record-batch.ts";
 
 export interface Producer {
   /** Resolves once the broker has acknowledged every record. After a failure, some may be in the log all the same. */
@@ -36,8 +36,7 @@ const bySourceId: ICustomPartitioner =
 
 const sizeOf = (record: OutgoingRecord) => RECORD_OVERHEAD_BYTES + record.key.length * 3 + payloadBytes(record);
 
-const isTooLarge = (record: OutgoingRecord) =>
-  sizeOf(record) > REQUEST_BYTES && recordBatch([record], 0).length > MAX_RECORD_BYTES;
+const isTooLarge = (record: OutgoingRecord) => sizeOf(record) > REQUEST_BYTES && sizeAlone(record) > MAX_RECORD_BYTES;
 
 function* inRequests(records: OutgoingRecord[]): Generator<OutgoingRecord[]> {
   let request: OutgoingRecord[] = [];

@@ -29,9 +29,14 @@ function bodySize({ key, value, headers = {} }: OutgoingRecord, offsetDelta: num
   return 2 + varintSize(offsetDelta) + size + varintSize(count);
 }
 
+const batchSize = (bodySizes: number[]) => bodySizes.reduce((total, size) => total + fieldSize(size), HEADER_BYTES);
+
+/** The bytes of a batch that holds only this record. */
+export const sizeAlone = (record: OutgoingRecord) => batchSize([bodySize(record, 0)]);
+
 export function recordBatch(records: OutgoingRecord[], timestamp: number): Buffer {
   const sizes = records.map(bodySize);
-  const batch = Buffer.allocUnsafe(sizes.reduce((total, size) => total + fieldSize(size), HEADER_BYTES));
+  const batch = Buffer.allocUnsafe(batchSize(sizes));
   let end = HEADER_BYTES;
 
   function writeVarint(value: number): void {
