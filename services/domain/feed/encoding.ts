@@ -26,7 +26,7 @@ function prologOf(buffer: Buffer): Buffer {
   return buffer.subarray(declaration, Math.max(start.indexOf(">", declaration) + 1, 8));
 }
 
-function charsetOf(contentType: string | null): string | undefined {
+export function charsetOf(contentType: string | null): string | undefined {
   // Servers send media types that no strict parser takes: twice over, or with nothing but the charset.
   return /(?:^|[;,\s])charset\s*=\s*["']?([\w.:-]+)/i.exec(contentType ?? "")?.[1];
 }
