@@ -381,6 +381,16 @@ CREATE TABLE revisions (
   PRIMARY KEY (seq)
 );
 
+CREATE TABLE rule_feeds (
+  rule_id bigint NOT NULL,
+  tenant_id text NOT NULL,
+  token_hash bytea NOT NULL,
+  token_sealed bytea NOT NULL,
+  PRIMARY KEY (rule_id),
+  FOREIGN KEY (rule_id) REFERENCES rules(id) ON DELETE CASCADE,
+  UNIQUE (token_hash)
+);
+
 CREATE TABLE rule_versions (
   tenant_id text NOT NULL,
   version uuid NOT NULL DEFAULT gen_random_uuid(),

@@ -3,6 +3,7 @@ import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { hasZodFastifySchemaValidationErrors } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { Misconfigured, Unavailable } from "../../infra/runtime/errors.ts";
+import { SecretError } from "../../infra/runtime/secrets.ts";
 
 /** Thrown by a route to answer with an RFC 9457 problem. The detail is shown to the caller. */
 export class Problem extends Error {
@@ -41,6 +42,7 @@ function toProblem(error: FastifyError): Problem | undefined {
     return new Problem(400, errors.map(({ field, message }) => `${field}: ${message}`).join("; "), { errors });
   }
   if (error instanceof Unavailable || error instanceof Misconfigured) return new Problem(503, error.message);
+  if (error instanceof SecretError) return new Problem(503, `${error.message}.`);
   // PostgreSQL's data exceptions, such as a NUL in text.
   if (/^22\w{3}$/.test(error.code ?? "")) return new Problem(400, `A value cannot be stored: ${error.message}`);
   return error.statusCode && error.statusCode < 500 ? new Problem(error.statusCode, error.message) : undefined;

@@ -14,6 +14,7 @@ import { noticeRoutes } from "./routes/notices/routes.ts";
 import { producerRoutes } from "./routes/producers/routes.ts";
 import { registryRoutes } from "./routes/registry/routes.ts";
 import { replayRoutes } from "./routes/replay/routes.ts";
+import { ruleFeedRoutes } from "./routes/rules/feeds.ts";
 import { ruleRoutes } from "./routes/rules/routes.ts";
 import { trialRoutes } from "./routes/rules/trials.ts";
 import { searchRoutes } from "./routes/search/routes.ts";
@@ -42,6 +43,7 @@ export function startApi(context: Context): Promise<HttpService> {
     (app) => searchRoutes(app, context.db, search),
     ruleRoutes,
     (app) => trialRoutes(app, context.db, search),
+    (app) => ruleFeedRoutes(app, context, search),
     alertRoutes,
     channelRoutes,
     channelTypeRoutes,

@@ -905,6 +905,65 @@ export interface Paths {
       };
     };
   };
+  "/api/v1/rules/{id}/feed": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": RuleFeed;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": RuleFeed;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+    delete: {
+      parameters: {
+        path: {
+          id: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": RuleFeed;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
   "/api/v1/alerts": {
     get: {
       parameters: {
@@ -1906,6 +1965,10 @@ export interface Rule {
   is_active: boolean;
   created_at: string;
   updated_at: string;
+}
+export interface RuleFeed {
+  url: string | null;
+  json_url: string | null;
 }
 export interface Alert {
   id: number;

@@ -10,6 +10,8 @@ export interface Field {
   option: string;
   /** Changing it sends messages to no other place, so the command line sends no test. */
   keepsDestination?: boolean;
+  /** freshet finds or makes it if it is left out, so a config file without it keeps the stored one. */
+  isFilledIn?: boolean;
   /** What an edit that sets it to null does, if it does more than remove it. */
   whenRemoved?: string;
 }

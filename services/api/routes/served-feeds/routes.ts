@@ -1,5 +1,4 @@
 // A served feed is a source's, a tag's or a rule's items in the form of a state feed. Its address ends in /snapshot.
-import { hash } from "node:crypto";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
@@ -17,6 +16,7 @@ import {
 import { VERSION } from "../../../../infra/runtime/package-root.ts";
 import type { Rule } from "../../../domain/rules/rule.ts";
 import { renderServedFeed, type ServedRevision } from "../../../domain/served-feeds/render.ts";
+import { etagOf, isNamed } from "../../etags.ts";
 import { found } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 import { idParams } from "../../shapes.ts";
@@ -60,15 +60,12 @@ function headersOf({ sources, ...scope }: Scope, query: ServedFeedQuery) {
     (one) => `${one.id} ${one.last_seq} ${one.held_at_stamp} ${one.is_complete} ${one.changed_at}`,
   );
   return {
-    etag: `"${hash("sha256", JSON.stringify([VERSION, scope, query, versions]), "base64url").slice(0, 27)}"`,
+    etag: etagOf(JSON.stringify([VERSION, scope, query, versions])),
     "cache-control": "private, no-cache",
     // Not in the body, since an error upstream changes no item.
     "freshet-stale": `${sources.some((source) => source.is_stale)}`,
   };
 }
-
-/** By weak comparison, as RFC 9110 asks, since a proxy that compresses may have marked the tag as weak. */
-const isNamed = (etag: string, ifNoneMatch = "") => ifNoneMatch.trim() === "*" || ifNoneMatch.includes(etag);
 
 function bodyOf({ fixtureId, feedKey, sources, definedAt }: Scope, query: ServedFeedQuery, items: ServedRevision[]) {
   const latest = sources.reduce((time, { changed_at }) => Math.max(time, changed_at), definedAt?.getTime() ?? 0);

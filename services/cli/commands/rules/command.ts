@@ -6,6 +6,7 @@ import { type CommonOptions, repeated, withCommonOptions } from "../../options.t
 import { printFields, printJson, printTable } from "../../output.ts";
 import { plain } from "../../plain.ts";
 import { pointingAt } from "../search/results.ts";
+import { defineFeeds } from "./feeds.ts";
 import { type RuleOptions, ruleIdOf, withWording, wordingOf } from "./options.ts";
 import { defineTrials, preview } from "./trials.ts";
 
@@ -119,4 +120,5 @@ export function define(command: Command): void {
     });
 
   defineTrials(command);
+  defineFeeds(command);
 }

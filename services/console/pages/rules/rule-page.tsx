@@ -1,12 +1,13 @@
-import { Bell, Trash2 } from "lucide-react";
+import { Bell, Rss, Trash2 } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { api, byId, client } from "../../api/client.ts";
-import { Action } from "../../ui/action.tsx";
+import { Action, DialogAction } from "../../ui/action.tsx";
 import { State } from "../../ui/badge.tsx";
 import { useFilters } from "../../ui/hooks.ts";
 import { Page } from "../../ui/page.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { RuleEditor } from "./rule-editor.tsx";
+import { RuleFeed } from "./rule-feed.tsx";
 import { PauseRule } from "./rules-page.tsx";
 
 const BACK: [string, string] = ["Rules", "/rules"];
@@ -30,6 +31,9 @@ export function RulePage({ id }: { id: number }) {
         <Bell />
         Its alerts
       </Link>
+      <DialogAction label="Feed" icon={Rss}>
+        {() => <RuleFeed id={id} />}
+      </DialogAction>
       <PauseRule rule={rule} />
       <Action
         label="Remove"

@@ -36,6 +36,7 @@ const fields = {
     label: "Chat id",
     help: "The chat's id or @name. Without it, the one chat that has written to the bot lately is used.",
     option: "--chat <id>",
+    isFilledIn: true,
   },
   thread_id: {
     schema: z.int().positive().optional(),

@@ -21,6 +21,7 @@ const fields = {
     help: "The signing key, which starts with whsec_. Without it one is made, and shown once.",
     option: "--secret <key>",
     keepsDestination: true,
+    isFilledIn: true,
     whenRemoved: "Null makes a new signing key. The old one signs too for a day.",
   },
 };
