@@ -17,6 +17,8 @@ export interface HttpClientOptions {
   /** Addresses that the operator typed. Their origins may be dialled wherever they are. */
   trustedUrls?: readonly string[];
   resolve?: ResolveHost;
+  /** Authorities to trust in place of the usual ones. */
+  ca?: Buffer;
 }
 
 interface RequestOptions {
@@ -106,9 +108,9 @@ function toResponse(answer: Answer, url: URL, movedTo: string | null, maxBytes: 
 export function createHttpClient(options: HttpClientOptions): HttpClient {
   const resolve = options.resolve ?? createResolver();
   const guard = createAddressGuard(options.allowPrivate);
-  const guarded = createTransport(guard, resolve);
+  const guarded = createTransport(guard, resolve, options.ca);
   const trustedOrigins = new Set(options.trustedUrls?.map((url) => URL.parse(url)?.origin));
-  const trusting = trustedOrigins.size > 0 ? createTransport(() => null, resolve) : null;
+  const trusting = trustedOrigins.size > 0 ? createTransport(() => null, resolve, options.ca) : null;
   const transportFor = (url: URL) => (trusting && trustedOrigins.has(url.origin) ? trusting : guarded);
   const identity = { "user-agent": USER_AGENT };
   const getDefaults = { ...identity, accept: ACCEPT_FEEDS, "accept-encoding": "gzip, deflate, br" };

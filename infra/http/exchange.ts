@@ -1,5 +1,5 @@
 import type { Dispatcher } from "undici";
-import type { Connection } from "./connection-pool.ts";
+import type { Connection, Wanted } from "./connection-pool.ts";
 import { tooLarge } from "./content-encoding.ts";
 import { explainFailure, HttpError } from "./http-error.ts";
 import type { Transport } from "./transport.ts";
@@ -29,21 +29,36 @@ export interface Answer {
 }
 
 const LIST_HEADERS = new Set(["link", "cache-control"]);
+const CUT_SHORT = Object.assign(new Error(), { code: "UND_ERR_RES_CONTENT_LENGTH_MISMATCH" });
 const EMPTY = Buffer.alloc(0);
 
-function flatten(headers: Record<string, string | string[] | undefined>): Answer["headers"] {
+function flatten(headers: Record<string, string | string[] | undefined>, overHttp2: boolean): Answer["headers"] {
   for (const name in headers) {
-    const value = headers[name];
-    if (Array.isArray(value)) headers[name] = LIST_HEADERS.has(name) ? value.join(", ") : value[0];
+    const given = headers[name];
+    const value = Array.isArray(given) ? (LIST_HEADERS.has(name) ? given.join(", ") : given[0]) : given;
+    // Over HTTP/2, undici encodes each byte of a value as UTF-8 before it reads the value as Latin-1.
+    headers[name] = overHttp2 && value ? Buffer.from(value, "latin1").toString() : value;
   }
   return headers as Answer["headers"];
 }
 
+/** The connection on which to repeat a GET that lost its own, if that was not the source's failure. */
+function secondTry(connection: Connection, wanted: Wanted, hasAnswered: boolean): Wanted | undefined {
+  // The server closed a kept connection as the request went out.
+  if (connection.isReused && !hasAnswered) return { ...wanted, fresh: true };
+  // Some servers offer HTTP/2 and then reset the stream, or ask for HTTP/1.1.
+  return connection.speaksHttp2() ? { fresh: true, offersHttp2: false } : undefined;
+}
+
 /**
  * One request and its answer. A document (a successful GET) must arrive whole. Any other answer is decided by its
- * status, so its body is kept as far as it came.
+ * status, so its body is kept as far as it came. Only a GET offers HTTP/2, since only a GET can be repeated without it.
  */
-export function exchange(transport: Transport, request: Exchange, fresh = false): Promise<Answer> {
+export function exchange(
+  transport: Transport,
+  request: Exchange,
+  wanted: Wanted = { fresh: false, offersHttp2: request.method === "GET" },
+): Promise<Answer> {
   const { url, method, signal, maxBytes } = request;
   return new Promise((resolve, reject) => {
     let connection: Connection | undefined;
@@ -58,9 +73,9 @@ export function exchange(transport: Transport, request: Exchange, fresh = false)
       clearTimeout(timer);
       signal?.removeEventListener("abort", cancel);
       connection?.giveBack(!failure);
-      // The server closed a kept connection as the request went out. That is nobody's failure, and a GET can be repeated.
-      const crossedClose = connection?.isReused && !head && failure?.code === "connection" && method === "GET";
-      if (crossedClose) resolve(exchange(transport, request, true));
+      const isLost = failure?.code === "connection" && method === "GET" && (isDocument || !head);
+      const again = isLost && connection && secondTry(connection, wanted, head !== undefined);
+      if (again) resolve(exchange(transport, request, again));
       else if (head && !(failure && isDocument)) resolve({ wire: size ? Buffer.concat(chunks) : EMPTY, ...head });
       else reject(failure);
       chunks = [];
@@ -87,7 +102,8 @@ export function exchange(transport: Transport, request: Exchange, fresh = false)
       },
       onResponseStart(_, status, headers) {
         if (status < 200) return;
-        head = { status, setCookies: [headers["set-cookie"] ?? []].flat(), headers: flatten(headers) };
+        const setCookies = [headers["set-cookie"] ?? []].flat();
+        head = { status, setCookies, headers: flatten(headers, connection?.speaksHttp2() ?? false) };
         isDocument = method === "GET" && status < 300;
         if (isDocument && Number(head.headers["content-length"]) > maxBytes) fail(tooLarge(maxBytes));
       },
@@ -100,13 +116,17 @@ export function exchange(transport: Transport, request: Exchange, fresh = false)
         flow.pause();
         room.then(() => flow.resume());
       },
-      onResponseEnd: finish,
+      onResponseEnd() {
+        // Node reports an HTTP/2 stream that was reset without an error code as one that ended.
+        if (isDocument && size < Number(head?.headers["content-length"])) fail(CUT_SHORT);
+        else finish();
+      },
       onResponseError: (_, error) => fail(error),
     };
     const send = () => {
       if (failure) return;
       const { headers, body } = request;
-      connection = transport.borrow(url.origin, fresh);
+      connection = transport.borrow(url.origin, wanted);
       connection.dispatcher.dispatch(
         { origin: url.origin, path: url.pathname + url.search, method, headers, body },
         handler,

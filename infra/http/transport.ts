@@ -1,6 +1,6 @@
 import type { LookupAddress } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
-import { createSecureContext } from "node:tls";
+import { createSecureContext, type SecureContext } from "node:tls";
 import { buildConnector, EnvHttpProxyAgent } from "undici";
 import { Misconfigured } from "../runtime/errors.ts";
 import type { AddressGuard } from "./address-guard.ts";
@@ -38,7 +38,11 @@ function guardedLookup(guard: AddressGuard, resolve: ResolveHost): LookupFunctio
   };
 }
 
-function guardedConnector(guard: AddressGuard, resolve: ResolveHost): buildConnector.connector {
+function guardedConnector(
+  guard: AddressGuard,
+  resolve: ResolveHost,
+  tls: { secureContext: SecureContext; allowH2: boolean },
+): buildConnector.connector {
   const connect = buildConnector({
     lookup: guardedLookup(guard, resolve),
     autoSelectFamily: true,
@@ -46,7 +50,7 @@ function guardedConnector(guard: AddressGuard, resolve: ResolveHost): buildConne
     timeout: CONNECT_TIMEOUT_MS,
     // TCP's own probes, which cost four system calls to set up and would start long after every deadline here.
     keepAlive: false,
-    secureContext: createSecureContext(),
+    ...tls,
   });
   return (target, callback) => {
     // A literal address never reaches `lookup`.
@@ -64,9 +68,14 @@ function proxyIn(variable: string): string {
   throw new Misconfigured(`${variable} must be an address such as http://proxy.example.com:3128.`);
 }
 
-export function createTransport(guard: AddressGuard, resolve: ResolveHost): Transport {
+export function createTransport(guard: AddressGuard, resolve: ResolveHost, ca?: Buffer): Transport {
+  const secureContext = createSecureContext({ ca });
+  const connectors = {
+    http1: guardedConnector(guard, resolve, { secureContext, allowH2: false }),
+    http2: guardedConnector(guard, resolve, { secureContext, allowH2: true }),
+  };
   const options = {
-    connect: guardedConnector(guard, resolve),
+    connect: connectors.http1,
     // Each request has one deadline for all of its phases.
     headersTimeout: 0,
     bodyTimeout: 0,
@@ -74,10 +83,10 @@ export function createTransport(guard: AddressGuard, resolve: ResolveHost): Tran
     maxHeaderSize: 64 * 1024,
   };
   const [httpProxy, httpsProxy] = [proxyIn("HTTP_PROXY"), proxyIn("HTTPS_PROXY")];
-  if (!httpProxy && !httpsProxy) return { ...createConnectionPool(options), checkTarget: null };
+  if (!httpProxy && !httpsProxy) return { ...createConnectionPool(options, connectors), checkTarget: null };
   const dispatcher = new EnvHttpProxyAgent({ ...options, httpProxy, httpsProxy, proxyTunnel: false });
   return {
-    borrow: () => ({ dispatcher, isReused: false, giveBack: () => undefined }),
+    borrow: () => ({ dispatcher, isReused: false, speaksHttp2: () => false, giveBack: () => undefined }),
     close: () => dispatcher.destroy(),
     async checkTarget(url) {
       const host = bareHost(url);
