@@ -32,6 +32,8 @@ export function startSubscribing(context: Context, publicUrl: string): Service {
       "hub.mode": mode,
       "hub.topic": subscription.topic,
       "hub.callback": `${publicUrl}/websub/${subscription.token}`,
+      // WebSub dropped this, and its hubs ignore it. WordPress.com's hub follows the older protocol, which requires it.
+      "hub.verify": "async",
     });
     if (mode === "subscribe") {
       form.set("hub.secret", await secretOf(subscription));

@@ -22,6 +22,8 @@ export async function startHub(reach: (callback: string) => string, { leaseSecon
   const { origin } = await scriptedServer(async (request, response) => {
     if (request.url === "/moved") return response.writeHead(308, { location: "/" }).end();
     const form = Object.fromEntries(new URLSearchParams(await text(request)));
+    // As WordPress.com's does.
+    if (!form["hub.verify"]) return response.writeHead(400).end("hub.verify is empty");
     if (status === 202 && (await verify(form).catch(() => false))) verified.push(form);
     return response.writeHead(status).end();
   });

@@ -1,4 +1,13 @@
 const YOUTUBE_FEED = "https://www.youtube.com/feeds/videos.xml";
+/** Playlists that anyone can read. Mixes (RD), Watch later (WL) and liked videos (LL) are made for one viewer. */
+const PUBLIC_PLAYLIST = /^(?:PL|UU|FL|OLAK)[\w-]+$/;
+/** First steps of a path that are GitHub's own pages, not accounts. */
+const GITHUB_PAGES = new Set(
+  `about account advisories apps codespaces collections contact copilot customer-stories dashboard discussions enterprise
+  enterprises events explore features issues join login marketplace new notifications organizations orgs pricing pulls
+  readme resources search security security-advisories settings signup site solutions sponsors stars team topics
+  trending users`.split(/\s+/),
+);
 
 function youtube({ pathname, searchParams }: URL): string | null {
   const named = (name: string, value: string | null | undefined) =>
@@ -9,7 +18,7 @@ function youtube({ pathname, searchParams }: URL): string | null {
     );
   }
   return (
-    named("playlist_id", searchParams.get("list")) ??
+    named("playlist_id", PUBLIC_PLAYLIST.exec(searchParams.get("list") ?? "")?.[0]) ??
     named("channel_id", /^\/channel\/(UC[\w-]+)/.exec(pathname)?.[1]) ??
     named("user", /^\/user\/([\w.-]+)/.exec(pathname)?.[1])
   );
@@ -19,6 +28,8 @@ function reddit({ pathname, searchParams }: URL): string | null {
   const match = /^\/(r|u|user)\/([\w+-]+)((?:\/[\w-]+)*)\/?(?:\.rss)?$/i.exec(pathname);
   if (!match) return null;
   const [, kind = "", name = "", rest] = match;
+  // A share link is a code that only Reddit's redirect resolves.
+  if (rest?.startsWith("/s/")) return null;
   const query = new URLSearchParams([...searchParams].filter(([key]) => !/^(?:utm_|share_id$|rdt$)/.test(key)));
   const section = kind.toLowerCase() === "r" ? "r" : "user";
   return `https://www.reddit.com/${section}/${name.toLowerCase()}${rest}/.rss${query.size > 0 ? `?${query}` : ""}`;
@@ -31,11 +42,15 @@ function bluesky({ pathname }: URL): string | null {
 
 function github({ pathname }: URL): string | null {
   if (pathname.endsWith(".atom")) return null;
-  const [owner, repository, section = "releases", ...rest] = pathname.split("/").filter(Boolean);
-  if (!owner) return null;
+  // An organisation's own page is also at /orgs/NAME.
+  const steps = pathname.replace(/^\/orgs(?=\/[^/]+\/?$)/, "").split("/");
+  const [owner, repository, section = "releases", ...rest] = steps.filter(Boolean);
+  if (!owner || GITHUB_PAGES.has(owner.toLowerCase())) return null;
   if (!repository) return `https://github.com/${owner.toLowerCase()}.atom`;
   const base = `https://github.com/${owner}/${repository.replace(/\.git$/, "")}`.toLowerCase();
   if (section === "commits") return `${base}/${["commits", ...rest].join("/")}.atom`;
+  // A release's file may be a feed itself, as an updater's appcast is.
+  if (rest.includes("download")) return null;
   return section === "releases" || section === "tags" ? `${base}/${section}.atom` : null;
 }
 

@@ -29,8 +29,24 @@ test.each([
   ["github.com/Ann/weir.git", "https://github.com/ann/weir/releases.atom"],
   ["https://github.com/ann/weir/commits/Main", "https://github.com/ann/weir/commits/Main.atom"],
   ["https://github.com/ann/weir/tags.atom", "https://github.com/ann/weir/tags.atom"],
+  ["github.com/orgs/Weirs", "https://github.com/weirs.atom"],
+  ["github.com/ann/weir/releases/tag/v1", "https://github.com/ann/weir/releases.atom"],
+  ["https://www.youtube.com/watch?v=a&list=PLtides", `${YOUTUBE}?playlist_id=PLtides`],
 ])("%j is %s", (pasted, url) => {
   expect(parseAddress(pasted).url).toBe(url);
+});
+
+test.each([
+  "https://github.com/ann/weir/releases/latest/download/appcast.xml",
+  "https://github.com/ann/weir/releases/download/v1/appcast.xml",
+  "https://github.com/orgs/weirs/discussions",
+  "https://github.com/topics/kafka",
+  "https://github.com/trending",
+  "https://www.youtube.com/watch?v=a&list=WL",
+  "https://www.youtube.com/watch?v=a&list=RDa",
+  "https://www.reddit.com/r/rivers/s/AbC123",
+])("%s gives no feed by its address alone", (url) => {
+  expect(parseAddress(url).url).toBe(url);
 });
 
 test.each([
