@@ -414,6 +414,8 @@ CREATE TABLE rules (
   after_seq bigint NOT NULL DEFAULT 0,
   created_at timestamp(3) with time zone NOT NULL DEFAULT now(),
   updated_at timestamp(3) with time zone NOT NULL DEFAULT now(),
+  mentions text[] NOT NULL DEFAULT '{}'::text[],
+  breaks_quiet boolean NOT NULL DEFAULT false,
   CHECK ((query IS NULL) <> (include_keywords = '{}'::text[])),
   PRIMARY KEY (id),
   FOREIGN KEY (tenant_id) REFERENCES tenants(id),

@@ -683,6 +683,8 @@ export interface Paths {
             kinds?: ("video" | "article" | "post" | "stream")[];
             channel_ids?: (number | string)[];
             alert_on_edits?: boolean;
+            mentions?: string[];
+            breaks_quiet?: boolean;
             is_active?: boolean;
           };
         };
@@ -767,6 +769,8 @@ export interface Paths {
             kinds?: ("video" | "article" | "post" | "stream")[];
             channel_ids?: (number | string)[];
             alert_on_edits?: boolean;
+            mentions?: string[];
+            breaks_quiet?: boolean;
             is_active?: boolean;
           };
         };
@@ -819,6 +823,8 @@ export interface Paths {
             kinds?: ("video" | "article" | "post" | "stream")[];
             channel_ids?: (number | string)[];
             alert_on_edits?: boolean;
+            mentions?: string[];
+            breaks_quiet?: boolean;
             is_active?: boolean;
             rule_id?: number;
             limit?: number;
@@ -1962,6 +1968,8 @@ export interface Rule {
   kinds: ("video" | "article" | "post" | "stream")[];
   channel_ids: number[];
   alert_on_edits: boolean;
+  mentions: string[];
+  breaks_quiet: boolean;
   is_active: boolean;
   created_at: string;
   updated_at: string;

@@ -17,6 +17,9 @@ export interface RuleSettings extends Wording, Scope {
   /** Empty for every channel. */
   channel_ids: number[];
   alert_on_edits: boolean;
+  /** Whom its messages ring on Slack and Discord. */
+  mentions: string[];
+  breaks_quiet: boolean;
   is_active: boolean;
 }
 

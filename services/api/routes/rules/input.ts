@@ -2,6 +2,7 @@ import { z } from "zod";
 import { findChannelIds } from "../../../../db/channels/channels.ts";
 import type { Queryable } from "../../../../db/database.ts";
 import { sourcesAmong } from "../../../../db/search/items.ts";
+import { MOST_MENTIONS, mention } from "../../../domain/channels/mentions.ts";
 import { queryOf } from "../../../domain/query/parse.ts";
 import { QUERY_LIMITS } from "../../../domain/query/query.ts";
 import type { RuleSettings } from "../../../domain/rules/rule.ts";
@@ -32,6 +33,12 @@ export const ruleChanges = z
       .max(100)
       .describe("Ids or names. A rule that names none goes to all."),
     alert_on_edits: z.boolean().describe("Alert again whenever a matching item's title or text changes."),
+    mentions: z
+      .array(mention)
+      .max(MOST_MENTIONS)
+      .overwrite((list) => [...new Set(list)])
+      .describe("Whom its messages ring: @here, @everyone, Slack's @U… and @S…, or Discord's @NUMBER and @&NUMBER."),
+    breaks_quiet: z.boolean().describe("Send its alerts during a channel's quiet hours too."),
     is_active: z.boolean(),
   })
   .partial();
@@ -48,6 +55,8 @@ export const BLANK_RULE: RuleSettings = {
   kinds: [],
   channel_ids: [],
   alert_on_edits: false,
+  mentions: [],
+  breaks_quiet: false,
   is_active: true,
 };
 

@@ -24,6 +24,8 @@ const rule = z
     kinds: z.array(kind),
     channel_ids: z.array(z.int()),
     alert_on_edits: z.boolean(),
+    mentions: z.array(z.string()),
+    breaks_quiet: z.boolean(),
     is_active: z.boolean(),
     created_at: z.date(),
     updated_at: z.date(),

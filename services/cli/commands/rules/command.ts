@@ -16,12 +16,15 @@ const CLEARED = {
   tag: { tags: [] },
   kind: { kinds: [] },
   channel: { channel_ids: [] },
+  mention: { mentions: [] },
 } satisfies Record<string, RuleChanges>;
 
 interface SaveOptions extends RuleOptions {
   name?: string;
   channel?: string[];
   edits?: boolean;
+  mention?: string[];
+  breaksQuiet?: boolean;
   clear?: (keyof typeof CLEARED)[];
 }
 
@@ -30,12 +33,15 @@ const RULE_ARGUMENT = ["<rule>", "the rule's name or id"] as const;
 function withSettings(command: Command): Command {
   return withWording(command)
     .option("--channel <channel>", "a channel's name or id (repeatable; default: all)", repeated(String))
+    .option("--mention <id>", "on Slack and Discord, ring @here, @everyone or an id (repeatable)", repeated(String))
+    .option("--breaks-quiet", "send its alerts during a channel's quiet hours too")
     .option("--edits", "alert again whenever a matching item's title or text changes");
 }
 
 function changesOf(keywords: string[], options: SaveOptions): RuleChanges {
   const { name, channel: channel_ids, edits: alert_on_edits, clear = [] } = options;
-  const given = { ...wordingOf(keywords, options), name, channel_ids, alert_on_edits };
+  const { mention: mentions, breaksQuiet: breaks_quiet } = options;
+  const given = { ...wordingOf(keywords, options), name, channel_ids, alert_on_edits, mentions, breaks_quiet };
   return Object.assign(given, ...clear.map((list) => CLEARED[list]));
 }
 
@@ -97,6 +103,7 @@ export function define(command: Command): void {
 
   const edit = command.command("edit").description("Change a rule; a list that is given replaces the old one");
   withSettings(edit.argument(...RULE_ARGUMENT))
+    .option("--no-breaks-quiet", "keep to quiet hours")
     .option("--no-edits", "stop alerting on edits")
     .option("--name <name>", "a new name")
     .addOption(new Option("--clear <list...>", "empty these lists").choices(Object.keys(CLEARED)))

@@ -13,6 +13,8 @@ export interface Draft {
   kinds: Kind[];
   channel_ids: number[];
   alert_on_edits: boolean;
+  mentions: string;
+  breaks_quiet: boolean;
 }
 
 const LISTS = { keywords: "include_keywords", excluded: "exclude_keywords", tags: "tags" } as const;
@@ -29,6 +31,8 @@ export function draftOf(rule: Partial<Rule>): Draft {
     kinds: rule.kinds ?? [],
     channel_ids: rule.channel_ids ?? [],
     alert_on_edits: rule.alert_on_edits ?? false,
+    mentions: rule.mentions?.join(", ") ?? "",
+    breaks_quiet: rule.breaks_quiet ?? false,
   };
 }
 

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { api, byId, client } from "../../api/client.ts";
 import type { Rule } from "../../api/types.ts";
+import { splitList } from "../../format/text.ts";
 import { Segments } from "../../ui/filters.tsx";
 import { Check, Form, Input, TextArea, toggled } from "../../ui/form.tsx";
 import { Card } from "../../ui/page.tsx";
@@ -41,16 +42,17 @@ export function RuleEditor({ rule }: { rule: Partial<Rule> }) {
   const [draft, setDraft] = useState(() => draftOf(rule));
   const [startsNarrowed] = useState(draft.source_ids.length + draft.tags.length + draft.kinds.length > 0);
   const change = (changes: Partial<Draft>) => setDraft({ ...draft, ...changes });
-  const typed = (field: "name" | "keywords" | "query" | "excluded" | "tags") => ({
+  const typed = (field: "name" | "keywords" | "query" | "excluded" | "tags" | "mentions") => ({
     value: draft[field],
     onChange: ({ target }: { target: { value: string } }) => change({ [field]: target.value }),
   });
   const criteria = criteriaOf(draft, rule);
 
   async function save() {
-    const { name, channel_ids, alert_on_edits } = draft;
+    const { name, channel_ids, alert_on_edits, breaks_quiet } = draft;
+    const mentions = splitList(draft.mentions);
     const isRetargeted = String(channel_ids) !== String(rule.channel_ids);
-    const body = { ...criteria, name, alert_on_edits, ...(isRetargeted && { channel_ids }) };
+    const body = { ...criteria, name, alert_on_edits, mentions, breaks_quiet, ...(isRetargeted && { channel_ids }) };
     if (rule.id) await client.PATCH("/api/v1/rules/{id}", { ...byId(rule.id), body });
     else await client.POST("/api/v1/rules", { body });
     announce("The rule is saved. It applies to items that arrive from now on.");
@@ -109,6 +111,17 @@ export function RuleEditor({ rule }: { rule: Partial<Rule> }) {
             </div>
           </details>
           <ChannelChoice chosen={draft.channel_ids} onChange={(channel_ids) => change({ channel_ids })} />
+          <Input
+            label="Mention on Slack and Discord"
+            placeholder="Optional"
+            hint="@here, @everyone or ids, with commas between: Slack's U… or S…, a Discord user's number, or & and a role's."
+            {...typed("mentions")}
+          />
+          <Check
+            label="Send during quiet hours too"
+            checked={draft.breaks_quiet}
+            onChange={({ target }) => change({ breaks_quiet: target.checked })}
+          />
           <Check
             label="Alert again when a matching item is edited"
             checked={draft.alert_on_edits}
