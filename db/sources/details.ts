@@ -54,6 +54,10 @@ export const HEALTH = `
        WHEN p.stale_at <= p.answered_at THEN 'stale'
        ELSE 'ok' END`;
 
+/** A paused or external source has no health. */
+export const conditionOf = (state: string, health: string) =>
+  `CASE WHEN ${state} = 'paused' THEN 'paused' ELSE coalesce(${health}, 'external') END`;
+
 /** The sources whose ids are above `after`. Each join repeats the bound, or a late page reads its table from the start. */
 const detailsAfter = (after: string) => `
   SELECT s.id, s.tenant_id, s.type, s.url, coalesce(s.title, s.feed_title) AS title, s.tags, s.kind, s.state,
@@ -95,22 +99,38 @@ export interface SourceFilter {
   q?: string;
 }
 
+/** Tests the details against a filter that is the statement's parameters from the second to the sixth. */
+const PASSES_FILTER = `($2::text IS NULL OR type = $2) AND ($3::text IS NULL OR state = $3)
+  AND ($4::text[] IS NULL OR health = ANY ($4))
+  AND ($5::text IS NULL OR folded_tags(tags) && ARRAY[lower($5)])
+  AND ($6::text IS NULL OR strpos(lower(concat(title, ' ', url)), lower($6)) > 0)`;
+
+const parametersOf = ({ type, state, health, tag, q }: SourceFilter) => [type, state, health, tag, q];
+
 export function listSourceDetails(
   db: Queryable,
   tenantId: string,
-  { type, state, health, tag, q }: SourceFilter,
+  filter: SourceFilter,
   afterId: number,
   limit: number,
 ): Promise<SourceDetails[]> {
   return db.query<SourceDetails>(
-    `SELECT * FROM (${detailsAfter("$2")}) d
-     WHERE ($4::text IS NULL OR type = $4) AND ($5::text IS NULL OR state = $5)
-       AND ($6::text[] IS NULL OR health = ANY ($6))
-       AND ($7::text IS NULL OR folded_tags(tags) && ARRAY[lower($7)])
-       AND ($8::text IS NULL OR strpos(lower(concat(title, ' ', url)), lower($8)) > 0)
-     ORDER BY id LIMIT $3`,
-    [tenantId, afterId, limit, type, state, health, tag, q],
+    `SELECT * FROM (${detailsAfter("$7")}) d WHERE ${PASSES_FILTER} ORDER BY id LIMIT $8`,
+    [tenantId, ...parametersOf(filter), afterId, limit],
   );
+}
+
+export async function findSourceIds(
+  db: Queryable,
+  tenantId: string,
+  filter: SourceFilter & { ids?: number[]; condition?: string },
+): Promise<number[]> {
+  const rows = await db.query<{ id: number }>(
+    `SELECT id FROM (${DETAILS}) d WHERE ${PASSES_FILTER} AND ($7::bigint[] IS NULL OR id = ANY ($7))
+       AND ($8::text IS NULL OR ${conditionOf("state", "health")} = $8)`,
+    [tenantId, ...parametersOf(filter), filter.ids, filter.condition],
+  );
+  return rows.map(({ id }) => id);
 }
 
 export interface LoggedFetch {

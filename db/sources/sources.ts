@@ -1,17 +1,5 @@
-import type { Kind } from "../../schemas/item.ts";
-import type { Mapping } from "../../services/domain/feed/state-feed/mapping.ts";
 import { addressKey } from "../../services/domain/sources/address.ts";
 import type { Queryable } from "../database.ts";
-import { forgetSecrets } from "./secrets.ts";
-
-export interface SourceSettings {
-  title?: string | null;
-  tags?: string[];
-  kind?: Kind | null;
-  mapping?: Mapping | null;
-  interval_seconds?: number | null;
-  state?: "active" | "paused";
-}
 
 export interface StoredSource {
   id: number;
@@ -42,46 +30,6 @@ export async function lockSource(tx: Queryable, tenantId: string, id: number): P
     [tenantId, id],
   );
   return source;
-}
-
-/** Adds a source, or revives a removed one with these settings. Gives nothing if the address is in use. */
-export async function insertSource(
-  tx: Queryable,
-  tenantId: string,
-  url: string | null,
-  { title = null, tags = [], kind = null, mapping = null, interval_seconds = null, state = "active" }: SourceSettings,
-): Promise<number | undefined> {
-  const [source] = await tx.query<{ id: number }>(
-    `INSERT INTO sources AS s (tenant_id, type, url, url_key, title, tags, kind, interval_seconds, state, mapping)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-     ON CONFLICT (tenant_id, url_key) DO UPDATE
-       SET url = $3, title = $5, tags = $6, kind = $7, interval_seconds = $8, state = $9, mapping = $10
-       WHERE s.state = 'removed'
-     RETURNING id`,
-    [
-      tenantId,
-      url ? "feed" : "external",
-      url,
-      url && addressKey(url),
-      title,
-      tags,
-      kind,
-      interval_seconds,
-      state,
-      mapping,
-    ],
-  );
-  return source?.id;
-}
-
-/** Settings that are left out stay as they are. */
-export async function updateSource(tx: Queryable, id: number, settings: SourceSettings): Promise<void> {
-  await tx.query(
-    `UPDATE sources s SET (title, tags, kind, interval_seconds, state, mapping) =
-       (SELECT title, tags, kind, interval_seconds, state, mapping FROM jsonb_populate_record(s, $2))
-     WHERE id = $1`,
-    [id, JSON.stringify(settings)],
-  );
 }
 
 /**
@@ -140,20 +88,23 @@ export async function followMove(tx: Queryable, { tenantId, id, from, to }: Move
   return holder;
 }
 
-/** Stops a source and drops its secrets and its fetch log. Its items stay. */
-export async function removeSource(tx: Queryable, id: number): Promise<void> {
-  await tx.query("UPDATE sources SET state = 'removed' WHERE id = $1", [id]);
-  await tx.query("UPDATE source_polls SET failures = 0, error = NULL, trouble = NULL WHERE source_id = $1", [id]);
-  await tx.query("DELETE FROM fetch_log WHERE source_id = $1", [id]);
-  await forgetSecrets(tx, id);
+/** Stops sources and drops their secrets and their fetch logs. Their items stay. */
+export async function removeSources(tx: Queryable, ids: number[]): Promise<void> {
+  await tx.query("UPDATE sources SET state = 'removed' WHERE id = ANY ($1)", [ids]);
+  await tx.query(
+    `WITH log AS (DELETE FROM fetch_log WHERE source_id = ANY ($1)),
+       secrets AS (DELETE FROM source_secrets WHERE source_id = ANY ($1))
+     UPDATE source_polls SET failures = 0, error = NULL, trouble = NULL WHERE source_id = ANY ($1)`,
+    [ids],
+  );
 }
 
-/** Starts afresh, as after an edit of the address. With `onlyIfRetired`, a source that is being polled is left alone. */
-export async function restartPolling(tx: Queryable, id: number, onlyIfRetired = false): Promise<void> {
+/** Starts afresh, as after an edit of the address, each of `ids` and those of `idsIfRetired` that are retired. */
+export async function restartPolling(tx: Queryable, ids: number[], idsIfRetired: number[]): Promise<void> {
   await tx.query(
-    `SELECT restart_polling(s) FROM sources s JOIN source_polls p ON p.source_id = s.id
-     WHERE s.id = $1 AND (NOT $2 OR p.retired IS NOT NULL)`,
-    [id, onlyIfRetired],
+    `SELECT restart_polling(s) FROM sources s WHERE id = ANY ($1::bigint[] ||
+       ARRAY(SELECT source_id FROM source_polls WHERE source_id = ANY ($2) AND retired IS NOT NULL))`,
+    [ids, idsIfRetired],
   );
 }
 

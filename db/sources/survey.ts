@@ -1,6 +1,6 @@
 import { HEALTHS } from "../../services/domain/sources/health.ts";
 import type { Queryable } from "../database.ts";
-import { HEALTH } from "./details.ts";
+import { conditionOf, HEALTH } from "./details.ts";
 
 export const SOURCES = `sources s
   LEFT JOIN source_polls p ON p.source_id = s.id
@@ -12,8 +12,8 @@ export type SourceCondition = (typeof SOURCE_CONDITIONS)[number];
 
 export type SourceCounts = Record<SourceCondition | "total", number>;
 
-/** Over SOURCES. A paused or external source has no health. */
-export const CONDITION = `CASE WHEN s.state = 'paused' THEN 'paused' ELSE coalesce(${HEALTH}, 'external') END`;
+/** Over SOURCES. */
+export const CONDITION = conditionOf("s.state", HEALTH);
 
 /** Counts the sources in each condition and finds the first few of each, in one pass. A null tenant stands for all. */
 export async function surveySources(db: Queryable, tenantId: string | null, few: number) {

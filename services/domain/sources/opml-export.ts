@@ -1,4 +1,5 @@
 import { escapeUTF8 } from "entities";
+import { append } from "../keyed-lists.ts";
 
 export interface ExportedSource {
   url: string;
@@ -7,45 +8,43 @@ export interface ExportedSource {
   tags: readonly string[];
 }
 
-interface Folder {
-  folders: Map<string, Folder>;
-  sources: ExportedSource[];
-}
-
-const emptyFolder = (): Folder => ({ folders: new Map(), sources: [] });
-
 // XML cannot hold control characters, even escaped.
 const quoted = (text: string) => `"${escapeUTF8(text.replace(/[\p{Cc}\ufffe\uffff]/gu, " "))}"`;
 
-function* linesOf(folder: Folder, indent: string): Generator<string> {
-  for (const [name, inner] of folder.folders) {
-    yield `${indent}<outline text=${quoted(name)} title=${quoted(name)}>`;
-    yield* linesOf(inner, `${indent}  `);
-    yield `${indent}</outline>`;
-  }
-  for (const { url, title, siteUrl } of folder.sources) {
-    const name = quoted(title ?? url);
-    const site = siteUrl ? ` htmlUrl=${quoted(siteUrl)}` : "";
-    yield `${indent}<outline type="rss" text=${name} title=${name} xmlUrl=${quoted(url)}${site}/>`;
-  }
+/** In `category`, OPML 2.0 has commas between tags and slashes between the levels of one. */
+const fitsCategory = (tag: string) => !/[,/]/.test(tag);
+
+function outlineOf({ url, title, siteUrl, tags }: ExportedSource): string {
+  const name = quoted(title ?? url);
+  const site = siteUrl ? ` htmlUrl=${quoted(siteUrl)}` : "";
+  const categories = tags.filter(fitsCategory).join(",");
+  const category = categories && tags.length > 1 ? ` category=${quoted(categories)}` : "";
+  return `<outline type="rss" text=${name} title=${name} xmlUrl=${quoted(url)}${site}${category}/>`;
 }
 
-/** Each source appears once, with its tags as nested folders, so that importing the file gives the same tags. */
+/**
+ * A source is in the folder of its first tag, since most readers give a feed one folder, and has all of its tags in
+ * `category`. It is listed again only under a tag that cannot be written there.
+ */
 export function writeOpml(sources: Iterable<ExportedSource>): string {
-  const root = emptyFolder();
+  const folders = new Map<string, string[]>();
+  const loose: string[] = [];
   for (const source of sources) {
-    let folder = root;
-    for (const tag of source.tags) {
-      const inner = folder.folders.get(tag) ?? emptyFolder();
-      folder.folders.set(tag, inner);
-      folder = inner;
+    const outline = outlineOf(source);
+    if (source.tags.length === 0) loose.push(`    ${outline}`);
+    for (const [place, tag] of source.tags.entries()) {
+      if (place === 0 || !fitsCategory(tag)) append(folders, tag, `      ${outline}`);
     }
-    folder.sources.push(source);
   }
+  const filed = [...folders].flatMap(([tag, outlines]) => [
+    `    <outline text=${quoted(tag)} title=${quoted(tag)}>`,
+    ...outlines,
+    "    </outline>",
+  ]);
   const head = [
     '<?xml version="1.0" encoding="UTF-8"?>',
     '<opml version="2.0">',
     "  <head><title>freshet sources</title></head>",
   ];
-  return [...head, "  <body>", ...linesOf(root, "    "), "  </body>", "</opml>", ""].join("\n");
+  return [...head, "  <body>", ...filed, ...loose, "  </body>", "</opml>", ""].join("\n");
 }

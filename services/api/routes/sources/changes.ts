@@ -1,18 +1,15 @@
 import type { Queryable } from "../../../../db/database.ts";
 import { forgetSecrets, saveBasicAuth, saveHeaders } from "../../../../db/sources/secrets.ts";
+import { insertSources, updateSources } from "../../../../db/sources/settings.ts";
 import {
   changeAddress,
   findSourceAt,
   forgetEarlierAddresses,
-  insertSource,
   lockSource,
   refreshSource,
   restartPolling,
-  type SourceSettings,
   type StoredSource,
-  updateSource,
 } from "../../../../db/sources/sources.ts";
-import { SecretError } from "../../../../infra/runtime/secrets.ts";
 import { addressKey } from "../../../domain/sources/address.ts";
 import { cleanTags } from "../../../domain/sources/labels.ts";
 import type { Context } from "../../../runtime/context.ts";
@@ -23,24 +20,22 @@ import type { SourceChanges } from "./shapes.ts";
 
 const FEED_ONLY = ["url", "discover", "mapping", "interval_seconds", "basic_auth", "headers"] as const;
 
-function assertFitsExternal(changes: SourceChanges): void {
+export function assertFitsExternal(changes: SourceChanges, reason = "an external source is never polled"): void {
   const field = FEED_ONLY.find((name) => changes[name] !== undefined && changes[name] !== null);
-  if (field) throw new Problem(400, `${field}: an external source is never polled, so it has no such setting`);
-}
-
-function settingsOf({ title, tags, kind, mapping, interval_seconds, state }: SourceChanges): SourceSettings {
-  return { title, tags, kind, mapping, interval_seconds, state };
+  if (field) throw new Problem(400, `${field}: ${reason}, so it has no such setting`);
 }
 
 export function sealJson({ secrets }: Context, tenantId: string, value: object | null): Buffer | null {
-  try {
-    return value && Object.keys(value).length > 0 ? secrets.seal(tenantId, JSON.stringify(value)) : null;
-  } catch (error) {
-    throw error instanceof SecretError ? new Problem(503, error.message) : error;
-  }
+  return value && Object.keys(value).length > 0 ? secrets.seal(tenantId, JSON.stringify(value)) : null;
 }
 
-async function saveSecrets(context: Context, tx: Queryable, tenantId: string, id: number, changes: SourceChanges) {
+export async function saveSecrets(
+  context: Context,
+  tx: Queryable,
+  tenantId: string,
+  id: number,
+  changes: SourceChanges,
+) {
   const { basic_auth, headers } = changes;
   if (basic_auth !== undefined) await saveBasicAuth(tx, tenantId, id, sealJson(context, tenantId, basic_auth));
   if (headers !== undefined) {
@@ -48,11 +43,21 @@ async function saveSecrets(context: Context, tx: Queryable, tenantId: string, id
   }
 }
 
+export interface Edit {
+  id: number;
+  changes: SourceChanges;
+}
+
 /** Any edit brings a retired source back. Other secrets may bring another document, so they start it afresh. */
-async function applyChanges(context: Context, tx: Queryable, tenantId: string, id: number, changes: SourceChanges) {
-  await updateSource(tx, id, settingsOf(changes));
-  await saveSecrets(context, tx, tenantId, id, changes);
-  await restartPolling(tx, id, changes.basic_auth === undefined && changes.headers === undefined);
+export async function applyEdits(context: Context, tx: Queryable, tenantId: string, edits: Edit[]): Promise<void> {
+  await updateSources(tx, edits);
+  const withSecrets = edits.filter(({ changes }) => changes.basic_auth !== undefined || changes.headers !== undefined);
+  for (const { id, changes } of withSecrets) await saveSecrets(context, tx, tenantId, id, changes);
+  await restartPolling(
+    tx,
+    withSecrets.map(({ id }) => id),
+    edits.map(({ id }) => id),
+  );
 }
 
 /** Resolves the pasted address, and moves any password in it to `basic_auth`. */
@@ -77,7 +82,8 @@ export interface Added {
 
 export async function addExternalSource({ db }: Context, tenantId: string, changes: SourceChanges): Promise<Added> {
   assertFitsExternal(changes);
-  return { id: found(await insertSource(db, tenantId, null, settingsOf(changes)), "source"), isNew: true };
+  const [id] = await insertSources(db, tenantId, [{ url: null, changes }]);
+  return { id: found(id, "source"), isNew: true };
 }
 
 /** Adding an address that a source already has gives that source, with the new settings and tags added to its own. */
@@ -88,9 +94,7 @@ export async function addFeedSource(context: Context, tenantId: string, given: S
     const known = await findSourceAt(tx, tenantId, url);
     // A removed source is revived at the address that it had moved to.
     const hasMoved = known?.url && addressKey(known.url) !== addressKey(url) && !changes.basic_auth && !changes.headers;
-    const id = isLive(known)
-      ? undefined
-      : await insertSource(tx, tenantId, hasMoved ? known.url : url, settingsOf(changes));
+    const [id] = isLive(known) ? [] : await insertSources(tx, tenantId, [{ url: hasMoved ? known.url : url, changes }]);
     if (id !== undefined) {
       await saveSecrets(context, tx, tenantId, id, changes);
       // Ahead of whatever an import has queued.
@@ -104,7 +108,7 @@ export async function addFeedSource(context: Context, tenantId: string, given: S
       throw new Problem(409, `This is source ${existing.id}, at ${existing.url}. Edit it to give it secrets.`);
     }
     const tags = changes.tags && cleanTags([...existing.tags, ...changes.tags]);
-    await applyChanges(context, tx, tenantId, existing.id, { ...changes, tags });
+    await applyEdits(context, tx, tenantId, [{ id: existing.id, changes: { ...changes, tags } }]);
     return { id: existing.id, isNew: false };
   });
 }
@@ -125,6 +129,6 @@ export async function editSource(context: Context, tenantId: string, id: number,
       // Whoever may edit a source must not be able to read its secrets by pointing it at a server of their own.
       if (!staysOnOrigin(source.url, url)) await forgetSecrets(tx, id);
     }
-    await applyChanges(context, tx, tenantId, id, changes);
+    await applyEdits(context, tx, tenantId, [{ id, changes }]);
   });
 }

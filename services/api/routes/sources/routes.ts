@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { getSourceDetails, listFetches, listSourceDetails } from "../../../../db/sources/details.ts";
-import { lockSource, refreshAllSources, refreshSource, removeSource } from "../../../../db/sources/sources.ts";
+import { lockSource, refreshAllSources, refreshSource, removeSources } from "../../../../db/sources/sources.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
@@ -169,7 +169,7 @@ export const sourceActionRoutes: Routes = (app, context) => {
     { schema: { tags, summary: "Remove a source, keeping its items", params, response: { 204: z.null() } } },
     async ({ params, caller }, reply) => {
       await db.transaction(async (tx) =>
-        removeSource(tx, found(await lockSource(tx, caller.tenantId, params.id), "source").id),
+        removeSources(tx, [found(await lockSource(tx, caller.tenantId, params.id), "source").id]),
       );
       announceSourceChanges(context);
       return reply.code(204).send(null);

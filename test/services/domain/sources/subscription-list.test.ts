@@ -119,9 +119,16 @@ test("an export reads back as the same sources", () => {
       url: `https://example.com/?a&n=${index}`,
       siteUrl: null,
     }));
-    const read = readSubscriptionList(writeOpml(sources));
-    expect(read).toHaveLength(sources.length);
-    for (const { url, title, tags } of sources) expect(read).toContainEqual({ address: url, title, tags });
+    const opml = writeOpml(sources);
+    expect(opml).not.toMatch(/^ {8}/m);
+    const read = readSubscriptionList(opml);
+    expect(new Set(read.map(({ address }) => address)).size).toBe(sources.length);
+    for (const { url, title, tags } of sources) {
+      const listed = read.filter(({ address }) => address === url);
+      expect(listed[0].title).toBe(title);
+      expect(new Set(listed.flatMap((outline) => outline.tags))).toEqual(new Set(tags));
+      if (!/[,/]/.test(tags.join(""))) expect(listed.map((outline) => cleanTags(outline.tags))).toEqual([tags]);
+    }
   });
   fc.assert(property, { seed: 7 });
 });

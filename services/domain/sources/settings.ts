@@ -1,0 +1,31 @@
+import type { Kind } from "../../../schemas/item.ts";
+import type { Mapping } from "../feed/state-feed/mapping.ts";
+
+/** What a user may set on a source, besides its address and its secrets. Each is a column of `sources`. */
+export interface SourceSettings {
+  title: string | null;
+  tags: string[];
+  kind: Kind | null;
+  interval_seconds: number | null;
+  mapping: Mapping | null;
+  state: "active" | "paused";
+}
+
+/** The defaults. Adding, editing, editing in bulk and the config file all store just the settings that are named here. */
+export const BLANK_SOURCE: SourceSettings = {
+  title: null,
+  tags: [],
+  kind: null,
+  interval_seconds: null,
+  mapping: null,
+  state: "active",
+};
+
+export const SOURCE_SETTINGS = Object.keys(BLANK_SOURCE) as (keyof SourceSettings)[];
+
+/** The settings that are given, without anything else. */
+export function settingsOf(given: Partial<SourceSettings>): Partial<SourceSettings> {
+  return Object.fromEntries(
+    SOURCE_SETTINGS.flatMap((name) => (given[name] === undefined ? [] : [[name, given[name]]])),
+  );
+}
