@@ -1,7 +1,8 @@
 """Writes items to freshet's items topic: one JSON object a line on stdin.
 
     pip install 'confluent-kafka[avro]'
-    KAFKA_BROKERS=... SCHEMA_REGISTRY_URL=... python produce.py < items.ndjson
+    export KAFKA_BROKERS=...    # the line that `freshet up` prints
+    python produce.py < items.ndjson
 
 A line with "withdrawn": true withdraws its item.
 """
@@ -19,7 +20,14 @@ registry = SchemaRegistryClient({"url": os.environ["SCHEMA_REGISTRY_URL"]})
 serialize = AvroSerializer(registry, registry.get_latest_version(f"{topic}-value").schema)
 context = SerializationContext(topic, MessageField.VALUE)
 failures = []
+login = {} if "KAFKA_SASL_MECHANISM" not in os.environ else {
+    "security.protocol": "SASL_SSL" if os.environ.get("KAFKA_TLS") == "true" else "SASL_PLAINTEXT",
+    "sasl.mechanism": os.environ["KAFKA_SASL_MECHANISM"].upper(),
+    "sasl.username": os.environ["KAFKA_SASL_USERNAME"],
+    "sasl.password": os.environ["KAFKA_SASL_PASSWORD"],
+}
 producer = Producer({
+    **login,
     "bootstrap.servers": os.environ["KAFKA_BROKERS"],
     "compression.type": os.environ.get("COMPRESSION", "zstd"),
     "enable.idempotence": True,  # A retry must not reorder two versions of an item.

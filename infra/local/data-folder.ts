@@ -14,11 +14,12 @@ const DEMO = "demo";
 const SERVERS = ["kafka", "postgres"] as const;
 const OUR_NAMES = [...SERVERS, DEMO, "lock", "secrets.json", "ports.json", "running.json"];
 
-export type SecretName = "databasePassword" | "apiKey" | "masterKey";
+export type SecretName = "databasePassword" | "kafkaPassword" | "apiKey" | "masterKey";
 
 /** The folder of one `freshet up`, held until `close`. The demo keeps everything of its own in a subfolder. */
 export interface DataFolder {
   path: string;
+  isDemo: boolean;
   /** How many servers of an earlier run were still there, and were stopped. */
   orphansEnded: number;
   serverFolder(server: (typeof SERVERS)[number]): string;
@@ -42,6 +43,7 @@ export async function openDataFolder(given: string, { demo = false } = {}): Prom
 
   return {
     path,
+    isDemo: demo,
     orphansEnded: ended.filter(Boolean).length,
     serverFolder: (server) => join(own, server),
     secret: (name) => recall<string>(secrets, name) ?? remember(secrets, name, randomBytes(24).toString("hex")),

@@ -22,10 +22,14 @@ export function readJson<T>(path: string): T | undefined {
 }
 
 /** Only the owner can read the file, and after a power cut it is either the old one or the new one. */
-export function writePrivateJson(path: string, value: unknown): void {
+export function writePrivateFile(path: string, text: string): void {
   const draft = `${path}.${process.pid}.draft`;
-  writeFileSync(draft, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600, flush: true });
+  writeFileSync(draft, text, { mode: 0o600, flush: true });
   renameDurably(draft, path);
+}
+
+export function writePrivateJson(path: string, value: unknown): void {
+  writePrivateFile(path, `${JSON.stringify(value, null, 2)}\n`);
 }
 
 export function renameDurably(from: string, to: string): void {

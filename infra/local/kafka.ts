@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { packageFile } from "../runtime/package-root.ts";
-import { renameDurably } from "./files.ts";
+import { renameDurably, writePrivateFile } from "./files.ts";
 import { kafkaJars } from "./kafka-jars.ts";
+import { brokerLogin, writeClientProperties } from "./kafka-login.ts";
 import { claimPort, isListening, LOOPBACK } from "./ports.ts";
 import { run } from "./run.ts";
 import { endOrphan, LocalServer } from "./server.ts";
@@ -16,6 +17,8 @@ export interface KafkaOptions {
   /** Broker properties, which win over freshet's. */
   properties?: Record<string, string | number | boolean>;
   heapMegabytes?: number;
+  /** Letters and digits. Without one, the broker is open to every account on the machine. */
+  password?: string | undefined;
 }
 
 export interface KafkaPorts {
@@ -70,7 +73,12 @@ function newClusterId(): string {
   return randomBytes(16).toString("base64url").replace(/^-/, "A");
 }
 
-function brokerProperties(node: KafkaPorts, { nodes }: Cluster): NonNullable<KafkaOptions["properties"]> {
+function brokerProperties(
+  node: KafkaPorts,
+  { nodes }: Cluster,
+  password?: string,
+): NonNullable<KafkaOptions["properties"]> {
+  const listener = `${password ? "SASL_PLAINTEXT" : "PLAINTEXT"}://${LOOPBACK}:${node.port}`;
   const replicas = Math.min(nodes.length, 3);
   const inSync = Math.max(replicas - 1, 1);
   return {
@@ -78,8 +86,9 @@ function brokerProperties(node: KafkaPorts, { nodes }: Cluster): NonNullable<Kaf
     "node.id": nodes.indexOf(node) + 1,
     "controller.quorum.voters": nodes.map((each, index) => `${index + 1}@${LOOPBACK}:${each.controllerPort}`).join(","),
     "controller.listener.names": "CONTROLLER",
-    listeners: `PLAINTEXT://${LOOPBACK}:${node.port},CONTROLLER://${LOOPBACK}:${node.controllerPort}`,
-    "advertised.listeners": `PLAINTEXT://${LOOPBACK}:${node.port}`,
+    listeners: `${listener},CONTROLLER://${LOOPBACK}:${node.controllerPort}`,
+    "advertised.listeners": listener,
+    ...(password && brokerLogin(password)),
     // Relative, because the properties format would mangle a path with a comma or a non-Latin letter.
     "log.dirs": "data",
     "default.replication.factor": replicas,
@@ -117,7 +126,7 @@ async function prepareNode(options: KafkaOptions, node: KafkaPorts, cluster: Clu
     join(await kafkaJars(java), "*"),
   ];
   const inFolder = { cwd: folder, env: javaEnvironment(java) };
-  const properties = { ...brokerProperties(node, cluster), ...options.properties };
+  const properties = { ...brokerProperties(node, cluster, options.password), ...options.properties };
   copyFileSync(packageFile("infra/local/assets/log4j2.properties"), join(folder, "log4j2.properties"));
 
   if (!existsSync(join(folder, "data"))) {
@@ -129,6 +138,7 @@ async function prepareNode(options: KafkaOptions, node: KafkaPorts, cluster: Clu
     renameDurably(join(folder, "draft"), join(folder, "data"));
   }
   writeProperties(folder, properties);
+  if (options.password) writeClientProperties(join(folder, "client.properties"), options.password);
 
   const server = new LocalServer({
     name: "Kafka",
@@ -148,5 +158,5 @@ async function prepareNode(options: KafkaOptions, node: KafkaPorts, cluster: Clu
 
 function writeProperties(folder: string, properties: object): void {
   const lines = Object.entries(properties).map(([name, value]) => `${name}=${value}\n`);
-  writeFileSync(join(folder, "server.properties"), `# Written by freshet at every start.\n${lines.join("")}`);
+  writePrivateFile(join(folder, "server.properties"), `# Written by freshet at every start.\n${lines.join("")}`);
 }

@@ -1,6 +1,7 @@
 import type { Logger } from "../runtime/log.ts";
 import type { DataFolder } from "./data-folder.ts";
 import { prepareKafka } from "./kafka.ts";
+import { loginVariables } from "./kafka-login.ts";
 import { preparePostgres } from "./postgres.ts";
 import type { LocalServer } from "./server.ts";
 import { keepRunning } from "./supervisor.ts";
@@ -9,7 +10,7 @@ import { keepRunning } from "./supervisor.ts";
 const USUAL_PORTS = { kafka: 19092, kafkaController: 19292, postgres: 15432 };
 
 export interface LocalStack {
-  /** KAFKA_BROKERS and DATABASE_URL, for the servers that run here. */
+  /** The settings that lead to the servers that run here, passwords included. */
   addresses: Record<string, string>;
   /** Resolves when every server takes requests. From then on, one that dies is started again. */
   start(): Promise<void>;
@@ -24,9 +25,11 @@ export async function prepareStack(
   log: Logger,
 ): Promise<LocalStack> {
   const port = (name: keyof typeof USUAL_PORTS) => folder.port(name, USUAL_PORTS[name]);
+  // The demo holds nothing private, and any Kafka client should be able to read it at once.
+  const password = wanted.kafka && !folder.isDemo ? folder.secret("kafkaPassword") : undefined;
   const ownKafka = async () =>
     prepareKafka(
-      { folder: folder.serverFolder("kafka") },
+      { folder: folder.serverFolder("kafka"), password },
       { port: await port("kafka"), controllerPort: await port("kafkaController") },
     );
   const ownPostgres = async () =>
@@ -40,7 +43,11 @@ export async function prepareStack(
   const stopping = new AbortController();
 
   return {
-    addresses: { ...(kafka && { KAFKA_BROKERS: kafka.brokers }), ...(postgres && { DATABASE_URL: postgres.url }) },
+    addresses: {
+      ...(kafka && { KAFKA_BROKERS: kafka.brokers }),
+      ...(password && loginVariables(password)),
+      ...(postgres && { DATABASE_URL: postgres.url }),
+    },
     async start() {
       const started = servers.map((server) => server.start().then(() => keepRunning(server, log, stopping.signal)));
       await Promise.all(started);

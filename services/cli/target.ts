@@ -1,6 +1,6 @@
 // Which freshet a command talks to: the `up` in the folder that --data names, else the one that the environment
 // names, else the `up` in the default folder.
-import { defaultDataFolder, type Running, readRunning } from "../../infra/local/state.ts";
+import { defaultDataFolder, type Running, readRunning, withoutPastedLogin } from "../../infra/local/state.ts";
 import type { Environment } from "../../infra/runtime/settings/index.ts";
 import type { DataOptions } from "./options.ts";
 
@@ -21,7 +21,9 @@ export function findApi({ data }: DataOptions, environment: Environment = proces
 }
 
 /** The settings for a command that connects to Kafka and Postgres itself. */
-export function findEnvironment({ data }: DataOptions, environment: Environment = process.env): Environment {
+export function findEnvironment({ data }: DataOptions, given: Environment = process.env): Environment {
+  const folder = data ?? defaultDataFolder();
+  const environment = withoutPastedLogin(given, folder);
   if (!data && (environment.DATABASE_URL || environment.KAFKA_BROKERS)) return environment;
-  return { ...environment, ...runningIn(data ?? defaultDataFolder(), "DATABASE_URL and KAFKA_BROKERS").settings };
+  return { ...environment, ...runningIn(folder, "DATABASE_URL and KAFKA_BROKERS").settings };
 }

@@ -3,6 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { startKafka } from "../../infra/local/kafka.ts";
+import { loginVariables } from "../../infra/local/kafka-login.ts";
 import { findJava, findMaven, javaEnvironment } from "../../infra/local/tools.ts";
 import { packageFile } from "../../infra/runtime/package-root.ts";
 import { TOPIC_NAMES } from "../../schemas/topics.ts";
@@ -15,13 +17,18 @@ const run = promisify(execFile);
 const newFolder = temporaryFolders();
 const confluentPython = () => python([readFileSync(example("python/requirements.txt"), "utf8").trim()]);
 
+let kafka;
 let pipeline;
 let env;
 
 beforeAll(async () => {
-  ({ pipeline, env } = await fillTopics());
+  kafka = await startKafka({ folder: newFolder(), password: "weir" });
+  ({ pipeline, env } = await fillTopics({ KAFKA_BROKERS: kafka.brokers, ...loginVariables("weir") }));
 });
-afterAll(() => pipeline.stop());
+afterAll(async () => {
+  await pipeline?.stop();
+  await kafka?.stop();
+});
 
 test("Python's confluent-kafka decodes every topic through the built-in registry", async () => {
   const script = packageFile("test/docs/decode-topics.py");
@@ -45,6 +52,9 @@ test("Python's confluent-kafka decodes every topic through the built-in registry
   expect(of("alerts")[0].value).toMatchObject({ matches: [{ name: "Floods", words: ["洪水"] }] });
 });
 
+test("the TypeScript example, with a password", () =>
+  expectEachChangeOnce(process.execPath, ["--import", "tsx", example("typescript/consume.ts")], env));
+
 test("the Python example", async () =>
   expectEachChangeOnce(await confluentPython(), [example("python/consume.py")], env));
 
@@ -62,4 +72,13 @@ test("the Java example", async () => {
     ["-XX:TieredStopAtLevel=1", "-cp", join(folder, "*"), example("java/Consume.java")],
     { ...env, ...javaEnvironment(java) },
   );
+});
+
+test("the Python producer, with a password", async () => {
+  const { body: source } = await pipeline.api("POST", "/api/v1/sources", { type: "external", title: "Gauges" });
+  const producing = run(await confluentPython(), [example("produce.py")], { env });
+  producing.child.stdin!.end(JSON.stringify({ source_id: source.id, external_id: "gauge", kind: "post" }));
+  await producing;
+  const stored = async () => (await pipeline.api("GET", `/api/v1/items?source_id=${source.id}`)).body.data;
+  await expect.poll(stored).toMatchObject([{ external_id: "gauge" }]);
 });

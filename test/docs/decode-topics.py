@@ -17,7 +17,8 @@ def as_json(value):
 
 
 decode = AvroDeserializer(SchemaRegistryClient({"url": os.environ["SCHEMA_REGISTRY_URL"]}))
-consumer = Consumer({"bootstrap.servers": os.environ["KAFKA_BROKERS"], "group.id": "unused", "enable.partition.eof": True, "enable.auto.commit": False})
+login = {"security.protocol": "SASL_PLAINTEXT", **{f"sasl.{name}": os.environ[f"KAFKA_SASL_{name.upper()}"] for name in ("mechanism", "username", "password")}}
+consumer = Consumer({**login, "bootstrap.servers": os.environ["KAFKA_BROKERS"], "group.id": "unused", "enable.partition.eof": True, "enable.auto.commit": False})
 partitions = [
     TopicPartition(topic, partition, OFFSET_BEGINNING)
     for topic in sys.argv[1:]

@@ -11,8 +11,8 @@ export const LONG_TEXT = `${"Silt and reeds. ".repeat(50)}The end.`;
 export const FIRST_FEED = rss([{ id: "a", title: "Quiet day" }], { complete: true });
 
 /** A pipeline with records in every topic, and the environment in which an example reads them. */
-export async function fillTopics() {
-  const pipeline = await startPipeline();
+export async function fillTopics(settings = {}) {
+  const pipeline = await startPipeline({ env: settings });
   const { db, bus } = pipeline;
   const env = { ...process.env, ...pipeline.env, SCHEMA_REGISTRY_URL: `${pipeline.httpUrl}/registry`, PYTHONUTF8: "1" };
   await pipeline.api("POST", "/api/v1/rules", { name: "Floods", query: "洪水" });

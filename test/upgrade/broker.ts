@@ -11,7 +11,8 @@ export const GARBLED = "This is not Avro";
 
 /** The only place that knows how to reach a version's broker. `status` is what `freshet status --json` printed. */
 function connect({ status }) {
-  return new kafkajs.Kafka({ brokers: status.kafka_brokers.split(","), logLevel: kafkajs.logLevel.NOTHING });
+  const sasl = status.kafka_sasl ?? undefined;
+  return new kafkajs.Kafka({ brokers: status.kafka_brokers.split(","), sasl, logLevel: kafkajs.logLevel.NOTHING });
 }
 
 async function using(client, work) {

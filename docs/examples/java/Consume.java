@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumReader;
@@ -34,14 +35,24 @@ public class Consume {
     return readers.get(id).read(null, DecoderFactory.get().binaryDecoder(value, 5, value.length - 5, null));
   }
 
+  static Map<String, String> login(Map<String, String> env) {
+    if (!env.containsKey("KAFKA_SASL_MECHANISM")) return Map.of();
+    var mechanism = env.get("KAFKA_SASL_MECHANISM").toUpperCase(Locale.ROOT);
+    var module = mechanism.equals("PLAIN") ? "plain.PlainLoginModule" : "scram.ScramLoginModule";
+    return Map.of(
+        "security.protocol", "true".equals(env.get("KAFKA_TLS")) ? "SASL_SSL" : "SASL_PLAINTEXT",
+        "sasl.mechanism", mechanism,
+        "sasl.jaas.config", "org.apache.kafka.common.security.%s required username=\"%s\" password=\"%s\";"
+            .formatted(module, env.get("KAFKA_SASL_USERNAME"), env.get("KAFKA_SASL_PASSWORD")));
+  }
+
   public static void main(String[] args) throws IOException {
     var out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
     var prefix = System.getenv().getOrDefault("FRESHET_TOPIC_PREFIX", "freshet.");
-    Map<String, Object> config =
-        Map.of(
-            "bootstrap.servers", System.getenv("KAFKA_BROKERS"),
-            "group.id", "example-java-" + prefix,
-            "auto.offset.reset", "earliest");
+    var config = new HashMap<String, Object>(login(System.getenv()));
+    config.put("bootstrap.servers", System.getenv("KAFKA_BROKERS"));
+    config.put("group.id", "example-java-" + prefix);
+    config.put("auto.offset.reset", "earliest");
 
     // A real consumer stores this beside what it writes, in the same transaction.
     var highestSeq = new HashMap<String, Long>();

@@ -9,8 +9,15 @@ from confluent_kafka.serialization import MessageField, SerializationContext
 
 prefix = os.environ.get("FRESHET_TOPIC_PREFIX", "freshet.")
 decode = AvroDeserializer(SchemaRegistryClient({"url": os.environ["SCHEMA_REGISTRY_URL"]}))
+login = {} if "KAFKA_SASL_MECHANISM" not in os.environ else {
+    "security.protocol": "SASL_SSL" if os.environ.get("KAFKA_TLS") == "true" else "SASL_PLAINTEXT",
+    "sasl.mechanism": os.environ["KAFKA_SASL_MECHANISM"].upper(),
+    "sasl.username": os.environ["KAFKA_SASL_USERNAME"],
+    "sasl.password": os.environ["KAFKA_SASL_PASSWORD"],
+}
 consumer = Consumer(
     {
+        **login,
         "bootstrap.servers": os.environ["KAFKA_BROKERS"],
         "group.id": f"example-python-{prefix}",
         "auto.offset.reset": "earliest",

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { openDataFolder } from "../../../../infra/local/data-folder.ts";
 import { prepareStack } from "../../../../infra/local/stack.ts";
-import { defaultDataFolder, readRunning } from "../../../../infra/local/state.ts";
+import { defaultDataFolder, readRunning, withoutPastedLogin } from "../../../../infra/local/state.ts";
 import { createLog } from "../../../../infra/runtime/log.ts";
 import { readSettings, type Settings } from "../../../../infra/runtime/settings/index.ts";
 import type { DataOptions } from "../../options.ts";
@@ -15,11 +15,11 @@ export async function withServers<Result>(
   { data }: DataOptions,
   work: (settings: Settings, keeper: Keeper) => Promise<Result>,
 ): Promise<Result> {
-  const { env } = process;
+  const path = data ?? defaultDataFolder();
+  const env = withoutPastedLogin(process.env, path);
   const given = readSettings(env);
   const wanted = { kafka: !given.KAFKA_BROKERS, postgres: !given.DATABASE_URL };
   const isAllNamed = !wanted.kafka && !wanted.postgres;
-  const path = data ?? defaultDataFolder();
   const running = isAllNamed && !data ? undefined : readRunning(path);
   if (running) return work(readSettings({ ...env, ...running.settings }), "up");
   if (isAllNamed) return work(given, "outside");

@@ -75,11 +75,15 @@ function printTenant({ tenant, counts, activity, attention }: Wire<Overview>): v
   }
 }
 
-/** The API never gives a password. Whoever can read the data folder has the local database's already. */
-function localDatabaseUrl(options: StatusOptions): string | undefined {
-  if (process.env.FRESHET_API_URL && !options.data) return undefined;
-  const url = readRunning(options.data ?? defaultDataFolder())?.settings.DATABASE_URL;
-  return url?.includes("@127.0.0.1:") ? url : undefined;
+/** The API never gives a password. Whoever can read the data folder has the local servers' already. */
+function localLogins(options: StatusOptions, status: Wire<Status>) {
+  const isRemote = process.env.FRESHET_API_URL && !options.data;
+  const settings = (isRemote ? undefined : readRunning(options.data ?? defaultDataFolder())?.settings) ?? {};
+  const { KAFKA_SASL_MECHANISM: mechanism, KAFKA_SASL_USERNAME: username, KAFKA_SASL_PASSWORD: password } = settings;
+  return {
+    database_url: settings.DATABASE_URL?.includes("@127.0.0.1:") ? settings.DATABASE_URL : status.database_url,
+    kafka_sasl: password && settings.KAFKA_BROKERS?.startsWith("127.0.0.1:") ? { mechanism, username, password } : null,
+  };
 }
 
 async function showStatus(options: StatusOptions): Promise<void> {
@@ -94,7 +98,7 @@ async function showStatus(options: StatusOptions): Promise<void> {
   if (options.json) {
     return printJson({
       ...status,
-      database_url: status && (localDatabaseUrl(options) ?? status.database_url),
+      ...(status && localLogins(options, status)),
       overview,
     });
   }

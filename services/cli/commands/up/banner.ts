@@ -11,6 +11,8 @@ export interface BannerFacts {
   apiKey: string | undefined;
   settings: Settings;
   ownsDatabase: boolean;
+  /** The settings that lead to the local broker. Empty if the broker is the user's own. */
+  localKafka: Record<string, string>;
   dataFolder: string;
   /** The words that run another freshet command against this instance. */
   command(...words: string[]): string[];
@@ -41,7 +43,13 @@ export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-export function banner({ httpUrl, apiKey, settings, ownsDatabase, dataFolder, command }: BannerFacts): string {
+function consumerLines(variables: Record<string, string>): string[] {
+  const assignments = Object.entries(variables).map(([name, value]) => `${name}=${shellWord(value)}`);
+  return ["For consumers of your own, and those in docs/examples:", `  export ${assignments.join(" ")}`, ""];
+}
+
+export function banner(given: BannerFacts): string {
+  const { httpUrl, apiKey, settings, ownsDatabase, localKafka, dataFolder, command } = given;
   const { KAFKA_BROKERS: brokers = [], DATABASE_URL: database = "", SCHEMA_REGISTRY_URL: registry } = settings;
   const facts = {
     Console: apiKey ? `${httpUrl}/#key=${encodeURIComponent(apiKey)}` : `${httpUrl}/`,
@@ -65,6 +73,7 @@ export function banner({ httpUrl, apiKey, settings, ownsDatabase, dataFolder, co
     `In another terminal, read the topic ${settings.FRESHET_TOPIC_PREFIX}items:`,
     line("tail", "items"),
     "",
+    ...(localKafka.KAFKA_BROKERS ? consumerLines({ ...localKafka, SCHEMA_REGISTRY_URL: facts.Registry }) : []),
   ];
   return lines.map(plain).join("\n");
 }

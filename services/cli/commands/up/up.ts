@@ -6,7 +6,7 @@ import { evictMembers } from "../../../../infra/kafka/evict-members.ts";
 import type { DataFolder } from "../../../../infra/local/data-folder.ts";
 import { openDataFolder } from "../../../../infra/local/data-folder.ts";
 import { prepareStack } from "../../../../infra/local/stack.ts";
-import { writeRunning } from "../../../../infra/local/state.ts";
+import { withoutPastedLogin, writeRunning } from "../../../../infra/local/state.ts";
 import type { Logger } from "../../../../infra/runtime/log.ts";
 import { createLog } from "../../../../infra/runtime/log.ts";
 import { patiently, pause } from "../../../../infra/runtime/patience.ts";
@@ -42,7 +42,10 @@ interface Run {
 /** Resolves when freshet has been told to stop and has stopped. Rejects, also after stopping, if it cannot go on. */
 export async function runUp(options: UpOptions): Promise<void> {
   const portVariable = options.port === undefined ? {} : { FRESHET_PORT: String(options.port) };
-  const { given, ignored } = givenVariables({ ...process.env, ...portVariable }, options.demo);
+  const { given, ignored } = givenVariables(
+    { ...withoutPastedLogin(process.env, options.data), ...portVariable },
+    options.demo,
+  );
   const log = createLog(readSettings(given).FRESHET_LOG_LEVEL);
   if (ignored.length > 0) log.warn(`The demo runs on servers of its own, and ignores ${ignored.join(", ")}`);
   const stopping = interruption();
@@ -96,12 +99,14 @@ async function operatorKey(folder: DataFolder, settings: Settings, log: Logger):
 async function serve(options: UpOptions, folder: DataFolder, given: Variables, run: Run): Promise<never> {
   const { log, stopping } = run;
   const chosen = readSettings(given);
+  const port = await httpPort(folder, chosen);
+  const local = await startServers(folder, given, run);
   const variables = {
     ...given,
     ...masterKeys(folder, chosen),
     FRESHET_TOPIC_PREFIX: chosen.FRESHET_TOPIC_PREFIX,
-    FRESHET_PORT: String(await httpPort(folder, chosen)),
-    ...(await startServers(folder, given, run)),
+    FRESHET_PORT: String(port),
+    ...local,
   };
   const settings = readSettings(variables);
   const ownsDatabase = !given.DATABASE_URL;
@@ -119,7 +124,8 @@ async function serve(options: UpOptions, folder: DataFolder, given: Variables, r
   const { httpUrl = "" } = running;
   writeRunning(folder.path, { httpUrl, apiKey, settings: { ...variables, FRESHET_PORT: new URL(httpUrl).port } });
   const mayShowKey = apiKey !== settings.BOOTSTRAP_API_KEY || process.stdout.isTTY;
-  const place = { dataFolder: folder.path, command: ownCommand(folder.path) };
+  const { DATABASE_URL: _, ...localKafka } = local;
+  const place = { localKafka, dataFolder: folder.path, command: ownCommand(folder.path) };
   console.log(banner({ httpUrl, apiKey: mayShowKey ? apiKey : undefined, settings, ownsDatabase, ...place }));
 
   const api = createApiClient({ url: httpUrl, key: apiKey });

@@ -1,15 +1,56 @@
-import { spawn } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import kafkajs from "kafkajs";
 import { expect, onTestFinished, test } from "vitest";
 import { endProcess, isAlive } from "../../../../infra/local/processes.ts";
 import { readRunning } from "../../../../infra/local/state.ts";
 import { runCli } from "../../../support/cli.ts";
+import { consumerGroupsTool } from "../../../support/kafka-tools.ts";
 import { temporaryFolders } from "../../../support/temporary-folder.ts";
-import { serversIn, startUp } from "../../../support/up.ts";
+import { machineEnv, serversIn, startUp } from "../../../support/up.ts";
 import { rss, startFeedServer } from "../../../support/web.ts";
 
 const newFolder = temporaryFolders();
+
+/** kafkajs keeps its first login in the object that it is given, hence the copy. */
+async function listTopics(broker, sasl?) {
+  const admin = new kafkajs.Kafka({
+    brokers: [broker],
+    sasl: sasl && { ...sasl },
+    logLevel: 0,
+    retry: { retries: 0 },
+  }).admin();
+  return admin
+    .connect()
+    .then(() => admin.listTopics())
+    .finally(() => admin.disconnect());
+}
+
+async function expectPasswordOnKafka(folder) {
+  const { kafka_brokers, kafka_sasl } = JSON.parse((await runCli(["status", "--json", "--data", folder])).stdout);
+  expect(await listTopics(kafka_brokers, kafka_sasl)).toContain("freshet.items");
+  await expect(listTopics(kafka_brokers)).rejects.toThrow();
+  const controller = `127.0.0.1:${JSON.parse(readFileSync(join(folder, "ports.json"), "utf8")).kafkaController}`;
+  for (const address of [kafka_brokers, controller]) {
+    await expect(listTopics(address, { ...kafka_sasl, password: "wrong" })).rejects.toThrow(
+      "Invalid username or password",
+    );
+  }
+  const asTools = ["--command-config", join(folder, "kafka/client.properties"), "--list"];
+  expect(await consumerGroupsTool(kafka_brokers, asTools)).toContain("freshet.sink");
+}
+
+/** The settings of a shell in which the banner's `export` line was pasted. */
+function pasteExports(banner) {
+  const printed = execFileSync("/bin/sh", ["-c", `${/^ +export .*/m.exec(banner)![0]}; env`], { env: {} });
+  return Object.fromEntries(
+    String(printed)
+      .trim()
+      .split("\n")
+      .map((line) => line.split("=")),
+  );
+}
 
 test("up runs its own servers, and comes back from their death and from its own", async () => {
   const folder = newFolder();
@@ -34,7 +75,13 @@ test("up runs its own servers, and comes back from their death and from its own"
   ]) {
     expect(first.output.stdout).toContain(fact);
   }
-  for (const file of ["secrets.json", "running.json"]) expect(statSync(join(folder, file)).mode & 0o777).toBe(0o600);
+  for (const file of ["secrets.json", "running.json", "kafka/server.properties", "kafka/client.properties"]) {
+    expect(statSync(join(folder, file)).mode & 0o777).toBe(0o600);
+  }
+  await expectPasswordOnKafka(folder);
+  const exported = pasteExports(first.output.stdout);
+  const read = await runCli(["tail", "items", "--no-follow"], { ...machineEnv(), ...exported });
+  expect(read.stdout, read.stderr).toContain("Item first");
 
   const pasted = spawn("sh", ["-c", `exec ${/items:\n(.*)/.exec(first.output.stdout)![1]}`], { cwd: "/" });
   onTestFinished(() => void pasted.kill());
@@ -56,7 +103,7 @@ test("up runs its own servers, and comes back from their death and from its own"
   onTestFinished(async () => void (await Promise.all(orphans.map((server) => endProcess(server, [])))));
   await first.kill("SIGKILL");
   expect(readRunning(folder)).toBeUndefined();
-  const third = await startUp(folder, [url]);
+  const third = await startUp(folder, [url], exported);
   expect(orphans.map(isAlive)).toEqual([false, false]);
   expect(third.apiKey).toBe(first.apiKey);
   expect(third.settings.TENANT_SECRETS_MASTER_KEY).toBe(first.settings.TENANT_SECRETS_MASTER_KEY);
