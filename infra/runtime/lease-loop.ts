@@ -12,6 +12,9 @@ export interface LeaseLoopOptions<Job> {
   work(job: Job, signal: AbortSignal): Promise<void>;
 }
 
+// A job that failed is due again when its lease ends. If nothing fails for longer than that, the job has gone.
+const RETRIED_WITHIN_MS = 90_000;
+
 /** Keeps up to `capacity` leased jobs running, so that a slow job never holds up the others. */
 export function startLeaseLoop<Job>(supervisor: Supervisor, options: LeaseLoopOptions<Job>): Loop {
   const { capacity, idleMs, claim, work } = options;
@@ -19,11 +22,19 @@ export function startLeaseLoop<Job>(supervisor: Supervisor, options: LeaseLoopOp
   // Claiming a job at a time would cost a query for each.
   const worthClaiming = Math.ceil(capacity / 4);
   let starved = false;
+  let failing: { endWatch: (() => void) | undefined; lastAt: number } | undefined;
+
+  function recover(): void {
+    failing?.endWatch?.();
+    failing = undefined;
+  }
 
   function begin(job: Job, signal: AbortSignal): void {
     const done = work(job, signal)
-      .catch((error) => {
-        if (!signal.aborted) reportFailure(supervisor, error);
+      .then(recover, (error) => {
+        if (signal.aborted) return;
+        failing = { endWatch: failing?.endWatch ?? supervisor.watch?.(), lastAt: performance.now() };
+        reportFailure(supervisor, error);
       })
       .finally(() => {
         running.delete(done);
@@ -34,8 +45,10 @@ export function startLeaseLoop<Job>(supervisor: Supervisor, options: LeaseLoopOp
 
   const loop = startLoop(supervisor, {
     idleMs,
+    isWatched: true,
     async step(signal) {
       setMaxListeners(0, signal);
+      if (failing && performance.now() - failing.lastAt > RETRIED_WITHIN_MS) recover();
       const room = capacity - running.size;
       const jobs = room > 0 ? await claim(room) : [];
       starved = jobs.length >= room;

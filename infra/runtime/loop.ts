@@ -11,6 +11,8 @@ export interface LoopOptions {
   idleMs: number;
   /** A wake waits until this long after the last step began, so that a stream of wakes is served in batches. */
   gapMs?: number;
+  /** Its stage is stuck when no step has ended well for too long. Not for a loop whose steps may be long. */
+  isWatched?: boolean;
   /** Returns true when more work is waiting, or else how many milliseconds to rest if that is less than `idleMs`. */
   step(signal: AbortSignal): Promise<unknown>;
 }
@@ -21,10 +23,11 @@ export function reportFailure({ log, fail }: Supervisor, error: unknown): void {
 }
 
 /** Repeats a step until stopped, waiting out whatever is unavailable. */
-export function startLoop(supervisor: Supervisor, { idleMs, gapMs = 0, step }: LoopOptions): Loop {
+export function startLoop(supervisor: Supervisor, { idleMs, gapMs = 0, isWatched = false, step }: LoopOptions): Loop {
   const stopping = new AbortController();
   const { signal } = stopping;
   let woken = false;
+  let endWatch: (() => void) | undefined;
   let endRest: (() => void) | undefined;
 
   const rest = (ms: number) =>
@@ -43,7 +46,10 @@ export function startLoop(supervisor: Supervisor, { idleMs, gapMs = 0, step }: L
       woken = false;
       try {
         const nextAt = performance.now() + gapMs;
+        if (isWatched) endWatch ??= supervisor.watch?.();
         const outcome = await patiently(supervisor.log, signal, () => step(signal));
+        endWatch?.();
+        endWatch = undefined;
         if (outcome === true) continue;
         if (!woken) await rest(typeof outcome === "number" ? Math.min(outcome, idleMs) : idleMs);
         if (performance.now() < nextAt) await pause(nextAt - performance.now(), signal);
@@ -60,7 +66,7 @@ export function startLoop(supervisor: Supervisor, { idleMs, gapMs = 0, step }: L
     endRest?.();
   }
 
-  const running = run();
+  const running = run().finally(() => endWatch?.());
   return {
     wake,
     async stop() {

@@ -18,4 +18,11 @@ export interface Supervisor {
   log: Logger;
   /** Stops the process: nothing will work until a person acts. */
   fail(error: Error): void;
+  /** Notes that a stage has work in hand, until the function that it gives is called. Too long, and it is stuck. */
+  watch?(): () => void;
+}
+
+export async function watched<Result>({ watch }: Supervisor, work: () => Promise<Result>): Promise<Result> {
+  const done = watch?.();
+  return work().finally(done);
 }

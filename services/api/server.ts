@@ -15,6 +15,11 @@ export interface HttpService extends Service {
   url: string;
 }
 
+export interface HttpContext extends Context {
+  /** What has answered on the port so far. */
+  portHolder?: Service | undefined;
+}
+
 const BODY_LIMIT_BYTES = 1024 * 1024;
 const CLOSE_GRACE_MS = 1500;
 
@@ -50,9 +55,11 @@ async function buildApp(context: Context, routeSets: Routes[]): Promise<App> {
   return app;
 }
 
-export async function startHttp(context: Context, routeSets: Routes[]): Promise<HttpService> {
+export async function startHttp(context: HttpContext, routeSets: Routes[]): Promise<HttpService> {
   const { FRESHET_HOST: host, FRESHET_PORT: port = DEFAULT_PORT } = context.settings;
   const app = await buildApp(context, routeSets);
+  await app.ready();
+  await context.portHolder?.stop();
   await app.listen({ host, port }).catch((error) => {
     throw new Misconfigured(
       `Cannot listen on ${host}:${port} (${messageOf(error)}). Check FRESHET_HOST and FRESHET_PORT.`,

@@ -5,6 +5,7 @@ import type { Metrics } from "../../infra/runtime/metrics.ts";
 import type { SecretBox } from "../../infra/runtime/secrets.ts";
 import type { Service, Supervisor } from "../../infra/runtime/service.ts";
 import type { Settings } from "../../infra/runtime/settings/index.ts";
+import type { Stalls } from "../../infra/runtime/stalls.ts";
 import type { Nudges } from "./nudges.ts";
 
 export type { Nudges };
@@ -18,6 +19,7 @@ export interface Context extends Supervisor {
   secrets: SecretBox;
   metrics: Metrics;
   nudges: Nudges;
+  stalls: Stalls;
 }
 
 export type StartService = (context: Context) => Service | Promise<Service>;

@@ -8,6 +8,7 @@ import { createMetrics } from "../../../infra/runtime/metrics.ts";
 import { patiently } from "../../../infra/runtime/patience.ts";
 import { createSecretBox } from "../../../infra/runtime/secrets.ts";
 import { readSettings, requireSetting, type Settings } from "../../../infra/runtime/settings/index.ts";
+import { Stalls } from "../../../infra/runtime/stalls.ts";
 import type { Context, Nudges } from "../../runtime/context.ts";
 import type { DataOptions } from "../options.ts";
 import { findEnvironment } from "../target.ts";
@@ -51,7 +52,20 @@ export async function openContext(settings: Settings, options: ContextOptions = 
   async function close(): Promise<void> {
     await Promise.all([bus.close(), http.close(), db.close()]);
   }
-  return { settings, log, db, bus, http, secrets, metrics: createMetrics(), nudges, fail, failed, close };
+  return {
+    settings,
+    log,
+    db,
+    bus,
+    http,
+    secrets,
+    metrics: createMetrics(),
+    nudges,
+    stalls: new Stalls(),
+    fail,
+    failed,
+    close,
+  };
 }
 
 /** For an operator's command, which connects directly. */

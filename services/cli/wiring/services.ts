@@ -1,12 +1,14 @@
 import { assertSchemaIdsMatch } from "../../../infra/kafka/registry-check.ts";
 import { patiently } from "../../../infra/runtime/patience.ts";
 import { allOf, type Service } from "../../../infra/runtime/service.ts";
+import { DEFAULT_PORT } from "../../../infra/runtime/settings/core.ts";
 import type { Settings } from "../../../infra/runtime/settings/index.ts";
 import { STAGE_SERVICES, type StageService } from "../../../schemas/stages.ts";
-import type { HttpService } from "../../api/server.ts";
+import type { HttpContext, HttpService } from "../../api/server.ts";
 import type { Context, StartService } from "../../runtime/context.ts";
 import { assertNotBehindLog } from "../commands/rebuild/behind-log.ts";
 import { type ContextOptions, openContext } from "./context.ts";
+import { startEarlyProbes } from "./early-probes.ts";
 
 export type ServiceName = StageService | "api";
 export const SERVICE_NAMES: ServiceName[] = [...STAGE_SERVICES, "api"];
@@ -22,7 +24,7 @@ export interface RunningServices extends Service {
   failed: Promise<Error>;
 }
 
-async function serveHttp(context: Context, names: ServiceName[]): Promise<HttpService | undefined> {
+async function serveHttp(context: HttpContext, names: ServiceName[]): Promise<HttpService | undefined> {
   if (names.includes("api")) return (await import("../../api/service.ts")).startApi(context);
   if (context.settings.FRESHET_PORT === undefined) return undefined;
   const { startHttp } = await import("../../api/server.ts");
@@ -30,11 +32,11 @@ async function serveHttp(context: Context, names: ServiceName[]): Promise<HttpSe
   return startHttp(context, [probeRoutes]);
 }
 
-/** Runs the named services in this process, making any topic that is missing. */
-export async function startServices(
+async function startBehind(
+  portHolder: Service | undefined,
   settings: Settings,
   names: ServiceName[],
-  options: ContextOptions = {},
+  options: ContextOptions,
 ): Promise<RunningServices> {
   const { patience = new AbortController().signal } = options;
   const context = await openContext(settings, { ...options, patience });
@@ -57,14 +59,27 @@ export async function startServices(
       if (name === "api") continue;
       const log = context.log.child({ service: name });
       const { start } = await loadStage(name);
-      started.push(await patiently(log, patience, async () => start({ ...context, log })));
+      const watch = () => context.stalls.begin(name);
+      started.push(await patiently(log, patience, async () => start({ ...context, log, watch })));
     }
     // Last, so that /readyz cannot answer before every stage has begun.
-    const http = await serveHttp(context, names);
+    const http = await serveHttp({ ...context, portHolder }, names);
     if (http) started.push(http);
     return { context, httpUrl: http?.url, failed: context.failed, stop };
   } catch (error) {
     await stop();
     throw error;
   }
+}
+
+/** Runs the named services in this process, making any topic that is missing. */
+export async function startServices(
+  settings: Settings,
+  names: ServiceName[],
+  options: ContextOptions = {},
+): Promise<RunningServices> {
+  const port = settings.FRESHET_PORT ?? (names.includes("api") ? DEFAULT_PORT : undefined);
+  // Nobody can know a port that the system is yet to pick.
+  const portHolder = port ? await startEarlyProbes(settings.FRESHET_HOST, port) : undefined;
+  return startBehind(portHolder, settings, names, options).finally(portHolder?.stop);
 }

@@ -105,7 +105,12 @@ export async function run({ feeds, scale = 1 }: { feeds?: string; scale?: number
     const [{ bytes }] = await db.query(
       "SELECT sum(length(postings) + length(item_table) + length(block_index))::bigint AS bytes FROM search_segments",
     );
-    await until(() => api("GET", "/healthz").catch(() => null));
+    await until(() =>
+      api("GET", "/readyz").then(
+        ({ status }) => status === 200,
+        () => false,
+      ),
+    );
     const rows: object[] = [await timeQueries(api, "first search of a process", queries["common word"], 1)];
     for (const [name, parametersOf] of Object.entries(queries)) rows.push(await timeQueries(api, name, parametersOf));
     for (const batch of [1000, 100, 1]) rows.push(await timeIndexing(db, entries, batch, batch === 1 ? 2000 : 26_000));
