@@ -15,6 +15,8 @@ export interface DeadLetter {
   key: string | null;
   error: string;
   attempts: number;
+  count: number;
+  is_fault: boolean;
   failed_at: Date;
 }
 
@@ -36,7 +38,7 @@ export function selectLetters(
 ): Promise<DeadLetter[]> {
   return db.query(
     `SELECT l.id, l.stage, l.source_id, d.channel_id, l.delivery_id, l.topic, l.partition, l."offset", l.key, l.error,
-       l.attempts, l.failed_at
+       l.attempts, l.count, l.is_fault, l.failed_at
      FROM dead_letters l LEFT JOIN deliveries d ON d.id = l.delivery_id
      WHERE ${VISIBLE} AND l.id < $3 AND ($5::bigint[] IS NULL OR l.id = ANY($5)) AND ($6::text IS NULL OR l.stage = $6)
        AND ($7::bigint IS NULL OR l.source_id = $7) AND ($8::bigint IS NULL OR d.channel_id = $8)
@@ -48,6 +50,11 @@ export function selectLetters(
 export async function payloadOf(db: Queryable, id: number): Promise<Buffer | null> {
   const [row] = await db.query<{ payload: Buffer | null }>("SELECT payload FROM dead_letters WHERE id = $1", [id]);
   return row?.payload ?? null;
+}
+
+/** Keeps a letter that has come to stand for another record meanwhile. */
+export async function dropRetriedLetter(db: Queryable, { id, offset }: DeadLetter): Promise<void> {
+  await db.query(`DELETE FROM dead_letters WHERE id = $1 AND "offset" = $2`, [id, offset]);
 }
 
 /** Gives how many there were. */

@@ -8,17 +8,18 @@ export interface Overflow {
   last_id: number;
 }
 
+/** A fault's letter is never over the limit, since its record is sound and waits for a retry. */
 export function findOverflows(db: Queryable, kept: number): Promise<Overflow[]> {
   return db.query<Overflow>(
     `SELECT tenant_id, stage, id AS last_id
      FROM (SELECT tenant_id, stage, id, row_number() OVER (PARTITION BY tenant_id, stage ORDER BY id DESC) AS place
-           FROM dead_letters) ranked
+           FROM dead_letters WHERE NOT is_fault) ranked
      WHERE place = $1::bigint + 1`,
     [kept],
   );
 }
 
-const OVER_THE_LIMIT = "tenant_id IS NOT DISTINCT FROM $1 AND stage = $2 AND id <= $3";
+const OVER_THE_LIMIT = "tenant_id IS NOT DISTINCT FROM $1 AND stage = $2 AND id <= $3 AND NOT is_fault";
 
 /** The letter of a delivery stays, and can still be retried; only its copy of the alert goes. */
 export async function shrinkDeliveryLetters(db: Queryable, { tenant_id, stage, last_id }: Overflow): Promise<void> {

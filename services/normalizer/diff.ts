@@ -1,8 +1,10 @@
 import { storableText } from "../../db/columns.ts";
 import type { Reading, SourceToRead } from "../../db/sources/readings.ts";
+import { HttpError } from "../../infra/http/http-error.ts";
 import { messageOf } from "../../infra/runtime/errors.ts";
 import type { ItemRecord } from "../../schemas/item-record.ts";
 import type { Position, Provenance, Snapshot } from "../../schemas/records.ts";
+import { FeedError } from "../domain/feed/feed-error.ts";
 import { type FeedReading, unknownFingerprints } from "../domain/feed/index.ts";
 import { readSnapshot } from "./read-snapshot.ts";
 
@@ -35,7 +37,7 @@ export function diffSnapshot(
   { snapshot, position }: PlacedSnapshot,
   source: SourceToRead,
   before: Reading,
-): { records: ItemRecord[]; reading: Reading } | undefined {
+): { records: ItemRecord[]; reading: Reading; isFault?: boolean } | undefined {
   const stamp = snapshot.observed_at;
   if (stamp < before.stamp) return undefined;
   try {
@@ -54,6 +56,7 @@ export function diffSnapshot(
       reading: { stamp, fingerprints, caughtUp: before.caughtUp || !cutOff, cutOff, feed, error: null },
     };
   } catch (error) {
-    return { records: [], reading: { ...before, stamp, error: storableText(messageOf(error)) } };
+    const isFault = !(error instanceof FeedError || error instanceof HttpError);
+    return { records: [], reading: { ...before, stamp, error: storableText(messageOf(error)) }, isFault };
   }
 }

@@ -1,3 +1,4 @@
+import { clearMendedSources, noteRefusedSnapshots } from "../../db/dead-letters/refused-snapshots.ts";
 import { loadSourcesToRead, saveReadings } from "../../db/sources/readings.ts";
 import { allOf } from "../../infra/runtime/service.ts";
 import type { Snapshot } from "../../schemas/records.ts";
@@ -28,11 +29,19 @@ async function normalizeSome(context: Context, pool: ParserPool, pending: Pendin
   const { done, readings, failures, ...result } = await pool.run({ snapshots, sources });
 
   await bus.send("items", unpack(result.records));
-  const rejections = pending.flatMap(({ record }, index) => {
-    const error = failures.get(index);
-    return error === undefined ? [] : { record, error };
+  const rejections = pending.flatMap(({ record, snapshot }, index) => {
+    const failure = failures.get(index);
+    return failure ? { record, stamp: snapshot.observed_at, ...failure } : [];
   });
+  await noteRefusedSnapshots(
+    db,
+    rejections.map(({ record }) => record),
+  );
   await deadLetter(context, "normalizer", rejections);
+  await clearMendedSources(
+    db,
+    [...readings].flatMap(([id, { error }]) => (error === null ? id : [])),
+  );
 
   // Only now, with the records acknowledged, may their entries be remembered as seen.
   const saves = sources.flatMap((source) => {

@@ -17,7 +17,7 @@ export interface DiffResult {
   records: PackedRecords;
   readings: Map<number, Reading>;
   /** Why a snapshot is no feed, by its place among the task's. */
-  failures: Map<number, string>;
+  failures: Map<number, { error: string; isFault: boolean }>;
 }
 
 // A few small compressed snapshots can hold gigabytes of entries.
@@ -28,7 +28,7 @@ const codec = createCodec({ ...builtInRegistry, ids: Piscina.workerData as Schem
 export default function diffSnapshots({ snapshots, sources }: DiffTask): unknown {
   const sourcesById = new Map(sources.map((source) => [source.id, source]));
   const readings = new Map<number, Reading>();
-  const failures = new Map<number, string>();
+  const failures: DiffResult["failures"] = new Map();
   const records: OutgoingRecord[] = [];
   let [done, bytes] = [0, 0];
 
@@ -39,7 +39,8 @@ export default function diffSnapshots({ snapshots, sources }: DiffTask): unknown
     const diff = source && diffSnapshot(placed, source, readings.get(source.id) ?? savedReading(source));
     if (!diff) continue;
     readings.set(source.id, diff.reading);
-    if (diff.reading.error !== null) failures.set(done - 1, diff.reading.error);
+    const { error } = diff.reading;
+    if (error !== null) failures.set(done - 1, { error, isFault: diff.isFault === true });
     for (const record of diff.records) {
       const encoded = encodeItemRecord(codec, record);
       records.push(encoded);

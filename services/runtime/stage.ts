@@ -1,10 +1,13 @@
-import { recordDeadLetters } from "../../db/dead-letters/record.ts";
+import { isRefusedValue } from "../../db/dead-letters/faults.ts";
 import { messageOf, sortError } from "../../infra/runtime/errors.ts";
 import { patiently } from "../../infra/runtime/patience.ts";
-import type { Service } from "../../infra/runtime/service.ts";
+import { type Service, watched } from "../../infra/runtime/service.ts";
 import { type Reader, STAGES } from "../../schemas/stages.ts";
-import { type IncomingRecord, sourceIdOfKey, TOPICS } from "../../schemas/topics.ts";
+import { type IncomingRecord, TOPICS } from "../../schemas/topics.ts";
 import type { Context } from "./context.ts";
+import { deadLetter } from "./dead-letters.ts";
+
+export { deadLetter, type Rejection } from "./dead-letters.ts";
 
 export interface StageOptions {
   stage: Reader;
@@ -13,25 +16,15 @@ export interface StageOptions {
   handle(records: IncomingRecord[], signal: AbortSignal): Promise<void>;
 }
 
-export interface Rejection {
-  record: IncomingRecord;
-  error: string;
-  /** The source whose tenant may see it, if the key is not to be trusted. Null keeps it for the operator. */
-  owner?: number | null;
-}
-
-/** For a stage that can tell a bad record from the rest of its batch by itself. */
-export async function deadLetter({ db, log, metrics }: Context, stage: Reader, rejections: Rejection[]): Promise<void> {
-  const { topic } = STAGES[stage];
-  const letters = rejections.map(({ record, error, owner }) => {
-    const keyed = TOPICS[topic].bySource ? sourceIdOfKey(record.key) : undefined;
-    const sourceId = owner === undefined ? keyed : owner;
-    return { stage, error, record: { ...record, topic }, payload: record.value, ...(sourceId && { sourceId }) };
-  });
-  await recordDeadLetters(db, letters);
-  for (const { record, error, sourceId } of letters) {
-    log.warn({ source: sourceId, partition: record.partition, offset: record.offset }, `Dead letter: ${error}`);
-    metrics.deadLetters.inc({ stage });
+/** A record is to blame only for what can be shown: it cannot be decoded, or PostgreSQL refuses a value in it. */
+async function isSound({ bus }: Context, stage: Reader, { value }: IncomingRecord, error: unknown): Promise<boolean> {
+  if (isRefusedValue(error)) return false;
+  try {
+    if (value) await bus.codec.decode(TOPICS[STAGES[stage].topic].schema, value);
+    return true;
+  } catch (failure) {
+    if (sortError(failure) !== "dead-letter") throw failure;
+    return false;
   }
 }
 
@@ -42,15 +35,23 @@ export async function deadLetter({ db, log, metrics }: Context, stage: Reader, r
 export function startStage(context: Context, { stage, concurrency = 4, handle }: StageOptions): Service {
   const { log, metrics } = context;
 
+  const attempt = (signal: AbortSignal, work: () => Promise<void>) =>
+    watched(context, () => patiently(log, signal, work));
+
   async function settle(records: IncomingRecord[], signal: AbortSignal): Promise<void> {
     try {
-      await patiently(log, signal, () => handle(records, signal));
+      await attempt(signal, () => handle(records, signal));
     } catch (error) {
       // A failure during shutdown says nothing about the record.
       if (signal.aborted || sortError(error) !== "dead-letter") throw error;
-      if (records.length === 1) {
-        const rejections = records.map((record) => ({ record, error: messageOf(error) }));
-        return patiently(log, signal, () => deadLetter(context, stage, rejections));
+      const [record] = records;
+      if (record && records.length === 1) {
+        return attempt(signal, async () => {
+          const isFault = await isSound(context, stage, record, error);
+          // Only the stack, since a database error also quotes the tenant's row.
+          if (isFault) log.error({ stack: (error as Error).stack }, "Failed on a sound record");
+          await deadLetter(context, stage, [{ record, error: messageOf(error), isFault }]);
+        });
       }
       const middle = records.length >> 1;
       await settle(records.slice(0, middle), signal);

@@ -69,7 +69,9 @@ export async function admit(
       if (!given.provenance) outside.set(item, record);
     } catch (error) {
       if (sortError(error) !== "dead-letter") throw error;
-      rejected.push({ record, error: messageOf(error), owner: ownerOf(record, given?.sourceId) });
+      // The checks of a decoded record refuse it with errors of their own.
+      const isFault = given !== undefined && (error instanceof TypeError || error instanceof ReferenceError);
+      rejected.push({ record, error: messageOf(error), owner: ownerOf(record, given?.sourceId), isFault });
     }
   }
   if (outside.size === 0) return { admitted: decoded, rejected };

@@ -1,3 +1,4 @@
+import { forgetOldRefusals } from "../../db/dead-letters/refused-snapshots.ts";
 import { dropRecordLetters, findOverflows, type Overflow, shrinkDeliveryLetters } from "../../db/dead-letters/trim.ts";
 import { FIRST_TENANT } from "../../db/keys/keys.ts";
 import { raiseNotices } from "../../db/notices/notices.ts";
@@ -37,6 +38,7 @@ function trim({ db, log, settings }: Context, overflow: Overflow): Promise<boole
 /** Keeps bounded the tables that no stage prunes for itself. It returns true if there is more to do. */
 export async function keepHouse(context: Context): Promise<boolean> {
   await foldArrivals(context.db);
+  await forgetOldRefusals(context.db, context.settings.FRESHET_RETENTION_DAYS);
   let hasMore = false;
   for (const overflow of await findOverflows(context.db, context.settings.FRESHET_DEAD_LETTERS_KEPT)) {
     if (await trim(context, overflow)) hasMore = true;

@@ -59,6 +59,16 @@ export const coreSettings = {
     doc: "Threads that parse feeds. If unset, one for every two cores, up to the number of partitions.",
     schema: wholeNumber(1, 64).optional(),
   },
+  FRESHET_STAGE_FAULTS: {
+    doc: "On how many sound records a stage may fail within a day before it [stops](operations.md#a-stage-that-fails).",
+    schema: wholeNumber(1),
+    default: "10",
+  },
+  FRESHET_STUCK_SECONDS: {
+    doc: "How long a stage may hold one piece of work before `/readyz` fails.",
+    schema: wholeNumber(1),
+    default: "30",
+  },
   FRESHET_LOG_LEVEL: {
     doc: "One of `debug`, `info`, `warn`, `error` and `silent`.",
     schema: text.toLowerCase().pipe(z.enum(["debug", "info", "warn", "error", "silent"])),

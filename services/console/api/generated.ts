@@ -2144,6 +2144,8 @@ export interface DeadLetter {
   key: string | null;
   error: string;
   attempts: number;
+  count: number;
+  is_fault: boolean;
   failed_at: string;
 }
 export interface DeadLetterWithPayload {
@@ -2158,6 +2160,8 @@ export interface DeadLetterWithPayload {
   key: string | null;
   error: string;
   attempts: number;
+  count: number;
+  is_fault: boolean;
   failed_at: string;
   payload: string | null;
   payload_encoding: "utf8" | "base64";

@@ -1,6 +1,7 @@
 import type { Piscina } from "piscina";
+import { refusedOffsets } from "../../../db/dead-letters/refused-snapshots.ts";
 import { type Replay, saveReadingStep } from "../../../db/replay/replays.ts";
-import { loadSourcesToReplay, refusedOffsets, saveReplayBatch } from "../../../db/replay/results.ts";
+import { loadSourcesToReplay, saveReplayBatch } from "../../../db/replay/results.ts";
 import type { OffsetRange } from "../../../infra/kafka/bus.ts";
 import { sortError } from "../../../infra/runtime/errors.ts";
 import type { IncomingRecord } from "../../../schemas/topics.ts";

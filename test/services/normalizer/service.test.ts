@@ -88,11 +88,11 @@ test("a page that is no feed is a dead letter, withdraws nothing, and blocks not
   expect(await pipeline.db.query("SELECT error FROM source_readings WHERE source_id = $1", [source])).toEqual([
     { error: expect.stringMatching(/HTML/) },
   ]);
-  await feed(source, rss([b, a], { complete: true }));
-  expect(await history(source)).toEqual(["backlog created a Weir shut", "live created b Ferry late"]);
   expect(
     await pipeline.db.query("SELECT stage, tenant_id, topic FROM dead_letters WHERE source_id = $1", [source]),
   ).toEqual([{ stage: "normalizer", tenant_id: "default", topic: "snapshots" }]);
+  await feed(source, rss([b, a], { complete: true }));
+  expect(await history(source)).toEqual(["backlog created a Weir shut", "live created b Ferry late"]);
 });
 
 test("of two partitions' snapshots at one offset, only the bad one is a dead letter", async () => {
@@ -142,7 +142,9 @@ test("a snapshot feed that was dated far in the future flows again once its cloc
   expect(await pipeline.db.query("SELECT external_id FROM items WHERE source_id = $1", [source])).toEqual([
     { external_id: "right" },
   ]);
-  expect(await pipeline.db.query("SELECT FROM dead_letters WHERE source_id = $1", [source])).toHaveLength(2);
+  expect(await pipeline.db.query("SELECT error FROM dead_letters WHERE source_id = $1", [source])).toEqual([
+    { error: expect.stringContaining("2025") },
+  ]);
 });
 
 test("with its fingerprints lost, a complete feed still withdraws, and repeats nothing", async () => {

@@ -1,4 +1,4 @@
-import { type DeadLetter, dropLetters } from "../../../../db/dead-letters/list.ts";
+import { type DeadLetter, dropRetriedLetter } from "../../../../db/dead-letters/list.ts";
 import { sendAgain } from "../../../../db/deliveries/enqueue.ts";
 import { onDisabledChannels } from "../../../../db/deliveries/log.ts";
 import { messageOf, sortError } from "../../../../infra/runtime/errors.ts";
@@ -6,7 +6,6 @@ import { copyToResend } from "../../../../schemas/resent-record.ts";
 import { TOPICS } from "../../../../schemas/topics.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { recordAt } from "../../../runtime/stored-records.ts";
-import type { Caller } from "../../access.ts";
 import { CHANNEL_IS_DISABLED } from "../deliveries/routes.ts";
 
 export interface Refusal {
@@ -44,12 +43,12 @@ async function resendRecord(context: Context, { topic, partition, offset }: Dead
 }
 
 /** Hands letters back to their stages, oldest first, and drops them. What fails again becomes a new letter. */
-export async function retryLetters(context: Context, caller: Caller, letters: DeadLetter[]): Promise<Refusal[]> {
+export async function retryLetters(context: Context, letters: DeadLetter[]): Promise<Refusal[]> {
   const refusals = await retryDeliveries(context, letters);
   for (const letter of letters.filter(({ delivery_id }) => delivery_id === null).sort((a, b) => a.id - b.id)) {
     const reason = await resendRecord(context, letter);
     if (reason) refusals.push({ id: letter.id, reason });
-    else await dropLetters(context.db, caller, [letter.id]);
+    else await dropRetriedLetter(context.db, letter);
   }
   return refusals;
 }

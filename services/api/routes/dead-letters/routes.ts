@@ -24,6 +24,8 @@ const deadLetter = z
     key: z.string().nullable(),
     error: z.string(),
     attempts: z.int(),
+    count: z.int().describe("How many of the source's snapshots failed for this cause. The letter holds the newest."),
+    is_fault: z.boolean().describe("Whether the stage failed on a record that has nothing known to be wrong with it."),
     failed_at: z.date(),
   })
   .meta({ id: "DeadLetter" });
@@ -104,7 +106,7 @@ export const deadLetterRoutes: Routes = (app, context) => {
     },
     async ({ caller, params }, reply) => {
       const letter = await ownLetter(caller, params.id);
-      const [refusal] = await retryLetters(context, caller, [letter]);
+      const [refusal] = await retryLetters(context, [letter]);
       if (refusal) throw new Problem(409, refusal.reason);
       return reply.code(202).send(letter);
     },
@@ -129,7 +131,7 @@ export const deadLetterRoutes: Routes = (app, context) => {
       const unknown = body.ids
         .filter((id) => !known.has(id))
         .map((id) => ({ id, reason: "There is no such dead letter." }));
-      const refused = await retryLetters(context, caller, letters);
+      const refused = await retryLetters(context, letters);
       return { retried: letters.length - refused.length, refused: [...unknown, ...refused] };
     },
   );

@@ -60,6 +60,7 @@ async function list(options: FilterOptions & { limit: number }): Promise<void> {
     source: (letter) => letter.source_id,
     record: ({ delivery_id, topic, partition, offset }) =>
       delivery_id ? `delivery ${delivery_id}` : topic && `${topic} ${partition}:${offset}`,
+    count: (letter) => letter.count,
     failed: (letter) => letter.failed_at,
     error: (letter) => letter.error,
   });

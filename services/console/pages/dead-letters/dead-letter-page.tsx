@@ -35,6 +35,8 @@ export function DeadLetterPage({ id }: { id: number }) {
                   facts={{
                     Stage: sentence(letter.stage),
                     Failed: exactTime(letter.failed_at),
+                    Count: letter.count > 1 && `${letter.count} snapshots, of which this is the newest`,
+                    Fault: letter.is_fault && "The record is sound, and the stage failed on it",
                     Attempts: letter.attempts,
                     Source: source_id && (
                       <Link href={`/sources/${source_id}`}>

@@ -52,6 +52,7 @@ const COLUMNS: Column<DeadLetter>[] = [
     ),
   },
   { name: "Stage", cell: ({ stage }) => sentence(stage) },
+  { name: "Count", as: "number", cell: ({ count }) => count },
   { name: "Attempts", as: "number", minor: true, cell: ({ attempts }) => attempts },
   { name: "Failed", minor: true, cell: ({ failed_at }) => <Time at={failed_at} /> },
   {
