@@ -427,12 +427,18 @@ CREATE TABLE rules (
   after_seq bigint NOT NULL DEFAULT 0,
   created_at timestamp(3) with time zone NOT NULL DEFAULT now(),
   updated_at timestamp(3) with time zone NOT NULL DEFAULT now(),
+  match_all boolean NOT NULL DEFAULT false,
+  word_forms boolean NOT NULL DEFAULT false,
   mentions text[] NOT NULL DEFAULT '{}'::text[],
   breaks_quiet boolean NOT NULL DEFAULT false,
-  CHECK ((query IS NULL) <> (include_keywords = '{}'::text[])),
   PRIMARY KEY (id),
   FOREIGN KEY (tenant_id) REFERENCES tenants(id),
-  UNIQUE (tenant_id, name)
+  UNIQUE (tenant_id, name),
+  CHECK (
+CASE
+    WHEN match_all THEN include_keywords = '{}'::text[]
+    ELSE (query IS NULL) <> (include_keywords = '{}'::text[])
+END)
 );
 CREATE INDEX rules_by_tenant ON rules USING btree (tenant_id, id);
 

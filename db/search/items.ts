@@ -2,6 +2,7 @@ import type { Entry } from "../../schemas/item.ts";
 import { coversSource, type Scope } from "../../services/domain/rules/rule.ts";
 import type { Filter, Order, Position } from "../../services/domain/search/candidates.ts";
 import { UNDATED } from "../../services/domain/search/item-table.ts";
+import type { Sieve } from "../../services/domain/search/sieve.ts";
 import type { Queryable } from "../database.ts";
 import { ENTRY_COLUMNS, type EntryRow, entryOf } from "../items/revisions.ts";
 
@@ -46,17 +47,36 @@ const timeOf = (ms: number | null | undefined) =>
 const WITHIN_TIMES = `($2::timestamptz IS NULL OR ${PUBLISHED} >= $2)
   AND ($3::timestamptz IS NULL OR (${PUBLISHED} < $3 AND ${PUBLISHED} > '-infinity'))`;
 
+/** Tests `revisions r` against a sieve. The columns of `text` are those that a Document reads its title and text from. */
+const THROUGH_SIEVE = Object.values({ url: ["url"], language: ["language"], text: ["title", "summary", "full_text"] })
+  .map((columns, index) => {
+    const pieces = `$${6 + index}::text[]`;
+    return `(${pieces} IS NULL OR ${columns.map((column) => `r.${column} COLLATE "C" ILIKE ANY(${pieces})`).join(" OR ")})`;
+  })
+  .join(" AND ");
+
+const containing = (pieces?: string[] | null) => pieces?.map((piece) => `%${piece.replace(/[\\%_]/g, "\\$&")}%`);
+
 /** Those of the items that are live and pass the filter, in no order. */
 export async function findItems(
   db: Queryable,
   tenantId: string,
   ids: number[],
   filter: Partial<Filter> = {},
+  sieve: Sieve | null = null,
 ): Promise<StoredItem[]> {
   const rows = await db.query<ItemRow>(
     `${SELECT} FROM unnest($4::bigint[]) wanted, LATERAL (SELECT * FROM item_heads WHERE id = wanted OFFSET 0) h, ${SOURCE}, ${CONTENT}
-     WHERE h.tenant_id = $1 AND NOT h.withdrawn AND ${WITHIN_TIMES} AND ($5::text[] IS NULL OR h.kind = ANY($5))`,
-    [tenantId, timeOf(filter.since), timeOf(filter.until), ids, filter.kinds],
+     WHERE h.tenant_id = $1 AND NOT h.withdrawn AND ${WITHIN_TIMES} AND ($5::text[] IS NULL OR h.kind = ANY($5))
+       AND ${THROUGH_SIEVE}`,
+    [
+      tenantId,
+      timeOf(filter.since),
+      timeOf(filter.until),
+      ids,
+      filter.kinds,
+      ...[sieve?.url, sieve?.language, sieve?.text].map(containing),
+    ],
   );
   return rows.map(itemOf);
 }

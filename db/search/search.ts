@@ -1,13 +1,15 @@
 import type { Entry } from "../../schemas/item.ts";
 import { Document } from "../../services/domain/query/document.ts";
-import { planKeys } from "../../services/domain/query/keys.ts";
+import { planKeys } from "../../services/domain/query/key-plan.ts";
 import type { Query } from "../../services/domain/query/query.ts";
 import { type Filter, inOrder, type Order, type Position } from "../../services/domain/search/candidates.ts";
 import { confirmer } from "../../services/domain/search/confirm.ts";
 import { publishedOf } from "../../services/domain/search/item-table.ts";
+import { allowsTags, sieveOf } from "../../services/domain/search/sieve.ts";
 import type { Database } from "../database.ts";
 import { findItems, listItems, type StoredItem } from "./items.ts";
 import { SegmentReader } from "./segments.ts";
+import { type SourceTags, sourceTagsFor } from "./tags.ts";
 
 export interface Search extends Filter {
   tenantId: string;
@@ -27,9 +29,11 @@ export interface SearchPage {
   next: Position | null;
 }
 
-/** A page ends early once it has checked this many candidates, so that no query can hold the server for long. */
-const MOST_CHECKED = 20_000;
+/** A page ends early once it has read this many candidates or taken this long, so that no query can hold the server for long. */
+const MOST_READ = 20_000;
+const LONGEST_MS = 2000;
 const MOST_AT_ONCE = 250;
+const MOST_SIEVED_AT_ONCE = 2000;
 
 const positionOf = (id: number, { item }: Entry, order: Order): Position => ({
   id,
@@ -49,6 +53,12 @@ function isPlainList({ query, kinds, sourceIds, order, since, until }: Search): 
   return !query && !kinds && isInOrder && (sourceIds === null || sourceIds.size === 1);
 }
 
+/** The filter, without the sources whose tags rule a match out. */
+function narrowed(filter: Filter, query: Query, tags: SourceTags): Filter {
+  const allowed = [...tags].filter(([id, own]) => filter.sourceIds?.has(id) !== false && allowsTags(query, own));
+  return { ...filter, sourceIds: new Set(allowed.map(([id]) => id)) };
+}
+
 /** Lists and searches items. Keep one for a process: it holds the index's item tables in memory. */
 export class ItemSearch {
   readonly #db: Database;
@@ -65,24 +75,30 @@ export class ItemSearch {
       return pageOf((await listItems(this.#db, { ...search, limit: limit + 1 })).map(withDocument), search);
     }
     const candidates = await this.#segments.candidates(tenantId, query ? planKeys(query) : { type: "and", parts: [] });
-    const confirm = query ? confirmer(query) : (entry: Entry) => new Document(entry);
+    const confirm = query ? confirmer(query) : (entry: Entry, tags?: string[]) => new Document(entry, tags);
+    const [sieve, tags] = query ? [sieveOf(query), await sourceTagsFor(this.#db, tenantId, query)] : [null, null];
     const found: Found[] = [];
-    const upcoming = inOrder(candidates, search, order, search.after);
-    for (let checked = 0; ; ) {
+    const upcoming = inOrder(candidates, query && tags ? narrowed(search, query, tags) : search, order, search.after);
+    const deadline = performance.now() + LONGEST_MS;
+    for (let checked = 0, read = 0; ; ) {
       // At first just enough to fill the page. Each miss suggests more to come.
-      const positions = upcoming(Math.min(MOST_AT_ONCE, limit + 1 - found.length + (checked - found.length)));
+      const positions = upcoming(
+        Math.min(sieve ? MOST_SIEVED_AT_ONCE : MOST_AT_ONCE, limit + 1 - found.length + (checked - found.length)),
+      );
       if (positions.length === 0) return { found, next: null };
       const ids = positions.map(({ id }) => id);
-      const items = new Map((await findItems(this.#db, tenantId, ids, search)).map((item) => [item.id, item]));
+      const items = new Map((await findItems(this.#db, tenantId, ids, search, sieve)).map((item) => [item.id, item]));
       for (const position of positions) {
         const item = items.get(position.id);
         // An item whose date was edited is listed under its old date too.
         if (!item || positionOf(item.id, item.entry, order).published !== position.published) continue;
-        const document = confirm(item.entry);
+        const document = confirm(item.entry, tags?.get(item.entry.item.source_id));
         if (document && found.push({ ...item, document }) > limit) return pageOf(found, search);
+        if (performance.now() > deadline) return { found, next: position };
       }
       checked += positions.length;
-      if (checked >= MOST_CHECKED) return { found, next: positions.at(-1) ?? null };
+      read += items.size;
+      if (read >= MOST_READ || performance.now() > deadline) return { found, next: positions.at(-1) ?? null };
     }
   }
 }

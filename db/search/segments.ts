@@ -1,4 +1,4 @@
-import { type KeyPlan, nameOfRange, rangesOf } from "../../services/domain/query/keys.ts";
+import { type KeyPlan, nameOfRange, rangesOf } from "../../services/domain/query/key-plan.ts";
 import { bitmapOfPlan, bitmapOfRange, type Candidates } from "../../services/domain/search/candidates.ts";
 import { PostingsReader, sliceFor } from "../../services/domain/search/postings.ts";
 import type { Segment } from "../../services/domain/search/segment.ts";

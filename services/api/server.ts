@@ -21,6 +21,8 @@ export interface HttpContext extends Context {
 }
 
 const BODY_LIMIT_BYTES = 1024 * 1024;
+/** A search is in the address, where a character takes up to nine bytes, and a browser repeats that in Referer. */
+const HEADER_LIMIT_BYTES = 256 * 1024;
 const CLOSE_GRACE_MS = 1500;
 
 async function buildApp(context: Context, routeSets: Routes[]): Promise<App> {
@@ -30,6 +32,7 @@ async function buildApp(context: Context, routeSets: Routes[]): Promise<App> {
   );
   const app = Fastify({
     loggerInstance,
+    http: { maxHeaderSize: HEADER_LIMIT_BYTES },
     bodyLimit: BODY_LIMIT_BYTES,
     requestTimeout: 120_000,
     frameworkErrors: answerWithProblem,

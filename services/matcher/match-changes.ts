@@ -35,7 +35,7 @@ export class ChangeMatcher {
         await this.#compile(tenant, source.rules_version);
       const entry = { item, details };
       const placement = { sourceId: source.id, tags: source.tags, kind: item.kind };
-      const matched = this.#compiled.get(tenant)?.rules?.match(new Document(entry), placement, seq);
+      const matched = this.#compiled.get(tenant)?.rules?.match(new Document(entry, source.tags), placement, seq);
       if (matched?.length) found.push({ change, entry, matched });
     }
     return found;

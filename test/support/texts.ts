@@ -13,7 +13,9 @@ export function entryWith(fields: Partial<Item> & Partial<Details>): Entry {
 // Few words, so that random queries often match, and awkward ones, so that every branch of the tokenizer is met.
 const WORDS =
   `a an to ton tide tides Tidewater TIDEWATERS tidewatering café cafe Straße İzmit C C++ C# .NET net #1 $5 50%
-  Disney+ R&D it's река Реки 洪水 洪 水 南部洪水预警 東京都 京都 น้ำท่วม เตือนน้ำท่วมวันนี้ 홍수 홍수가 🌊 𐐀𐐁 बाढ़`.split(/\s+/);
+  Disney+ Wi-Fi wifi ti-des tiding city cities Häuser haus R&D it's река Реки 洪水 洪 水 南部洪水预警 東京都 京都 น้ำท่วม เตือนน้ำท่วมวันนี้ 홍수 홍수가 🌊 𐐀𐐁 बाढ़`.split(
+    /\s+/,
+  );
 const PREFIXES = "to* ti* tid* tide* tidew* tidewa* tidewate* tidewateri* CAF* str* рек* 洪* 東* 홍* 𐐀𐐁*".split(" ");
 
 const word = fc.constantFrom(...WORDS);
@@ -30,12 +32,19 @@ export const randomEntry = fc
     text: fc.option(sentence(20)),
     author: fc.option(sentence(2)),
     categories: fc.array(sentence(2), { maxLength: 2 }),
+    language: fc.constantFrom(null, "en-US", "de"),
     url: fc.constantFrom(null, "https://tide.example/a", "https://www.news.tide.example/b", "http://ton.example/"),
   })
   .map(entryWith);
 
 const phrase = fc.tuple(word, fc.oneof(word, prefix)).map((words) => `"${words.join(" ")}"`);
+const OTHERS = String.raw`url:/a url:NEWS.tide url:ton.example/ language:en language:de tag:coast tag:inland case:Tidewater
+  case:CAF* /idew/ /IDEW/i /[A-Z]{3}/ /\d0%/ /e,.t/ /(caf|str)[ea]/i /n-tid/ /рек/i title:/[[:upper:]]\w/ /C\+{2}|Wi-?Fi/`;
+const near = fc
+  .tuple(word, fc.nat(3), fc.oneof(word, prefix, phrase))
+  .map(([a, words, b]) => `(${a} NEAR/${words} ${b})`);
 const term = fc.oneof(
+  fc.oneof(fc.constantFrom(...OTHERS.split(/\s+/)), near),
   fc
     .tuple(fc.constantFrom("", "", "", "title:", "author:", "category:"), fc.oneof(word, prefix, phrase))
     .map((parts) => parts.join("")),

@@ -618,6 +618,7 @@ export interface Paths {
           limit?: number;
           cursor?: string;
           q?: string;
+          word_forms?: string;
           source_id?: number[];
           tag?: string[];
           kind?: ("video" | "article" | "post" | "stream")[];
@@ -632,6 +633,7 @@ export interface Paths {
             "application/json": {
               data: FoundItem[];
               next_cursor: string | null;
+              warnings?: string[];
             };
           };
         };
@@ -678,6 +680,8 @@ export interface Paths {
             query?: string | null;
             include_keywords?: string[];
             exclude_keywords?: string[];
+            match_all?: boolean;
+            word_forms?: boolean;
             source_ids?: number[];
             tags?: string[];
             kinds?: ("video" | "article" | "post" | "stream")[];
@@ -764,6 +768,8 @@ export interface Paths {
             query?: string | null;
             include_keywords?: string[];
             exclude_keywords?: string[];
+            match_all?: boolean;
+            word_forms?: boolean;
             source_ids?: number[];
             tags?: string[];
             kinds?: ("video" | "article" | "post" | "stream")[];
@@ -818,6 +824,8 @@ export interface Paths {
             query?: string | null;
             include_keywords?: string[];
             exclude_keywords?: string[];
+            match_all?: boolean;
+            word_forms?: boolean;
             source_ids?: number[];
             tags?: string[];
             kinds?: ("video" | "article" | "post" | "stream")[];
@@ -840,6 +848,11 @@ export interface Paths {
               duplicates: number;
               complete: boolean;
               matches_per_day: number;
+              hints: {
+                kind: "case" | "word_forms";
+                message: string;
+              }[];
+              warnings: string[];
             };
           };
         };
@@ -1963,6 +1976,8 @@ export interface Rule {
   query: string | null;
   include_keywords: string[];
   exclude_keywords: string[];
+  match_all: boolean;
+  word_forms: boolean;
   source_ids: number[];
   tags: string[];
   kinds: ("video" | "article" | "post" | "stream")[];
@@ -1971,6 +1986,7 @@ export interface Rule {
   mentions: string[];
   breaks_quiet: boolean;
   is_active: boolean;
+  warnings: string[];
   created_at: string;
   updated_at: string;
 }

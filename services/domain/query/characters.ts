@@ -64,5 +64,9 @@ export function fold(text: string): string {
   return folded;
 }
 
+/** As `fold`, but with its capitals. */
+export const withoutAccents = (text: string): string =>
+  Array.from(text.normalize("NFKD").replace(ACCENTS, ""), (letter) => (INVISIBLE.test(letter) ? "" : letter)).join("");
+
 export const isUnspaced = (text: string): boolean => UNSPACED.test(text);
 export const isHangul = (text: string): boolean => HANGUL.test(text);

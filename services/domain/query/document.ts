@@ -1,5 +1,6 @@
 import type { Details, Item } from "../../../schemas/item.ts";
 import { append } from "../keyed-lists.ts";
+import { guessLanguage } from "./stems.ts";
 import { type Tokens, tokenize } from "./tokens.ts";
 
 export const FIELDS = ["title", "text", "author", "category", "site"] as const;
@@ -11,7 +12,7 @@ const SEARCHED_TEXT_LIMIT = 500_000;
 /** The parts of an item that words are looked for in. */
 export interface Searchable {
   item: Pick<Item, "title" | "summary" | "author" | "url">;
-  details: Pick<Details, "text" | "categories"> | null;
+  details: (Pick<Details, "text" | "categories"> & Partial<Pick<Details, "language">>) | null;
 }
 
 /** A summary is usually the start of the full text, but may be a teaser with words of its own. */
@@ -37,19 +38,48 @@ export const textOf = (entry: Searchable, field: Field): string => READERS[field
 /** After this many passes over a field, a table of its words' positions has paid for itself. */
 const SCANS_BEFORE_TABLE = 32;
 
+const GUESSED_FROM = 400;
+
 /** An item, tokenized a field at a time as it is asked for. */
 export class Document {
+  /** Its source's. */
+  readonly tags: readonly string[];
   readonly #entry: Searchable;
+  readonly #texts: Partial<Record<Field, string>> = {};
   readonly #tokens: Partial<Record<Field, Tokens>> = {};
   readonly #tables: Partial<Record<Field, Map<number, number[]>>> = {};
   readonly #scans: Partial<Record<Field, number>> = {};
+  #wordsLanguage: string | undefined;
 
-  constructor(entry: Searchable) {
+  constructor(entry: Searchable, tags: readonly string[] = []) {
     this.#entry = entry;
+    this.tags = tags;
+  }
+
+  get url(): string {
+    return this.#entry.item.url ?? "";
+  }
+
+  /** As its feed declares it. */
+  get language(): string | null {
+    return this.#entry.details?.language ?? null;
+  }
+
+  /** The code of the language whose word forms count: the declared one, or else a guess. */
+  get wordsLanguage(): string {
+    this.#wordsLanguage ??=
+      /^[a-z]{2,3}(?![a-z])/i.exec(this.language ?? "")?.[0].toLowerCase() ??
+      guessLanguage(`${this.text("title")} ${this.text("text").slice(0, GUESSED_FROM)}`);
+    return this.#wordsLanguage;
+  }
+
+  text(field: Field): string {
+    this.#texts[field] ??= textOf(this.#entry, field);
+    return this.#texts[field];
   }
 
   tokens(field: Field): Tokens {
-    this.#tokens[field] ??= tokenize(textOf(this.#entry, field));
+    this.#tokens[field] ??= tokenize(this.text(field));
     return this.#tokens[field];
   }
 

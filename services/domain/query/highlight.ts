@@ -1,6 +1,7 @@
-import type { Document } from "./document.ts";
-import { findIn, type Hit, matchedTerms, wordsFound } from "./match.ts";
-import { QUERY_LIMITS, type Query, type Term, termOf } from "./query.ts";
+import type { Document, Field } from "./document.ts";
+import { findableOf, phrasesOf, wholeWordAt, wordsFound } from "./evidence.ts";
+import { findIn, matchedTerms } from "./match.ts";
+import type { Findable, Hit, Query } from "./query.ts";
 
 /** A run of plain text. Marks travel as data, so that no client has to read a feed's text as markup. */
 export interface Span {
@@ -19,6 +20,9 @@ const HITS_PER_TERM = 20;
 const EXCERPT_LEAD = 80;
 const EXCERPT_LENGTH = 280;
 
+const marks = (term: Findable, document: Document, field: Field) =>
+  findIn(term, document, field, HITS_PER_TERM).map((hit) => wholeWordAt(hit, document));
+
 function spansOf(text: string, hits: Hit[], from: number, to: number): Span[] {
   const spans: Span[] = [];
   let at = from;
@@ -35,7 +39,7 @@ function spansOf(text: string, hits: Hit[], from: number, to: number): Span[] {
   return spans;
 }
 
-function excerptOf(terms: Term[], document: Document): Span[] {
+function excerptOf(terms: Findable[], document: Document): Span[] {
   const tokens = document.tokens("text");
   const wordStartFrom = (offset: number) => {
     for (let index = 0; index < tokens.length; index++) if (tokens.start(index) >= offset) return tokens.start(index);
@@ -45,13 +49,13 @@ function excerptOf(terms: Term[], document: Document): Span[] {
   const first = starts.length > 0 ? Math.min(...starts) : 0;
   const from = first > EXCERPT_LEAD ? Math.min(first, wordStartFrom(first - EXCERPT_LEAD)) : 0;
   const to = wordStartFrom(from + EXCERPT_LENGTH);
-  const hits = terms.flatMap((term) => findIn(term, document, "text", HITS_PER_TERM, to));
+  const hits = terms.flatMap((term) => marks(term, document, "text")).filter(({ start }) => start < to);
   const ellipsis = (cut: boolean) => (cut ? [{ text: "…", marked: false }] : []);
   return [...ellipsis(from > 0), ...spansOf(tokens.text, hits, from, to), ...ellipsis(to < tokens.text.length)];
 }
 
-function highlightTerms(terms: Term[], document: Document): Highlight {
-  const inTitle = terms.flatMap((term) => findIn(term, document, "title", HITS_PER_TERM));
+function highlightTerms(terms: Findable[], document: Document): Highlight {
+  const inTitle = terms.flatMap((term) => marks(term, document, "title"));
   const { text: title } = document.tokens("title");
   return {
     words: wordsFound(terms, document),
@@ -61,13 +65,10 @@ function highlightTerms(terms: Term[], document: Document): Highlight {
 }
 
 export const highlight = (query: Query, document: Document): Highlight =>
-  highlightTerms(matchedTerms(query, document), document);
+  highlightTerms(findableOf(matchedTerms(query, document)), document);
 
 /** For the words that an alert lists, whose rules may have changed since. */
 export function highlightWords(words: string[], document: Document): Highlight {
   const distinct = [...new Set(words)];
-  const terms = distinct
-    .filter((word) => word.length <= QUERY_LIMITS.termCharacters)
-    .map((word) => termOf(word, null, 1));
-  return { ...highlightTerms(terms, document), words: distinct };
+  return { ...highlightTerms(phrasesOf(distinct), document), words: distinct };
 }

@@ -1,6 +1,5 @@
 import { FIELDS, type Field, type Searchable, textOf } from "./document.ts";
-import { openHeadBits } from "./prefixes.ts";
-import { endsInPartialWord, MIN_PREFIX_LETTERS, type Query, type Term, wholeWords } from "./query.ts";
+import { MIN_PREFIX_LETTERS, openHeadBits } from "./prefixes.ts";
 import { borrowCells, HASH, HEAD, STEM, STRIDE } from "./tokens.ts";
 
 /**
@@ -8,23 +7,23 @@ import { borrowCells, HASH, HEAD, STEM, STRIDE } from "./tokens.ts";
  * letters, so that a prefix is a range), and its pairs of neighbours (which narrow phrases, and scripts without spaces).
  * Keys collide, so they only ever name candidates.
  */
-const HEADS = 0x4000_0000;
+export const HEADS = 0x4000_0000;
 const PAIRS = 0x6000_0000;
 
 const scramble = (hash: number) => Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d);
-const wordKey = (hash: number, salt = 0) => scramble((hash + salt) | 0) >>> 2;
+export const wordKey = (hash: number, salt = 0) => scramble((hash + salt) | 0) >>> 2;
 export const pairHash = (first: number, second: number): number => scramble((scramble(first) + second) | 0);
 
 /**
  * Most pairs of words occur once. Folding them onto few keys keeps them small, and still rules out nearly all false
  * candidates. Two characters without a head are often a word, so they get a key as exact as a word's.
  */
-function pairKey(first: number, second: number, eitherHead: number): number {
+export function pairKey(first: number, second: number, eitherHead: number): number {
   return eitherHead === 0 ? wordKey(pairHash(first, second)) : PAIRS | (pairHash(first, second) >>> 17);
 }
 
-const SALTS: Record<Field | "stem", number> = { text: 0, title: 1, author: 2, category: 3, site: 4, stem: 5 };
-const LETTERS_AFTER_SHORTEST_PREFIX = (1 << openHeadBits(MIN_PREFIX_LETTERS)) - 1;
+export const SALTS: Record<Field | "stem", number> = { text: 0, title: 1, author: 2, category: 3, site: 4, stem: 5 };
+export const LETTERS_AFTER_SHORTEST_PREFIX = (1 << openHeadBits(MIN_PREFIX_LETTERS)) - 1;
 
 const MOST_KEYS_PER_TOKEN = 5;
 const RECENT_WORDS = 512;
@@ -90,56 +89,4 @@ function put(cells: Int32Array, at: number, first: number, second: number): numb
   cells[at] = first;
   cells[at + 1] = second;
   return at + 2;
-}
-
-export interface KeyRange {
-  type: "keys";
-  from: number;
-  to: number;
-}
-
-/** The keys that every match has. */
-export type KeyPlan = KeyRange | { type: "and" | "or"; parts: KeyPlan[] };
-
-const only = (key: number): KeyRange => ({ type: "keys", from: key, to: key });
-/** Each key is a read in every segment, and a few already leave almost nothing but matches. */
-const KEYS_PER_TERM = 6;
-
-function planPartialWord({ tokens, words, field }: Term): KeyPlan {
-  const last = tokens.length - 1;
-  if (tokens.stem(last) !== 0) return only(wordKey(tokens.stem(last), SALTS.stem));
-  const from = HEADS | tokens.head(last);
-  const longer: KeyRange = { type: "keys", from, to: from + (1 << openHeadBits(words[last]?.length ?? 0)) - 1 };
-  if (tokens.head(last) & LETTERS_AFTER_SHORTEST_PREFIX) return longer;
-  return { type: "or", parts: [longer, only(wordKey(tokens.hash(last), SALTS[field ?? "text"]))] };
-}
-
-function planTerm(term: Term): KeyPlan {
-  const { tokens, words, field } = term;
-  const partial = endsInPartialWord(term);
-  const longestFirst = words
-    .slice(0, wholeWords(term))
-    .map((word, index) => ({ index, length: word.length }))
-    .sort((a, b) => b.length - a.length);
-  const parts = longestFirst.flatMap(({ index }) => [
-    only(wordKey(tokens.hash(index), SALTS[field ?? "text"])),
-    ...(index > 0
-      ? [only(pairKey(tokens.hash(index - 1), tokens.hash(index), tokens.head(index - 1) | tokens.head(index)))]
-      : []),
-  ]);
-  return { type: "and", parts: [...parts.slice(0, KEYS_PER_TERM), ...(partial ? [planPartialWord(term)] : [])] };
-}
-
-/** NOT is left to the matcher: since keys collide, having a word's key does not prove having the word. */
-export function planKeys(query: Query): KeyPlan {
-  if (query.type === "term") return planTerm(query);
-  return query.type === "not" ? { type: "and", parts: [] } : { type: query.type, parts: query.parts.map(planKeys) };
-}
-
-export const nameOfRange = ({ from, to }: KeyRange): string => `${from}-${to}`;
-
-/** Each range once. */
-export function rangesOf(plan: KeyPlan): KeyRange[] {
-  if (plan.type === "keys") return [plan];
-  return [...new Map(plan.parts.flatMap(rangesOf).map((range) => [nameOfRange(range), range])).values()];
 }

@@ -1,6 +1,7 @@
 import { groupBy } from "../keyed-lists.ts";
-import { MIN_PREFIX_LETTERS } from "./query.ts";
 import { HEAD_LETTERS, type Tokens } from "./tokens.ts";
+
+export const MIN_PREFIX_LETTERS = 2;
 
 /** How many low bits of a head are left open by a prefix of this many letters. */
 export const openHeadBits = (letters: number): number => 5 * Math.max(0, HEAD_LETTERS - letters);

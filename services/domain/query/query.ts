@@ -1,26 +1,89 @@
+import type { RE2JS } from "re2js";
 import type { Field } from "./document.ts";
-import { type Tokens, tokenize } from "./tokens.ts";
+import type { Spelling } from "./forms.ts";
+import type { Tokens } from "./tokens.ts";
 
-/** A word or a phrase. */
-export interface Term {
+/** What every term has. */
+interface Labelled {
   type: "term";
   /** As it was typed, for messages. */
   label: string;
-  /** Null for the title or the text. */
-  field: Exclude<Field, "text"> | null;
+}
+
+/** The field that a term is limited to; null for the title or the text. */
+export type TermField = Exclude<Field, "text"> | null;
+
+export const FACT_FIELDS = ["url", "language", "tag"] as const;
+export type FactField = (typeof FACT_FIELDS)[number];
+
+/** A word, or several in a row. */
+export interface Phrase extends Labelled {
+  kind: "phrase";
+  field: TermField;
   tokens: Tokens;
   words: string[];
+  /** The words with their capitals, if those count. */
+  cased: string[] | null;
   /** The last word may go on. */
   prefix: boolean;
   /** Signs that must touch the words, as in #launch, $5 and Disney+. */
   before: string;
   after: string;
+  /** With word forms, the other ways in which it is found. */
+  spellings: Spelling[];
 }
 
+/** A regular expression. RE2 runs it in time that grows only with the text's length times the pattern's size. */
+export interface Pattern extends Labelled {
+  kind: "pattern";
+  field: TermField;
+  regex: RE2JS;
+  /** Every match has one of these pieces of text. */
+  literals: string[] | null;
+  /**
+   * Finds a part of every match, many times as fast as the pattern itself. It has no repetition, so JavaScript's own
+   * engine runs it in linear time too.
+   */
+  screen: RegExp | null;
+}
+
+/** One of the first side's terms and one of the second's, in either order, with at most `distance` words between. */
+export interface Near extends Labelled {
+  kind: "near";
+  sides: [Findable[], Findable[]];
+  distance: number;
+  /** Those in which both sides can be found. */
+  fields: Field[];
+}
+
+/** Something that is true of an item as a whole, and stands nowhere in its words. Any one of the values will do. */
+export interface Fact extends Labelled {
+  kind: "fact";
+  field: FactField | "anything";
+  values: string[];
+}
+
+/** A term that is found at some place in an item's text. */
+export type Findable = Phrase | Pattern | Near;
+export type Term = Findable | Fact;
 export type Query = Term | { type: "and" | "or"; parts: Query[] } | { type: "not"; part: Query };
 
-export const QUERY_LIMITS = { characters: 10_000, terms: 1000, termCharacters: 200, depth: 20 } as const;
-export const MIN_PREFIX_LETTERS = 2;
+/** Where a term was found, in UTF-16 units of the field's text. */
+export interface Hit {
+  term: Phrase | Pattern;
+  field: Field;
+  start: number;
+  end: number;
+}
+
+export const QUERY_LIMITS = {
+  characters: 10_000,
+  terms: 1000,
+  termCharacters: 200,
+  depth: 20,
+  patterns: 20,
+  distance: 100,
+} as const;
 
 export class QueryError extends Error {
   /** Counted in characters, from 1. */
@@ -33,50 +96,8 @@ export class QueryError extends Error {
   }
 }
 
-function hostOf(text: string, position: number): string {
-  const address = /^https?:\/\//i.test(text) ? text : `http://${text.replace(/^\*?\./, "")}`;
-  const url = URL.canParse(address) ? new URL(address) : null;
-  if (url?.pathname !== "/" || url.search || url.hostname.includes("*")) {
-    throw new QueryError("site: takes a host name, such as site:example.com", position);
-  }
-  return url.hostname.replace(/^www\./, "");
-}
-
-/** Reads a word or phrase, which may end in `*`. `position` is where it stands in its query. */
-export function termOf(typed: string, field: Term["field"], position: number): Term {
-  const trimmed = typed.trim();
-  if ([...trimmed].length > QUERY_LIMITS.termCharacters) {
-    throw new QueryError(`A word or phrase may have ${QUERY_LIMITS.termCharacters} characters at most`, position);
-  }
-  const text = field === "site" ? hostOf(trimmed, position) : trimmed;
-  const tokens = tokenize(text);
-  const last = tokens.length - 1;
-  if (last < 0) throw new QueryError(`There is no letter or digit to look for in "${trimmed}"`, position);
-  const words = Array.from({ length: tokens.length }, (_, index) => tokens.word(index));
-  const lead = text.slice(0, tokens.start(0));
-  const tail = text.slice(tokens.end(last));
-  if (lead.endsWith("*")) throw new QueryError("A * can only end a word", position);
-  const prefix = tail.startsWith("*");
-  if (prefix && tokens.head(last) !== 0 && !/^[\p{L}\p{N}]{2}|^\p{L}\p{M}/u.test(words[last] ?? "")) {
-    throw new QueryError(`A * needs ${MIN_PREFIX_LETTERS} letters or digits before it`, position);
-  }
-  const label = /\s/.test(trimmed) ? `"${trimmed}"` : trimmed;
-  return {
-    type: "term",
-    label: field ? `${field}:${label}` : label,
-    field,
-    tokens,
-    words,
-    prefix,
-    before: /(?:[#@\p{Sc}]|(?<!\.)\.)$/u.exec(lead)?.[0] ?? "",
-    after: /^[+#%]+/.exec(tail)?.[0] ?? "",
-  };
-}
-
-/** Whether the last word stands for all that start with it. In a script without spaces it is one whole character. */
-export const endsInPartialWord = (term: Term): boolean => term.prefix && term.tokens.head(term.tokens.length - 1) !== 0;
-
-export const wholeWords = (term: Term): number => term.words.length - (endsInPartialWord(term) ? 1 : 0);
+const DEFAULT_FIELDS: Field[] = ["title", "text"];
+export const fieldsOf = (field: TermField): Field[] => (field ? [field] : DEFAULT_FIELDS);
 
 export function combine(type: "and" | "or", parts: Query[]): Query {
   return parts.length === 1 && parts[0] ? parts[0] : { type, parts };
@@ -86,11 +107,11 @@ export function negate(query: Query): Query {
   return query.type === "not" ? query.part : { type: "not", part: query };
 }
 
-/** Whether every match holds some word of the query. Only then can an index find the matches. */
-export function needsAWord(query: Query): boolean {
+/** Whether every match has some term of the query, which does more than rule items out. */
+export function needsATerm(query: Query): boolean {
   if (query.type === "term") return true;
   if (query.type === "not") return false;
-  return query.type === "and" ? query.parts.some(needsAWord) : query.parts.every(needsAWord);
+  return query.type === "and" ? query.parts.some(needsATerm) : query.parts.every(needsATerm);
 }
 
 /** The terms that count for a match, or with `wanted` false, those that count against it. */
@@ -99,3 +120,10 @@ export function termsOf(query: Query, wanted = true): Term[] {
   if (query.type === "not") return termsOf(query.part, !wanted);
   return query.parts.flatMap((part) => termsOf(part, wanted));
 }
+
+/** A term, or for NEAR, those on its two sides. */
+export const leavesOf = (term: Term): Exclude<Term, Near>[] =>
+  term.kind === "near" ? term.sides.flat().flatMap(leavesOf) : [term];
+
+/** What a match has, wherever it stands: something of each side. */
+export const bothSides = ({ sides }: Near): Query => ({ type: "and", parts: sides.map((side) => combine("or", side)) });

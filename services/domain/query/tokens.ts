@@ -3,7 +3,7 @@ import { classOf, fold, foldOf, LETTER, MARK, SEPARATOR, SOLO } from "./characte
 /** How many of a word's first letters its `head` holds, five bits each. */
 export const HEAD_LETTERS = 5;
 /** How many of a word's first letters its `stem` is the hash of. */
-const STEM_LETTERS = 8;
+export const STEM_LETTERS = 8;
 
 /** Each token is STRIDE cells, which the methods of Tokens describe. */
 export const HASH = 0;
@@ -18,6 +18,7 @@ export class Tokens {
   readonly text: string;
   readonly length: number;
   private readonly cells: Int32Array;
+  #hyphenated: number[] | undefined;
 
   constructor(text: string, cells: Int32Array) {
     this.text = text;
@@ -50,9 +51,57 @@ export class Tokens {
 
   /** The token without its case and accents. */
   word(index: number): string {
-    return fold(this.text.slice(this.start(index), this.end(index)));
+    return fold(this.spelled(index));
+  }
+
+  spelled(index: number): string {
+    return this.text.slice(this.start(index), this.end(index));
+  }
+
+  /** The last token that starts at or before the offset, or -1. */
+  indexAt(offset: number): number {
+    let [low, high] = [-1, this.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (this.start(middle) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  }
+
+  /** The one sign that stands between this word and the one before, with no space; otherwise "". */
+  signBefore(index: number): string {
+    if (index <= 0 || index >= this.length || this.head(index) === 0 || this.head(index - 1) === 0) return "";
+    return this.start(index) === this.end(index - 1) + 1 ? this.text.charAt(this.end(index - 1)) : "";
+  }
+
+  followsHyphen(index: number): boolean {
+    return HYPHENS.includes(this.signBefore(index));
+  }
+
+  /** The word and the next as one, if a hyphen is between them: Wi-Fi gives WiFi, but 1-2 does not give 12. */
+  joinedUp(index: number): string | null {
+    if (!this.followsHyphen(index + 1) || /\d.\d/.test(this.text.slice(this.end(index) - 1, this.end(index) + 2)))
+      return null;
+    return this.spelled(index) + this.spelled(index + 1);
+  }
+
+  /** The words that a hyphen joins to the next. */
+  hyphenated(): number[] {
+    if (this.#hyphenated) return this.#hyphenated;
+    const found = [];
+    for (const hyphen of HYPHENS) {
+      for (let at = this.text.indexOf(hyphen); at >= 0; at = this.text.indexOf(hyphen, at + 1)) {
+        const index = this.indexAt(at);
+        if (this.end(index) === at && this.followsHyphen(index + 1)) found.push(index);
+      }
+    }
+    this.#hyphenated = found;
+    return found;
   }
 }
+
+const HYPHENS = ["-", "\u2010", "\u2011"];
 
 const SHARP = 0x23;
 const PLUS = 0x2b;
@@ -156,17 +205,30 @@ function workspaceFor(length: number) {
 
 let workspace = workspaceFor(4096);
 
+/** The text's units and then a zero, good only until the next call of this or of `borrowCells`. */
+export function borrowUnits(text: string): Uint16Array {
+  if (workspace.length < text.length) workspace = workspaceFor(2 * text.length);
+  // Strings come in many internal forms, and a loop that has met them all reads each far slower than an array.
+  workspace.bytes.write(text, "utf16le");
+  workspace.units[text.length] = 0;
+  return workspace.units;
+}
+
 /**
  * The one tokenizer, for rules, for queries and for the search index. A change to it needs a new index.
  * The cells are good only until the next call.
  */
 export function borrowCells(text: string): Int32Array {
-  if (workspace.length < text.length) workspace = workspaceFor(2 * text.length);
-  const { units, bytes, cells } = workspace;
-  // Strings come in many internal forms, and a loop that has met them all reads each far slower than an array.
-  bytes.write(text, "utf16le");
-  units[text.length] = 0;
-  return cells.subarray(0, scan(text, units, cells));
+  const units = borrowUnits(text);
+  return workspace.cells.subarray(0, scan(text, units, workspace.cells));
+}
+
+/** The head of a word that is already folded. */
+export function headOf(word: string): number {
+  let head = 0;
+  for (let at = 0; at < HEAD_LETTERS; at++)
+    head = (head << 5) | (at < word.length ? headDigit(word.charCodeAt(at)) : 0);
+  return head;
 }
 
 export const tokenize = (text: string): Tokens => new Tokens(text, borrowCells(text).slice());

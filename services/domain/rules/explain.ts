@@ -1,7 +1,8 @@
 import type { Match, Origin } from "../../../schemas/records.ts";
 import { HELD_REASONS, type HeldReason } from "../alerts/verdict.ts";
 import type { Document } from "../query/document.ts";
-import { matchedTerms, matches, wordsFound } from "../query/match.ts";
+import { wordsFound } from "../query/evidence.ts";
+import { matchedTerms, matches } from "../query/match.ts";
 import { queryOf } from "../query/parse.ts";
 import { type Query, termsOf } from "../query/query.ts";
 import { isInScope, type Placement, type Rule } from "./rule.ts";

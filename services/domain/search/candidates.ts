@@ -1,5 +1,5 @@
 import type { Kind } from "../../../schemas/item.ts";
-import { type KeyPlan, type KeyRange, nameOfRange } from "../query/keys.ts";
+import { type KeyPlan, type KeyRange, nameOfRange } from "../query/key-plan.ts";
 import { type ItemTable, UNDATED } from "./item-table.ts";
 import type { PostingsReader } from "./postings.ts";
 

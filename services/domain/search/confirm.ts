@@ -1,6 +1,6 @@
 import { Document, type Searchable, textOf } from "../query/document.ts";
 import { matches } from "../query/match.ts";
-import { type Query, type Term, termsOf } from "../query/query.ts";
+import { type Phrase, type Query, termsOf } from "../query/query.ts";
 
 /** A text is tokenized whole up to this length, or if the query has more terms than this. */
 const SHORT_TEXT = 1500;
@@ -11,7 +11,7 @@ const MARGIN = 400;
 const CUTS = " \n。，";
 
 /** Finds where the term probably stands, ten times as fast as tokenizing does. */
-function guessFor({ words, prefix }: Term): RegExp {
+function guessFor({ words, prefix }: Phrase): RegExp {
   const edge = (word = "") => (/^\w+$/.test(word) ? "\\b" : "");
   const literal = words.map((word) => word.replace(/[^\w\u0080-\uffff]/g, "\\$&")).join("[ ,.'’-]{0,2}");
   return new RegExp(edge(words[0]) + literal + (prefix ? "" : edge(words.at(-1))), "i");
@@ -27,7 +27,7 @@ function abridged(entry: Searchable, text: string, guesses: RegExp[]): Searchabl
   const stretch = text.slice(from, to) + (to < text.length ? "…" : "");
   return {
     item: { ...entry.item, summary: null },
-    details: { text: stretch, categories: entry.details?.categories ?? [] },
+    details: { ...entry.details, text: stretch, categories: entry.details?.categories ?? [] },
   };
 }
 
@@ -35,13 +35,22 @@ function abridged(entry: Searchable, text: string, guesses: RegExp[]): Searchabl
  * Gives a function that returns a document in which the query matches, or null if the item does not match. A match in
  * part of a long text is a match in the whole, unless the query rules something out, so the likeliest part is tried first.
  */
-export function confirmer(query: Query): (entry: Searchable) => Document | null {
-  const terms = termsOf(query).filter(({ field }) => field === null);
-  const guesses = terms.length <= FEW_TERMS && termsOf(query, false).length === 0 ? terms.map(guessFor) : null;
-  const ifMatching = (document: Document) => (matches(query, document) ? document : null);
-  return (entry) => {
+export function confirmer(query: Query): (entry: Searchable, tags?: string[]) => Document | null {
+  const terms = termsOf(query).filter((term) => term.kind !== "fact");
+  // Other terms depend on what surrounds them.
+  const phrases = terms.filter((term): term is Phrase => term.kind === "phrase" && term.spellings.length === 0);
+  const inText = phrases.filter(({ field }) => field === null);
+  const mayAbridge =
+    phrases.length === terms.length && inText.length <= FEW_TERMS && termsOf(query, false).length === 0;
+  const guesses = mayAbridge ? inText.map(guessFor) : null;
+  return (entry, tags) => {
+    const ifMatching = (searchable: Searchable) => {
+      const document = new Document(searchable, tags);
+      return matches(query, document) ? document : null;
+    };
     const text = textOf(entry, "text");
-    const early = guesses && text.length > SHORT_TEXT ? ifMatching(new Document(abridged(entry, text, guesses))) : null;
-    return early ?? ifMatching(new Document(entry));
+    return (
+      (guesses && text.length > SHORT_TEXT ? ifMatching(abridged(entry, text, guesses)) : null) ?? ifMatching(entry)
+    );
   };
 }

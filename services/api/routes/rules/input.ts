@@ -3,9 +3,9 @@ import { findChannelIds } from "../../../../db/channels/channels.ts";
 import type { Queryable } from "../../../../db/database.ts";
 import { sourcesAmong } from "../../../../db/search/items.ts";
 import { MOST_MENTIONS, mention } from "../../../domain/channels/mentions.ts";
-import { queryOf } from "../../../domain/query/parse.ts";
 import { QUERY_LIMITS } from "../../../domain/query/query.ts";
 import type { RuleSettings } from "../../../domain/rules/rule.ts";
+import { reworded } from "../../../domain/rules/wording.ts";
 import { Problem } from "../../problem.ts";
 import { kind } from "../items/shapes.ts";
 import { readQuery } from "../search/query.ts";
@@ -25,6 +25,8 @@ export const ruleChanges = z
     query: text.nullable().describe("In place of include_keywords."),
     include_keywords: texts.describe("Words and phrases, any of which makes a match."),
     exclude_keywords: texts.describe("Words and phrases, any of which rules a match out."),
+    match_all: z.boolean().describe("Match every item of its sources. A query may then only rule items out."),
+    word_forms: z.boolean().describe("Match plurals and inflections too, and wifi with Wi-Fi."),
     source_ids: z.array(z.int()).max(10_000).describe("Only these sources, and those with one of the tags."),
     tags: texts,
     kinds: z.array(kind).max(100),
@@ -50,6 +52,8 @@ export const BLANK_RULE: RuleSettings = {
   query: null,
   include_keywords: [],
   exclude_keywords: [],
+  match_all: false,
+  word_forms: false,
   source_ids: [],
   tags: [],
   kinds: [],
@@ -73,21 +77,19 @@ async function channelIdsOf(db: Queryable, tenantId: string, references: (number
   return [...new Set(known.values())];
 }
 
-/** The settings that the changes give, checked. A new query replaces the include keywords, and the other way round. */
+/** The settings that the changes give, checked. */
 export async function applyChanges(
   db: Queryable,
   tenantId: string,
   base: RuleSettings,
   changes: RuleChanges,
 ): Promise<RuleSettings> {
-  const { channel_ids: channels, query, ...plain } = changes;
-  const settings: RuleSettings = { ...base, ...(query && { include_keywords: [] }), ...plain };
-  if (query !== undefined || changes.include_keywords?.length) settings.query = query || null;
-  if ((settings.query === null) === (settings.include_keywords.length === 0)) {
-    throw new Problem(400, "A rule needs either include_keywords or a query, and not both.");
-  }
-  readQuery(() => queryOf(settings));
-  if (changes.source_ids?.length) await checkSources(db, tenantId, changes.source_ids);
+  const { channel_ids: channels, ...plain } = changes;
+  const settings: RuleSettings = { ...base, ...plain, ...readQuery(() => reworded(base, changes)) };
+  // A source that has gone since it was named must not keep the rule from being saved.
+  const named = new Set(base.source_ids);
+  const added = changes.source_ids?.filter((id) => !named.has(id));
+  if (added?.length) await checkSources(db, tenantId, added);
   if (channels) settings.channel_ids = await channelIdsOf(db, tenantId, channels);
   return settings;
 }

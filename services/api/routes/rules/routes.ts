@@ -8,6 +8,7 @@ import type { Routes } from "../../routes.ts";
 import { idParams, optional } from "../../shapes.ts";
 import { kind } from "../items/shapes.ts";
 import { applyChanges, BLANK_RULE, ruleChanges } from "./input.ts";
+import { warner, warnings, withWarnings } from "./warnings.ts";
 
 const tags = ["Rules"];
 const DAY_MS = 86_400_000;
@@ -19,6 +20,8 @@ const rule = z
     query: z.string().nullable(),
     include_keywords: z.array(z.string()),
     exclude_keywords: z.array(z.string()),
+    match_all: z.boolean(),
+    word_forms: z.boolean(),
     source_ids: z.array(z.int()),
     tags: z.array(z.string()),
     kinds: z.array(kind),
@@ -27,10 +30,13 @@ const rule = z
     mentions: z.array(z.string()),
     breaks_quiet: z.boolean(),
     is_active: z.boolean(),
+    warnings,
     created_at: z.date(),
     updated_at: z.date(),
   })
   .meta({ id: "Rule" });
+
+export type ShownRule = z.infer<typeof rule>;
 
 function refuseTakenName(name: string | undefined) {
   return (error: unknown): never => {
@@ -51,7 +57,8 @@ export const ruleRoutes: Routes = (app, { db }) => {
     },
     async ({ query: { name, is_active: isActive, cursor, limit }, caller }) => {
       const filter = { name, isActive, afterId: readCursor(cursor, z.int()), limit: limit + 1 };
-      return toPage(await listRules(db, caller.tenantId, filter), limit, ({ id }) => id);
+      const rules = await listRules(db, caller.tenantId, filter);
+      return toPage(rules.map(await warner(db, caller.tenantId, rules)), limit, ({ id }) => id);
     },
   );
 
@@ -67,7 +74,8 @@ export const ruleRoutes: Routes = (app, { db }) => {
     },
     async ({ body, caller: { tenantId } }, reply) => {
       const settings = await applyChanges(db, tenantId, BLANK_RULE, body);
-      return reply.code(201).send(await insertRule(db, tenantId, settings).catch(refuseTakenName(body.name)));
+      const made = await insertRule(db, tenantId, settings).catch(refuseTakenName(body.name));
+      return reply.code(201).send(await withWarnings(db, tenantId, made));
     },
   );
 
@@ -90,7 +98,8 @@ export const ruleRoutes: Routes = (app, { db }) => {
   app.get(
     "/api/v1/rules/:id",
     { schema: { tags, summary: "One rule", params: idParams, response: { 200: rule } } },
-    async ({ params, caller }) => found(await findRule(db, caller.tenantId, params.id), "rule"),
+    async ({ params, caller: { tenantId } }) =>
+      withWarnings(db, tenantId, found(await findRule(db, tenantId, params.id), "rule")),
   );
 
   app.patch(
@@ -108,7 +117,8 @@ export const ruleRoutes: Routes = (app, { db }) => {
       db
         .transaction(async (tx) => {
           const current = found(await findRule(tx, tenantId, id, { lock: true }), "rule");
-          return updateRule(tx, tenantId, id, await applyChanges(tx, tenantId, current, body));
+          const changed = await updateRule(tx, tenantId, id, await applyChanges(tx, tenantId, current, body));
+          return withWarnings(tx, tenantId, changed);
         })
         .catch(refuseTakenName(body.name)),
   );
@@ -116,6 +126,9 @@ export const ruleRoutes: Routes = (app, { db }) => {
   app.delete(
     "/api/v1/rules/:id",
     { schema: { tags, summary: "Remove a rule; its alerts stay", params: idParams, response: { 200: rule } } },
-    async ({ params, caller }) => found(await deleteRule(db, caller.tenantId, params.id), "rule"),
+    async ({ params, caller }) => ({
+      ...found(await deleteRule(db, caller.tenantId, params.id), "rule"),
+      warnings: [],
+    }),
   );
 };

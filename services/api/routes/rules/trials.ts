@@ -7,13 +7,16 @@ import { filterFor } from "../../../../db/search/items.ts";
 import type { ItemSearch } from "../../../../db/search/search.ts";
 import { Document } from "../../../domain/query/document.ts";
 import { queryOf } from "../../../domain/query/parse.ts";
+import type { Query } from "../../../domain/query/query.ts";
 import { explain, type ItemHistory, OUTCOMES, summarize } from "../../../domain/rules/explain.ts";
+import { caseHints, usesWordForms, wordFormsHints } from "../../../domain/rules/hints.ts";
 import { firstOfEachArticle, RATE_DAYS, ratePerDay } from "../../../domain/rules/trial.ts";
 import { found } from "../../problem.ts";
 import type { App } from "../../routes.ts";
 import { idParameter, idParams, optional } from "../../shapes.ts";
 import { foundItem, presentFound } from "../items/shapes.ts";
 import { applyChanges, BLANK_RULE, ruleChanges } from "./input.ts";
+import { warnings, withWarnings } from "./warnings.ts";
 
 const tags = ["Rules"];
 const TRIAL_MATCHES = 500;
@@ -25,6 +28,10 @@ const trial = z.object({
   duplicates: z.int().describe("How many more match, but repeat an article."),
   complete: z.boolean().describe(`False if the trial stopped early, as it does after ${TRIAL_MATCHES} matches.`),
   matches_per_day: z.number().describe(`By the items' dates, over the last ${RATE_DAYS} days at most.`),
+  hints: z
+    .array(z.object({ kind: z.enum(["case", "word_forms"]), message: z.string() }))
+    .describe("Where case or word forms would change the result much."),
+  warnings,
 });
 
 const verdict = { outcome: z.enum(OUTCOMES), reason: z.string() };
@@ -45,7 +52,7 @@ async function historyOf(db: Queryable, tenantId: string, itemId: number): Promi
   const entry = found((await contentUpTo(db, [{ itemId, revision: arrival.revision }]))[0], "item");
   return {
     arrival,
-    document: new Document(entry),
+    document: new Document(entry, arrival.tags),
     placement: { sourceId: entry.item.source_id, tags: arrival.tags, kind: entry.item.kind },
     alerts: (await listAlerts(db, tenantId, { itemId, limit: MOST_EXPLAINED })).reverse(),
   };
@@ -71,14 +78,11 @@ export function trialRoutes(app: App, db: Queryable, search: ItemSearch): void {
       const rule = await applyChanges(db, tenantId, base, changes);
       const query = queryOf(rule);
       const filter = await filterFor(db, tenantId, rule);
-      const page = await search.page({
-        ...filter,
-        tenantId,
-        query,
-        order: "published",
-        after: null,
-        limit: TRIAL_MATCHES,
-      });
+      const run = (tried: Query) =>
+        search.page({ ...filter, tenantId, query: tried, order: "published", after: null, limit: TRIAL_MATCHES });
+      const page = await run(query);
+      const withForms = queryOf({ ...rule, word_forms: true });
+      const foundWithForms = !rule.word_forms && usesWordForms(withForms) ? (await run(withForms)).found : [];
       const raised = firstOfEachArticle(page.found);
       return {
         data: raised.slice(0, limit).map((one) => presentFound(one, query)),
@@ -86,6 +90,18 @@ export function trialRoutes(app: App, db: Queryable, search: ItemSearch): void {
         duplicates: page.found.length - raised.length,
         complete: page.next === null,
         matches_per_day: ratePerDay(raised, page.next === null, Date.now()),
+        hints: [
+          ...caseHints(
+            query,
+            page.found.map(({ entry }) => entry),
+          ),
+          ...wordFormsHints(
+            query,
+            withForms,
+            foundWithForms.map(({ document }) => document),
+          ),
+        ],
+        warnings: (await withWarnings(db, tenantId, rule)).warnings,
       };
     },
   );

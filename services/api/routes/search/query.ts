@@ -1,11 +1,13 @@
-import { type Query, QueryError } from "../../../domain/query/query.ts";
+import { QueryError } from "../../../domain/query/query.ts";
+import { WordingError } from "../../../domain/rules/wording.ts";
 import { Problem } from "../../problem.ts";
 
-/** Turns a query that cannot be read into a problem that carries the fault's position. */
-export function readQuery(read: () => Query): Query {
+/** Turns what cannot be read into a problem, which for a query carries the fault's position. */
+export function readQuery<Read>(read: () => Read): Read {
   try {
     return read();
   } catch (error) {
+    if (error instanceof WordingError) throw new Problem(400, `${error.message}.`);
     throw error instanceof QueryError ? new Problem(400, `${error.message}.`, { position: error.position }) : error;
   }
 }

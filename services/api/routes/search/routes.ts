@@ -2,13 +2,17 @@ import { z } from "zod";
 import type { Queryable } from "../../../../db/database.ts";
 import { filterFor } from "../../../../db/search/items.ts";
 import type { ItemSearch } from "../../../../db/search/search.ts";
+import { sourceTags } from "../../../../db/search/tags.ts";
+import { tagsNamedIn } from "../../../domain/query/facts.ts";
 import { parseQuery } from "../../../domain/query/parse.ts";
+import { existingOf, tagWarnings } from "../../../domain/rules/warnings.ts";
 import { ORDERS, type Order, type Position } from "../../../domain/search/candidates.ts";
 import { UNDATED } from "../../../domain/search/item-table.ts";
 import { pageOf, pageQuery, readCursor, writeCursor } from "../../paging.ts";
 import type { App } from "../../routes.ts";
 import { idParameter, optional, repeatable } from "../../shapes.ts";
 import { foundItem, kind, presentFound } from "../items/shapes.ts";
+import { warnings } from "../rules/warnings.ts";
 import { readQuery } from "./query.ts";
 
 const tags = ["Items"];
@@ -19,6 +23,7 @@ const time = z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
 
 const itemQuery = pageQuery.extend({
   q: optional(z.string()).describe("A query, in the language of rules."),
+  word_forms: optional(z.stringbool()).describe("Match plurals and inflections too, as a rule can."),
   source_id: repeatable(idParameter).describe("Only these sources, and those that `tag` names."),
   tag: repeatable(z.string()),
   kind: repeatable(kind),
@@ -48,14 +53,14 @@ export function searchRoutes(app: App, db: Queryable, search: ItemSearch): void 
         summary: "List or search items",
         description: "A page can be short and still have a next_cursor, when a query rules out most of its candidates.",
         querystring: itemQuery,
-        response: { 200: pageOf(foundItem) },
+        response: { 200: pageOf(foundItem).extend({ warnings: warnings.optional() }) },
       },
     },
     async ({
-      query: { q, source_id, tag, kind, since, until, order = "published", cursor, limit },
+      query: { q, word_forms, source_id, tag, kind, since, until, order = "published", cursor, limit },
       caller: { tenantId },
     }) => {
-      const query = q === undefined ? null : readQuery(() => parseQuery(q));
+      const query = q === undefined ? null : readQuery(() => parseQuery(q, word_forms));
       const page = await search.page({
         ...(await filterFor(db, tenantId, { source_ids: source_id, tags: tag, kinds: kind })),
         since: since === undefined ? null : Date.parse(since),
@@ -66,7 +71,13 @@ export function searchRoutes(app: App, db: Queryable, search: ItemSearch): void 
         after: positionAt(cursor, order),
         limit,
       });
-      return { data: page.found.map((one) => presentFound(one, query)), next_cursor: cursorAt(page.next, order) };
+      const named = [...tag, ...(query ? tagsNamedIn(query) : [])];
+      const unknown = named.length > 0 ? tagWarnings(named, existingOf(await sourceTags(db, tenantId))) : [];
+      return {
+        data: page.found.map((one) => presentFound(one, query)),
+        next_cursor: cursorAt(page.next, order),
+        ...(unknown.length > 0 && { warnings: unknown }),
+      };
     },
   );
 }

@@ -1,5 +1,6 @@
 import type { Queryable } from "../../../../db/database.ts";
 import type { SegmentReader } from "../../../../db/search/segments.ts";
+import { sourceTagsFor } from "../../../../db/search/tags.ts";
 import {
   currentRevisions,
   heldBackAt,
@@ -8,7 +9,7 @@ import {
   pastRevisions,
 } from "../../../../db/served-feeds/items.ts";
 import type { ServedSource } from "../../../../db/served-feeds/sources.ts";
-import { planKeys } from "../../../domain/query/keys.ts";
+import { planKeys } from "../../../domain/query/key-plan.ts";
 import { queryOf } from "../../../domain/query/parse.ts";
 import type { Rule } from "../../../domain/rules/rule.ts";
 import { nextPositions, type Position } from "../../../domain/search/candidates.ts";
@@ -63,7 +64,7 @@ export function itemsOfSources(tx: Queryable, request: Request): Promise<ServedR
 
 const searchableOf = (item: ServedRevision) => ({
   item,
-  details: { text: item.full_text, categories: item.categories ?? [] },
+  details: { text: item.full_text, categories: item.categories ?? [], language: item.language },
 });
 
 /** The stored items that match the rule, whether or not they alerted. The index lists every revision that ever was. */
@@ -71,6 +72,7 @@ export async function itemsOfRule(db: Queryable, index: SegmentReader, rule: Rul
   const query = queryOf(rule);
   const candidates = await index.candidates(request.tenantId, planKeys(query));
   const confirm = confirmer(query);
+  const tags = await sourceTagsFor(db, request.tenantId, query);
   const kinds = rule.kinds.length > 0 ? rule.kinds : null;
   return collect(db, request, async (choice, moment) => {
     const filter = { sourceIds: new Set(choice.sources.map(({ id }) => id)), kinds, since: null, until: null };
@@ -84,7 +86,8 @@ export async function itemsOfRule(db: Queryable, index: SegmentReader, rule: Rul
       const listed = new Set(positions.map(({ id, published }) => `${id} ${published}`));
       for (const revision of revisions) {
         if (!listed.has(`${revision.item_id} ${publishedOf(revision.published_at)}`)) continue;
-        if (kinds?.includes(revision.kind) === false || !confirm(searchableOf(revision))) continue;
+        if (kinds?.includes(revision.kind) === false || !confirm(searchableOf(revision), tags?.get(revision.source_id)))
+          continue;
         checkSize(found.push(choice.withText ? revision : { ...revision, full_text: null }));
       }
       after = positions[CANDIDATES_AT_ONCE - 1];

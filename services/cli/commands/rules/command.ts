@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
 import type { RuleChanges } from "../../../api/routes/rules/input.ts";
-import type { Rule } from "../../../domain/rules/rule.ts";
+import type { ShownRule as Rule } from "../../../api/routes/rules/routes.ts";
 import { connectApi, type Wire } from "../../api-client.ts";
 import { type CommonOptions, repeated, withCommonOptions } from "../../options.ts";
 import { printFields, printJson, printTable } from "../../output.ts";
 import { plain } from "../../plain.ts";
-import { pointingAt } from "../search/results.ts";
+import { pointingAt, printWarnings } from "../search/results.ts";
 import { defineFeeds } from "./feeds.ts";
 import { type RuleOptions, ruleIdOf, withWording, wordingOf } from "./options.ts";
 import { defineTrials, preview } from "./trials.ts";
@@ -45,12 +45,15 @@ function changesOf(keywords: string[], options: SaveOptions): RuleChanges {
   return Object.assign(given, ...clear.map((list) => CLEARED[list]));
 }
 
-const wordsOf = ({ query, include_keywords }: Wire<Rule>) =>
-  query ?? include_keywords.map((keyword) => `“${keyword}”`).join(" or ");
+function wordsOf({ query, include_keywords, match_all, word_forms }: Wire<Rule>): string {
+  const words = query ?? include_keywords.map((keyword) => `“${keyword}”`).join(" or ");
+  return [match_all && "everything", words, word_forms && "(in all forms)"].filter(Boolean).join(" ");
+}
 
 function report(verb: string, rule: Wire<Rule>, { json }: CommonOptions): void {
   if (json) printJson(rule);
   else console.log(plain(`${verb} rule ${rule.id}, ${rule.name}, which looks for ${wordsOf(rule)}.`));
+  printWarnings(rule.warnings);
 }
 
 async function change(verb: string, reference: string, changes: RuleChanges, options: CommonOptions): Promise<void> {
@@ -68,7 +71,8 @@ async function list(options: CommonOptions): Promise<void> {
       id: (rule) => rule.id,
       name: (rule) => rule.name,
       state: (rule) => (rule.is_active ? "active" : "paused"),
-      "looks for": (rule) => rule.query ?? rule.include_keywords,
+      "looks for": (rule) =>
+        rule.match_all || rule.word_forms ? wordsOf(rule) : (rule.query ?? rule.include_keywords),
       excludes: (rule) => rule.exclude_keywords,
       only: (rule) => [
         ...rule.source_ids.map((id) => `source ${id}`),
@@ -78,6 +82,7 @@ async function list(options: CommonOptions): Promise<void> {
     },
     'No rules. Make one with "freshet rules add NAME KEYWORD...".',
   );
+  printWarnings(rules.flatMap(({ name, warnings }) => (warnings.length > 0 ? `${name}: ${warnings.join(" ")}` : [])));
 }
 
 export function define(command: Command): void {
@@ -86,7 +91,10 @@ export function define(command: Command): void {
   const add = command.command("add").alias("create").description("Make a rule, for items stored from now on");
   withSettings(add.argument("<name>", "what to call it; also the keyword, if there is no other")).action(
     async (name: string, keywords: string[], options: SaveOptions) => {
-      const changes = changesOf(keywords.length > 0 || options.query ? keywords : [name], { ...options, name });
+      const changes = changesOf(keywords.length > 0 || options.query || options.matchAll ? keywords : [name], {
+        ...options,
+        name,
+      });
       const api = connectApi(options);
       const rule = await api.post<Wire<Rule>>("/rules", changes).catch(pointingAt(options.query?.trim()));
       report("Made", rule, options);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { RuleChanges } from "../../../api/routes/rules/input.ts";
+import { isQuoted, readsAsQuery } from "../../../domain/query/advice.ts";
 import type { Rule } from "../../../domain/rules/rule.ts";
 import type { ApiClient, Wire } from "../../api-client.ts";
 import { type CommonOptions, repeated, withCommonOptions } from "../../options.ts";
@@ -9,6 +10,8 @@ import { type ScopeOptions, withScope } from "../search/scope.ts";
 export interface RuleOptions extends CommonOptions, ScopeOptions {
   query?: string;
   exclude?: string[];
+  matchAll?: boolean;
+  wordForms?: boolean;
 }
 
 /** What a rule looks for, and where. */
@@ -16,14 +19,17 @@ export function withWording(command: Command): Command {
   return withScope(withCommonOptions(command))
     .argument("[keywords...]", "words or phrases, any of which makes a match")
     .option("--query <query>", `in place of keywords, such as 'dam AND (repair* OR "flood gate")'`)
+    .option("--match-all", "in place of keywords, every item of its sources")
+    .option("--word-forms", "match plurals and inflections too")
+    .option("--no-word-forms", "match words only as they are typed (the default)")
     .option("--exclude <keyword>", "a word or phrase that rules a match out (repeatable)", repeated(String));
 }
 
 /** Taken as typed, `flood OR storm` would alert on the word "or", and `flood,storm` only on the two in a row. */
 function refuseAmbiguous(keyword: string): void {
-  if (/^["“].*["”]$/su.test(keyword.trim())) return;
+  if (isQuoted(keyword)) return;
   const literally = `To look for just these words, quote them twice: '"${plain(keyword)}"'.`;
-  if (/(^|\s)(AND|OR|NOT)(\s|$)|^(title|author|category|site):\S/.test(keyword)) {
+  if (readsAsQuery(keyword)) {
     throw new Error(`Operators and fields work only in --query, not in keywords. ${literally}`);
   }
   if (/(?<!\d)[,;|，、]\s*\S|[,;|]\s*[^\s\d]/u.test(keyword)) {
@@ -31,10 +37,20 @@ function refuseAmbiguous(keyword: string): void {
   }
 }
 
-export function wordingOf(keywords: string[], { query, exclude, source, tag, kind }: RuleOptions): RuleChanges {
+export function wordingOf(keywords: string[], options: RuleOptions): RuleChanges {
+  const { query, exclude, source, tag, kind, matchAll: match_all, wordForms: word_forms } = options;
   for (const keyword of [...keywords, ...(exclude ?? [])]) refuseAmbiguous(keyword);
   const include_keywords = keywords.length > 0 ? keywords : undefined;
-  return { query, include_keywords, exclude_keywords: exclude, source_ids: source, tags: tag, kinds: kind };
+  return {
+    query,
+    include_keywords,
+    exclude_keywords: exclude,
+    match_all,
+    word_forms,
+    source_ids: source,
+    tags: tag,
+    kinds: kind,
+  };
 }
 
 export async function ruleNamed(api: ApiClient, name = ""): Promise<Wire<Rule> | undefined> {

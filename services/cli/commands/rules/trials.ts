@@ -5,19 +5,21 @@ import { counted } from "../../counted.ts";
 import { type CommonOptions, rowCount, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
-import { pointingAt, printItems } from "../search/results.ts";
+import { pointingAt, printItems, printWarnings } from "../search/results.ts";
 import { type RuleOptions, ruleIdOf, ruleNamed, withWording, wordingOf } from "./options.ts";
 
 const SHOWN_RULES = 20;
 const SHOWN_ON_SAVING = 3;
 
-function printTrial({ data, alerts, duplicates, complete, matches_per_day }: Wire<Trial>): void {
+function printTrial({ data, alerts, duplicates, complete, matches_per_day, hints }: Wire<Trial>): void {
   printItems(data);
   const held = duplicates > 0 ? ` and held back ${counted(duplicates, "duplicate")}` : "";
   const summary =
     `It would have raised ${complete ? "" : "at least "}${counted(alerts, "alert")}${held}, ` +
     `lately about ${matches_per_day} a day. Nothing was sent.`;
   console.log(alerts === 0 && complete ? "No stored item matches it." : summary);
+  for (const { kind, message } of hints)
+    console.log(plain(kind === "word_forms" ? `${message} --word-forms turns them on.` : message));
 }
 
 /** Shows that a rule which was just saved works, long before its first alert can. */
@@ -37,6 +39,7 @@ async function test(keywords: string[], options: RuleOptions & { rule?: string; 
   const body = { ...wordingOf(named ? [] : keywords, options), rule_id, limit: options.limit };
   const trial = await api.post<Wire<Trial>>("/rules/test", body).catch(pointingAt(options.query?.trim()));
   (options.json ? printJson : printTrial)(trial);
+  printWarnings(trial.warnings);
 }
 
 async function explain(itemId: number, options: CommonOptions & { rule?: string }): Promise<void> {

@@ -20,6 +20,10 @@ export function printItems(items: Wire<FoundItem>[]): void {
   }
 }
 
+export function printWarnings(warnings: string[]): void {
+  for (const warning of warnings) console.error(plain(`Warning: ${warning}`));
+}
+
 /** Adds the query, with a mark under the place where the API found fault with it. */
 export function pointingAt(query: string | undefined) {
   return (error: unknown): never => {

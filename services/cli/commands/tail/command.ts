@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Bus } from "../../../../infra/kafka/bus.ts";
 import { type IncomingRecord, TOPIC_NAMES, type Topic } from "../../../../schemas/topics.ts";
 import { Document } from "../../../domain/query/document.ts";
+import { tagsNamedIn } from "../../../domain/query/facts.ts";
 import { matches } from "../../../domain/query/match.ts";
 import { parseQuery } from "../../../domain/query/parse.ts";
 import { moment } from "../../moment.ts";
@@ -43,6 +44,8 @@ function position(text: string) {
 
 function filterOf(topic: Topic, { source, query: text }: TailOptions): (line: Line) => boolean {
   const query = text === undefined ? undefined : parseQuery(text);
+  if (query && tagsNamedIn(query).length > 0)
+    throw new Error("A record has no tags, so tag: cannot work here. Use --source.");
   if (query && (topic === "snapshots" || topic === "sources")) {
     throw new Error("--query reads items, so it works on the topics items, changes and alerts.");
   }

@@ -10,7 +10,7 @@ import { entryWith, randomEntry, randomQuery } from "../../../support/texts.ts";
 
 const documentOf = (fields) => new Document(entryWith(fields));
 const keywords = (include_keywords, exclude_keywords = []) =>
-  queryOf({ query: null, include_keywords, exclude_keywords });
+  queryOf({ query: null, include_keywords, exclude_keywords, match_all: false, word_forms: false });
 
 describe("a keyword", () => {
   it.each([
@@ -152,7 +152,7 @@ describe("a query", () => {
 
   it("is either read or refused, whatever is typed", () => {
     const piece = fc.oneof(
-      fc.constantFrom(...'( ) " * - OR NOT title: site: a'.split(" "), " "),
+      fc.constantFrom(...'( ) " * - OR NOT NEAR/2 title: site: url: tag: language: case: / \\ [ a'.split(" "), " "),
       fc.string({ unit: "binary", maxLength: 2 }),
     );
     fc.assert(
@@ -203,12 +203,12 @@ describe("an item that many terms are tried on", () => {
 describe("the index of queries", () => {
   it("offers every query that matches", () => {
     const entries = fc
-      .sample(randomQuery, { seed: 2, numRuns: 300 })
-      .map((text) => ({ text, query: parseQuery(text) }));
+      .sample(randomQuery, { seed: 2, numRuns: 600 })
+      .map((text, index) => ({ text, query: parseQuery(text, index % 2 === 1) }));
     const index = new QueryIndex(entries);
     let matched = 0;
     for (const entry of fc.sample(randomEntry, { seed: 3, numRuns: 150 })) {
-      const document = new Document(entry);
+      const document = new Document(entry, ["Coast"]);
       const offered = index.candidates(document);
       const matching = entries.filter(({ query }) => matches(query, document));
       matched += matching.length;

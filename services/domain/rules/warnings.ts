@@ -1,0 +1,37 @@
+import { tagsNamedIn } from "../query/facts.ts";
+import { queryOf } from "../query/parse.ts";
+import type { RuleSettings } from "./rule.ts";
+
+/** The sources that there are, and their tags in lower case. */
+export interface Existing {
+  sourceIds: Set<number>;
+  tags: Set<string>;
+}
+
+export const existingOf = (sources: Map<number, string[]>): Existing => ({
+  sourceIds: new Set(sources.keys()),
+  tags: new Set([...sources.values()].flat().map((tag) => tag.toLowerCase())),
+});
+
+export function tagWarnings(tags: string[], existing: Existing): string[] {
+  return [...new Set(tags)]
+    .filter((tag) => !existing.tags.has(tag.toLowerCase()))
+    .map((tag) => `No source has the tag "${tag}".`);
+}
+
+const mayNameTags = ({ query }: RuleSettings) => /tag:/i.test(query ?? "");
+
+export const dependsOnSources = (rule: RuleSettings): boolean =>
+  rule.source_ids.length + rule.tags.length > 0 || mayNameTags(rule);
+
+/** What keeps a rule from alerting as it was meant to. It is no reason to refuse one: its sources may be yet to come. */
+export function warningsOf(rule: RuleSettings, existing: Existing): string[] {
+  const gone = rule.source_ids.filter((id) => !existing.sourceIds.has(id));
+  const warnings = tagWarnings([...rule.tags, ...(mayNameTags(rule) ? tagsNamedIn(queryOf(rule)) : [])], existing);
+  if (gone.length > 0)
+    warnings.push(gone.length > 1 ? `Sources ${gone.join(", ")} are gone.` : `Source ${gone[0]} is gone.`);
+  const hasSources =
+    gone.length < rule.source_ids.length || rule.tags.some((tag) => existing.tags.has(tag.toLowerCase()));
+  const isLimited = rule.source_ids.length + rule.tags.length > 0;
+  return isLimited && !hasSources ? [...warnings, "The rule covers no source, so it cannot alert."] : warnings;
+}
