@@ -1,12 +1,15 @@
+import { spawn } from "node:child_process";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Misconfigured } from "../runtime/errors.ts";
 import { confirm } from "./confirm.ts";
+import { downloadFailure } from "./download-failure.ts";
 import { pathsIn } from "./files.ts";
 import { cacheFolder } from "./folders.ts";
 import { tryLock } from "./lock.ts";
-import { run } from "./run.ts";
+import { withProgress } from "./progress.ts";
+import { outputOf, run } from "./run.ts";
 
 const INSTALL_ARGS = {
   brew: ["install"],
@@ -28,7 +31,6 @@ export interface Requirement {
 const ROOT_CACHE = "/var/cache/freshet";
 // A conda prefix cannot be built aside and renamed, so this file marks one as whole.
 const COMPLETE = ".freshet-complete";
-const SHOW_PROGRESS = { stdio: ["inherit" as const, 2, 2] };
 
 export function condaPrefixes(): string[] {
   const caches = process.getuid?.() === 0 ? [cacheFolder(), ROOT_CACHE] : [cacheFolder()];
@@ -53,6 +55,15 @@ function onPath(name: string): string | undefined {
   return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
 }
 
+/** An installer prints hundreds of lines, which matter only if it fails. */
+async function runQuietly(label: string, [program = "", ...args]: string[]): Promise<void> {
+  const output: string[] = [];
+  const installer = spawn(program, args, { stdio: ["ignore", "pipe", "pipe"] });
+  await outputOf(installer, (line) => output.push(line)).catch((error) => {
+    throw downloadFailure(label, error, output);
+  });
+}
+
 async function installWithConda(client: string, { label, conda, forAnotherAccount }: Requirement): Promise<void> {
   const folder = join(forAnotherAccount ? ROOT_CACHE : cacheFolder(), "conda");
   const [name, version, ...flags] = conda;
@@ -62,14 +73,11 @@ async function installWithConda(client: string, { label, conda, forAnotherAccoun
   while ("heldBy" in lock) lock = await sleep(1000).then(() => tryLock(folder));
   try {
     if (existsSync(join(prefix, COMPLETE))) return;
-    console.error(`freshet needs ${label}. Installing ${name} ${version} from conda-forge into ${prefix}`);
     rmSync(prefix, { recursive: true, force: true });
     const channel = ["--override-channels", "--channel", "conda-forge"];
-    await run(
-      client,
-      ["create", "--yes", "--prefix", prefix, ...channel, ...flags, `${name}=${version}`],
-      SHOW_PROGRESS,
-    );
+    const command = [client, "create", "--yes", "--prefix", prefix, ...channel, ...flags, `${name}=${version}`];
+    const doing = `Installing ${name} ${version} from conda-forge into the cache (once)`;
+    await withProgress(doing, () => runQuietly(label, command));
     writeFileSync(join(prefix, COMPLETE), "");
   } finally {
     lock.release();
@@ -92,5 +100,9 @@ async function installWithSystem({ label, system }: Requirement): Promise<void> 
   if (!(await confirm(`${missing} Run "${shown}"?`))) {
     throw new Misconfigured(`${missing} Install it and start again:\n  ${shown}`);
   }
-  for (const [program = "", ...args] of commands) await run(program, args, SHOW_PROGRESS);
+  // The progress line would overwrite the question for a password.
+  if (sudo.length > 0) await run("sudo", ["true"], { stdio: ["inherit", 2, 2] });
+  await withProgress(`Installing ${label} with ${manager}`, async () => {
+    for (const command of commands) await runQuietly(label, command);
+  });
 }

@@ -3,12 +3,16 @@ import { createHash } from "node:crypto";
 import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
-import { SingleBar } from "cli-progress";
-import { Misconfigured, messageOf } from "../runtime/errors.ts";
 import { packageFile } from "../runtime/package-root.ts";
+import { downloadFailure } from "./download-failure.ts";
 import { cacheFolder } from "./folders.ts";
+import { prepareNetwork } from "./maven-network.ts";
+import { withProgress } from "./progress.ts";
 import { outputOf } from "./run.ts";
 import { findMaven, javaEnvironment } from "./tools.ts";
+
+// In full, at the pom's version: given only a prefix, Maven reports a failed download as an unknown plugin.
+const COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:copy-dependencies";
 
 /** The folder of the broker's jars, downloaded once per user and per version of the pom. */
 export async function kafkaJars(java: string): Promise<string> {
@@ -26,27 +30,24 @@ async function download(pom: string, folder: string, java: string): Promise<void
   const draft = mkdtempSync(`${folder}.draft-`);
   const discard = () => rmSync(draft, { recursive: true, force: true });
   process.once("exit", discard);
-  // Maven does not know the total until it is done, so this counts up.
-  const progress = new SingleBar({
-    format: "Downloading Apache Kafka into the cache (once): {value} files, {duration_formatted}",
-    noTTYOutput: true,
-    notTTYSchedule: 5000,
-    linewrap: true,
-  });
-  progress.start(Number.MAX_SAFE_INTEGER, 0);
+  const output: string[] = [];
   try {
-    const args = ["--batch-mode", "--strict-checksums", "--file", pom, "dependency:copy-dependencies"];
+    const network = await prepareNetwork(maven, java, draft);
+    const args = ["--batch-mode", "--strict-checksums", ...network.args, "--file", pom, COPY_JARS];
     if (!hasWritableAccountHome()) args.push(`-Dmaven.repo.local=${join(cacheFolder(), "maven")}`);
-    const env = { ...javaEnvironment(java), MAVEN_OPTS: `-XX:TieredStopAtLevel=1 ${process.env.MAVEN_OPTS ?? ""}` };
-    const child = spawn(maven, [...args, `-DoutputDirectory=${draft}`], { cwd: draft, env });
-    await outputOf(child, (line) => line.includes("Downloaded from") && progress.increment());
-    renameSync(draft, folder);
+    const javaOptions = ["-XX:TieredStopAtLevel=1", ...network.javaOptions, process.env.MAVEN_OPTS ?? ""];
+    const env = { ...javaEnvironment(java), MAVEN_OPTS: javaOptions.join(" ") };
+    await withProgress("Downloading Apache Kafka into the cache (once): {value} files", (count) =>
+      outputOf(spawn(maven, [...args, `-DoutputDirectory=${join(draft, "jars")}`], { cwd: draft, env }), (line) => {
+        output.push(line);
+        if (line.includes("Downloaded from")) count();
+      }),
+    );
+    renameSync(join(draft, "jars"), folder);
   } catch (error) {
     // Another freshet finished the same download first.
-    if (existsSync(folder)) return;
-    throw new Misconfigured(`Could not download Kafka, which the first start needs: ${messageOf(error)}`);
+    if (!existsSync(folder)) throw downloadFailure("Kafka", error, output);
   } finally {
-    progress.stop();
     process.off("exit", discard);
     discard();
   }

@@ -23,7 +23,7 @@ export function makeCertificates(folder) {
     );
   const signed = ["-CA", "ca.pem", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE"];
   issue("ca", "Test authority", "-nodes");
-  issue("server", "localhost", "-nodes", ...signed, "-addext", "subjectAltName=IP:127.0.0.1");
+  issue("server", "localhost", "-nodes", ...signed, "-addext", "subjectAltName=IP:127.0.0.1,DNS:mirror.invalid");
   issue("client", "freshet", "-passout", "pass:key-secret", ...signed);
   return (file) => join(folder, file);
 }
