@@ -1,0 +1,7 @@
+apiVersion: v2
+name: freshet
+description: Turns web feeds into an event stream on Kafka and Postgres
+type: application
+version: 0.1.0
+appVersion: "0.1.0"
+kubeVersion: ">=1.25.0-0"
