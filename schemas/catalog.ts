@@ -18,8 +18,10 @@ export const CATALOG: readonly SchemaVersion[] = [
   { id: 3, name: "provenance", subject: "items-provenance", file: "provenance.avsc" },
   { id: 4, name: "snapshot", subject: "snapshots-value", file: "snapshot.avsc" },
   { id: 5, name: "change", subject: "changes-value", file: "change.avsc" },
-  { id: 6, name: "source", subject: "sources-value", file: "source.avsc" },
+  { id: 6, name: "source", subject: "sources-value", file: "source-1.avsc" },
   { id: 7, name: "alert", subject: "alerts-value", file: "alert.avsc" },
+  { id: 8, name: "source", subject: "sources-value", file: "source.avsc" },
+  { id: 9, name: "erasure", subject: "erasures-value", file: "erasure.avsc" },
 ];
 
 export function currentVersion(name: SchemaName): SchemaVersion {

@@ -5,7 +5,7 @@ import { DETAILS_HEADER } from "./item-record.ts";
 import type { Records } from "./records.ts";
 import { TOPICS, type Topic } from "./topics.ts";
 
-export type { Alert, Change, Match, Snapshot, Source } from "./records.ts";
+export type { Alert, Change, Erasure, Match, Snapshot, Source } from "./records.ts";
 export type { Topic };
 
 export type TopicValue<Name extends Topic> = Records[(typeof TOPICS)[Name]["schema"]];

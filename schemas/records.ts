@@ -65,6 +65,22 @@ export interface Source {
   interval_seconds: number | null;
   mapping: string | null;
   created_at: number;
+  retention_days: number | null;
+}
+
+export interface Erasure {
+  seq: number;
+  reason: "erased" | "expired";
+  tenant: string;
+  item_id: number;
+  source_id: number;
+  id_hash: string;
+  revision: number;
+  observed_at: number;
+  replay: number;
+  fetched_at: number;
+  committed_at: number;
+  barred_until: number | null;
 }
 
 export interface Match {
@@ -91,6 +107,7 @@ export interface Records {
   change: Change;
   source: Source;
   alert: Alert;
+  erasure: Erasure;
 }
 
 export type SchemaName = keyof Records;

@@ -15,6 +15,7 @@ export const TOPICS = {
   changes: { schema: "change", bySource: true, compacted: true },
   sources: { schema: "source", bySource: true, compacted: true },
   alerts: { schema: "alert", bySource: false, compacted: false },
+  erasures: { schema: "erasure", bySource: true, compacted: true },
 } as const satisfies Record<string, TopicDefinition>;
 
 export type Topic = keyof typeof TOPICS;

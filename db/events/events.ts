@@ -21,11 +21,13 @@ export async function eventsBetween(
     `SELECT ${columns}, coalesce(s.title, s.feed_title) AS source_title
      -- OFFSET 0 keeps each join a look-up by key while a fast-growing table's statistics are stale.
      FROM revisions r,
-       LATERAL (SELECT * FROM item_heads WHERE id = r.item_id OFFSET 0) h,
+       LATERAL (SELECT * FROM known_items WHERE id = r.item_id OFFSET 0) h,
        LATERAL (SELECT * FROM sources WHERE id = h.source_id OFFSET 0) s
-     WHERE r.seq > $4 AND r.seq <= $5 AND ${WITHIN_LIMITS}
+     WHERE r.seq > $4 AND r.seq <= $5 AND (${WITHIN_LIMITS}
+       -- All that is left of an erased source is its withdrawals. Its tags are gone, so it may have had any.
+       OR (s.tenant_id = $1 AND s.state = 'erased' AND (cardinality($2) = 0 OR s.id = ANY($2) OR cardinality($3) > 0)))
      ORDER BY r.seq`,
     [tenantId, sourceIds, tags, after, upTo],
   );
-  return rows.map((row) => ({ ...changeOf(row), source_title: row.source_title }));
+  return rows.map((row) => ({ ...changeOf(row), external_id: row.external_id ?? "", source_title: row.source_title }));
 }

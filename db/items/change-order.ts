@@ -1,7 +1,8 @@
 import type { Change, Position } from "../../schemas/records.ts";
 import type { Queryable } from "../database.ts";
+import { findMarks, queueErasureRepairs } from "../erasure/marks.ts";
 
-export type SeenChange = Pick<Change, "seq" | "item_id" | "revision"> & Position;
+export type SeenChange = Pick<Change, "seq" | "item_id" | "external_id" | "revision"> & Position;
 
 interface Watermark {
   partition: number;
@@ -45,6 +46,14 @@ export function isBehind({ partition, offset, seq }: SeenChange, watermarkOf: Wa
  */
 export async function watchChangeOrder(db: Queryable, seen: SeenChange[], before: WatermarkOf): Promise<void> {
   const { late, moved } = findLate(before, seen);
+  const marks = await findMarks(
+    db,
+    late.map((change) => change.item_id),
+  );
+  await queueErasureRepairs(
+    db,
+    late.filter(({ item_id, seq }) => seq < (marks.get(item_id)?.seq ?? 0)),
+  );
   await db.query(
     `WITH repairs AS (
        INSERT INTO change_repairs (item_id)

@@ -4,6 +4,7 @@ import { type ItemRecord, itemKey } from "../../schemas/item-record.ts";
 import type { Condition, Verdict } from "../../schemas/records.ts";
 import { bigintArray, textArray } from "../columns.ts";
 import type { Queryable } from "../database.ts";
+import { IS_BARRED } from "../erasure/marks.ts";
 
 export type TenantRecord = ItemRecord & { tenantId: string };
 
@@ -46,8 +47,8 @@ const UPSERT = `
          hash IS NULL, (hash IS NOT NULL)::integer, CASE WHEN hash IS NOT NULL THEN 'created' END
   FROM unnest($1::bigint[], $2::text[], $3::text[], $4::bigint[], $5::bigint[], $6::text[], $7::text[], $8::text[])
     AS r (source_id, external_id, tenant_id, stamp, replay, published_at, kind, hash)
-  WHERE $9 <> 'if_live'
-     OR EXISTS (SELECT FROM item_heads live WHERE (live.source_id, live.external_id) = (r.source_id, r.external_id))
+  WHERE NOT ${IS_BARRED} AND ($9 <> 'if_live'
+     OR EXISTS (SELECT FROM item_heads live WHERE (live.source_id, live.external_id) = (r.source_id, r.external_id)))
   -- Two batches that lock the same keys in different orders would deadlock.
   ORDER BY source_id, external_id COLLATE "C"
   ON CONFLICT (source_id, external_id) DO UPDATE SET

@@ -1,5 +1,5 @@
 import type { Change } from "../../schemas/records.ts";
-import type { Queryable } from "../database.ts";
+import { onlyRow, type Queryable } from "../database.ts";
 import { CHANGE_COLUMNS, type ChangeRow, changeOf, fitsBatch } from "./revisions.ts";
 
 /** One cheap read, so that an idle relay takes no lock and writes nothing. */
@@ -18,9 +18,9 @@ export async function lockRelay(tx: Queryable): Promise<number | undefined> {
   return relay?.published_seq;
 }
 
-/** Waits until no relay is sending, so that what the caller sends lands behind every change that it deleted. */
-export async function holdRelay(tx: Queryable): Promise<void> {
-  await tx.query("SELECT FROM relay FOR UPDATE");
+/** Like `lockRelay`, but waits its turn. */
+export async function holdRelay(tx: Queryable): Promise<number> {
+  return onlyRow(await tx.query<{ published_seq: number }>("SELECT published_seq FROM relay FOR UPDATE")).published_seq;
 }
 
 export async function areAllStored(tx: Queryable, afterSeq: number, count: number): Promise<boolean> {
@@ -46,8 +46,9 @@ export async function takeRepairs(tx: Queryable, publishedSeq: number, limit: nu
        DELETE FROM change_repairs WHERE id = ANY (ARRAY(SELECT id FROM due WHERE fits)) RETURNING item_id
      )
      SELECT ${CHANGE_COLUMNS}
-     FROM item_heads h JOIN revisions r ON r.item_id = h.id AND r.revision = h.revision
-     WHERE h.id IN (SELECT item_id FROM taken) AND r.seq <= $1
+     FROM (SELECT DISTINCT item_id FROM taken) t, LATERAL (SELECT * FROM known_items WHERE id = t.item_id OFFSET 0) h,
+       LATERAL (SELECT * FROM revisions WHERE item_id = h.id ORDER BY revision DESC LIMIT 1) r
+     WHERE r.seq <= $1
      ORDER BY r.seq`,
     [publishedSeq, limit],
   );

@@ -131,7 +131,7 @@ export async function changesAfter(db: Queryable, seq: number, limit: number): P
     `SELECT ${CHANGE_COLUMNS}
      FROM (SELECT *, ${fitsBatch("seq")} AS fits FROM revisions r WHERE seq > $1 ORDER BY seq LIMIT $2) r
      -- OFFSET 0 keeps this a look-up by key while a fast-growing table's statistics are stale.
-     CROSS JOIN LATERAL (SELECT * FROM item_heads WHERE id = r.item_id OFFSET 0) h
+     CROSS JOIN LATERAL (SELECT * FROM known_items WHERE id = r.item_id OFFSET 0) h
      WHERE r.fits ORDER BY r.seq`,
     [seq, limit],
   );

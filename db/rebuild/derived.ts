@@ -75,17 +75,17 @@ export async function recomputeProgress(tx: Queryable, seen: SeenStamps[]): Prom
        SELECT h.source_id, max(r.seq) AS last_seq, max(r.committed_at) AS last_change_at,
               greatest(max(r.committed_at) FILTER (WHERE r.change = 'created'), min(h.fetched_at)) AS last_created_at,
               max(r.published_at) FILTER (WHERE r.published_at < r.committed_at + interval '24 hours') AS newest_published_at,
-              count(*) FILTER (WHERE r.revision = h.revision AND NOT h.withdrawn) AS live_items,
+              count(*) FILTER (WHERE r.revision = h.head_revision AND NOT h.withdrawn) AS live_items,
               -- A diff that has aged out of the items topic ended long ago.
               max(r.stamp) FILTER (WHERE seen.oldest IS NULL OR r.stamp < seen.oldest) AS aged_stamp
-       FROM item_heads h JOIN revisions r ON r.item_id = h.id LEFT JOIN seen USING (source_id)
+       FROM known_items h JOIN revisions r ON r.item_id = h.id LEFT JOIN seen USING (source_id)
        GROUP BY h.source_id
      )
      INSERT INTO source_progress AS p
        (source_id, served_stamp, newest_stamp, last_seq, last_change_at, last_created_at, newest_published_at, live_items)
      SELECT source_id, greatest(ended, CASE WHEN s.type = 'feed' THEN aged_stamp END), greatest(newest, aged_stamp),
             last_seq, last_change_at, last_created_at, newest_published_at, live_items
-     FROM totals LEFT JOIN seen USING (source_id) JOIN sources s ON s.id = source_id
+     FROM totals LEFT JOIN seen USING (source_id) JOIN sources s ON s.id = source_id AND s.state <> 'erased'
      ON CONFLICT (source_id) DO UPDATE SET
        served_stamp = greatest(p.served_stamp, excluded.served_stamp),
        newest_stamp = greatest(p.newest_stamp, excluded.newest_stamp),

@@ -32,6 +32,7 @@ const SETTINGS = [
   "tags",
   "kind",
   "interval_seconds",
+  "retention_days",
 ];
 
 export async function restoreSources(tx: Queryable, sources: Source[]): Promise<void> {

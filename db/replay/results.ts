@@ -3,6 +3,7 @@ import type { Entry } from "../../schemas/item.ts";
 import type { Position } from "../../schemas/records.ts";
 import { textArray } from "../columns.ts";
 import type { Queryable } from "../database.ts";
+import { IS_BARRED } from "../erasure/marks.ts";
 import { CONTENT_FIELDS, contentArrays, unnestedContent } from "../items/content-columns.ts";
 import type { SourceToRead } from "../sources/readings.ts";
 import type { Replay } from "./replays.ts";
@@ -61,14 +62,18 @@ export async function refusedOffsets(db: Queryable, partition: number, offsets: 
 
 async function findDiffering(tx: Queryable, results: ReplayResult[]): Promise<Set<number>> {
   const [found] = await tx.query<{ places: number[] | null }>(
-    `SELECT json_agg(place - 1) AS places
-     FROM unnest($1::bigint[], $2::text[], $3::text[]) WITH ORDINALITY AS r (source_id, external_id, hash, place)
-     WHERE decode(hash, 'hex') IS DISTINCT FROM
+    `SELECT json_agg(r.place - 1) AS places
+     FROM unnest($1::bigint[], $2::text[], $3::text[], $4::bigint[], $5::text[])
+       WITH ORDINALITY AS given (source_id, external_id, hash, stamp, published_at, place),
+       LATERAL (SELECT given.*, 0 AS replay) r
+     WHERE NOT ${IS_BARRED} AND decode(r.hash, 'hex') IS DISTINCT FROM
        (SELECT content_hash FROM item_heads h WHERE h.source_id = r.source_id AND h.external_id = r.external_id)`,
     [
       results.map(({ sourceId }) => sourceId),
       textArray(results.map(({ externalId }) => externalId)),
       textArray(results.map(({ hash }) => hash)),
+      results.map(({ stamp }) => stamp),
+      textArray(results.map(({ entry }) => entry?.item.published_at)),
     ],
   );
   return new Set(found?.places);

@@ -1,5 +1,5 @@
 import { append } from "../../services/domain/keyed-lists.ts";
-import { ItemTable, publishedOf } from "../../services/domain/search/item-table.ts";
+import { type IndexedItem, ItemTable, publishedOf } from "../../services/domain/search/item-table.ts";
 import { buildSegment, mergeSegments, type Segment } from "../../services/domain/search/segment.ts";
 import { dueForMerge, FULL_WEIGHT, weightOf } from "../../services/domain/search/tiers.ts";
 import type { Queryable } from "../database.ts";
@@ -7,9 +7,16 @@ import type { StoredChange } from "../items/heads.ts";
 
 export type IndexedChange = Pick<StoredChange, "tenantId" | "itemId" | "entry">;
 
+const HEADERS_AT_ONCE = 20;
+
 export interface HeaderRow {
   item_table: Buffer;
   block_index: Buffer;
+}
+
+interface Holder {
+  id: string;
+  tenant_id: string;
 }
 
 const bytesOf = (cells: ArrayBufferView) => Buffer.from(cells.buffer, cells.byteOffset, cells.byteLength);
@@ -33,8 +40,8 @@ function insertSegment(
   const items = segment.itemTable.items();
   return tx.query(
     `WITH added AS (
-       INSERT INTO search_segments (tenant_id, weight, last_item_id, source_ids, item_table, block_index, postings)
-       VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id, weight
+       INSERT INTO search_segments (tenant_id, weight, last_item_id, source_ids, item_table, block_index, postings, first_item_id)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, $9) RETURNING id, weight
      )
      SELECT * FROM added UNION ALL SELECT id, weight FROM search_segments WHERE tenant_id = $1 AND weight < $8`,
     [
@@ -46,6 +53,7 @@ function insertSegment(
       bytesOf(segment.blockIndex),
       segment.postings,
       FULL_WEIGHT,
+      items.reduce((first, { id }) => Math.min(first, id), Number.MAX_SAFE_INTEGER),
     ],
   );
 }
@@ -95,6 +103,11 @@ export async function indexItems(tx: Queryable, changes: IndexedChange[]): Promi
   }
 }
 
+async function rewriteWithout(tx: Queryable, holder: Holder, isGone: (item: IndexedItem) => boolean): Promise<void> {
+  const rest = mergeSegments(await takeSegments(tx, [holder.id], "wait"), (item) => !isGone(item));
+  if (rest.itemTable.length > 0) await insertSegment(tx, holder.tenant_id, rest);
+}
+
 /**
  * Rewrites every segment that holds one of the source's items without them. Call it in a transaction, once the source
  * can gain no more items.
@@ -102,13 +115,33 @@ export async function indexItems(tx: Queryable, changes: IndexedChange[]): Promi
 export async function eraseFromIndex(tx: Queryable, sourceId: number): Promise<void> {
   // Asking again each time also finds a segment that a merge made in the meantime.
   for (;;) {
-    const [holder] = await tx.query<{ id: string; tenant_id: string }>(
+    const [holder] = await tx.query<Holder>(
       `SELECT id, tenant_id FROM search_segments
        WHERE tenant_id = (SELECT tenant_id FROM sources WHERE id = $1) AND $1 = ANY(source_ids) LIMIT 1`,
       [sourceId],
     );
     if (!holder) return;
-    const rest = mergeSegments(await takeSegments(tx, [holder.id], "wait"), (item) => item.sourceId !== sourceId);
-    if (rest.itemTable.length > 0) await insertSegment(tx, holder.tenant_id, rest);
+    await rewriteWithout(tx, holder, (item) => item.sourceId === sourceId);
+  }
+}
+
+/** The same for some items, while their heads are still there. */
+export async function eraseItemsFromIndex(tx: Queryable, itemIds: number[]): Promise<void> {
+  const gone = new Set(itemIds);
+  const isGone = ({ id }: IndexedItem) => gone.has(id);
+  for (const seen: string[] = []; ; ) {
+    const holders = await tx.query<Holder & HeaderRow>(
+      `SELECT s.id, s.tenant_id, s.item_table, s.block_index FROM search_segments s, (
+         SELECT min(id) AS first, max(id) AS last, array_agg(DISTINCT source_id) AS sources FROM item_heads WHERE id = ANY($1)
+       ) gone
+       WHERE s.first_item_id <= gone.last AND s.last_item_id >= gone.first AND s.source_ids && gone.sources AND s.id <> ALL($2)
+       LIMIT $3`,
+      [itemIds, seen, HEADERS_AT_ONCE],
+    );
+    if (holders.length === 0) return;
+    for (const holder of holders) {
+      seen.push(holder.id);
+      if (headerOf(holder).itemTable.items().some(isGone)) await rewriteWithout(tx, holder, isGone);
+    }
   }
 }

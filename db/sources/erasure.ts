@@ -1,5 +1,7 @@
 import { itemKey } from "../../schemas/item-record.ts";
-import { onlyRow, type Queryable } from "../database.ts";
+import type { Queryable } from "../database.ts";
+import { withdrawForGood } from "../erasure/items.ts";
+import { queueErasedKeys, scheduleSweeps, takeDueSweep } from "../erasure/sweeps.ts";
 import { eraseFromIndex } from "../search/indexing.ts";
 
 /** The tables that are emptied of a source by their source_id. Deliveries and their attempts go with alerts and notices. */
@@ -7,7 +9,6 @@ export const SOURCE_TABLES = [
   "alerts",
   "notices",
   "dead_letters",
-  "item_heads",
   "source_progress",
   "source_readings",
   "source_polls",
@@ -23,11 +24,8 @@ export const SOURCE_TABLES = [
   "replay_plans",
 ];
 
-// Longer than a poll or a parse that was under way can take to write its outcome.
-const SWEEP_AFTER_SECONDS = 120;
-
-/** Deletes all that is stored of a source whose row says `erased`. */
-export async function deleteContent(tx: Queryable, sourceId: number): Promise<void> {
+/** Deletes all that is stored of a source whose row says `erased`, but its items' heads. */
+async function deleteBelongings(tx: Queryable, sourceId: number): Promise<void> {
   await eraseFromIndex(tx, sourceId);
   await tx.query("DELETE FROM revisions WHERE item_id = ANY(ARRAY(SELECT id FROM item_heads WHERE source_id = $1))", [
     sourceId,
@@ -35,27 +33,10 @@ export async function deleteContent(tx: Queryable, sourceId: number): Promise<vo
   for (const table of SOURCE_TABLES) await tx.query(`DELETE FROM ${table} WHERE source_id = $1`, [sourceId]);
 }
 
-async function queueTombstones(tx: Queryable, sourceId: number): Promise<number> {
-  const [queued] = await tx.query<{ count: number }>(
-    `WITH queued AS (
-       INSERT INTO erased_keys (key)
-       SELECT source_id || ':' || external_id FROM item_heads WHERE source_id = $1 AND revision > 0 RETURNING 1
-     )
-     SELECT count(*) FROM queued`,
-    [sourceId],
-  );
-  return queued?.count ?? 0;
-}
-
-export async function queueErasedKeys(tx: Queryable, keys: string[]): Promise<void> {
-  await tx.query("INSERT INTO erased_keys (key) SELECT unnest($1::text[])", [keys]);
-}
-
-export async function scheduleSweeps(tx: Queryable, sourceId: number): Promise<void> {
-  await tx.query(
-    "INSERT INTO erasures (source_id, sweep_at) VALUES ($1, now() + make_interval(secs => $2)) ON CONFLICT DO NOTHING",
-    [sourceId, SWEEP_AFTER_SECONDS],
-  );
+/** For a source whose items have their marks, or will get them from the log. */
+export async function deleteContent(tx: Queryable, sourceId: number): Promise<void> {
+  await deleteBelongings(tx, sourceId);
+  await tx.query("DELETE FROM item_heads WHERE source_id = $1", [sourceId]);
 }
 
 /**
@@ -69,13 +50,12 @@ export async function eraseSource(tx: Queryable, tenantId: string, id: number): 
   await forgetImports(tx, id);
   await tx.query(
     `UPDATE sources SET state = 'erased', url = NULL, url_key = NULL, title = NULL, feed_title = NULL, tags = '{}',
-       kind = NULL, interval_seconds = NULL, mapping = NULL WHERE id = $1`,
+       kind = NULL, interval_seconds = NULL, mapping = NULL, retention_days = NULL WHERE id = $1`,
     [id],
   );
   await scheduleSweeps(tx, id);
-  const items = await queueTombstones(tx, id);
-  await deleteContent(tx, id);
-  return items;
+  await deleteBelongings(tx, id);
+  return withdrawForGood(tx, { column: "source_id", values: [id] }, "erased");
 }
 
 /** An import's repeated and unconfirmed lines name the address without the id, so this must run while it is known. */
@@ -94,35 +74,16 @@ export async function forgetImports(tx: Queryable, sourceId: number): Promise<vo
  * more record for the source's partition of both compacted topics, daily until `forMs` have passed.
  */
 export async function sweepErasure(tx: Queryable, forMs: number): Promise<boolean> {
-  const [due] = await tx.query<{ source_id: number; is_last: boolean }>(
-    `UPDATE erasures SET sweep_at = now() + interval '24 hours'
-     WHERE source_id = (SELECT source_id FROM erasures WHERE sweep_at <= now() LIMIT 1 FOR UPDATE SKIP LOCKED)
-     RETURNING source_id, erased_at + $1 * interval '1 millisecond' <= now() AS is_last`,
-    [forMs],
-  );
+  const due = await takeDueSweep(tx, forMs);
   if (!due) return false;
-  const { source_id: sourceId, is_last } = due;
-  if (is_last) await tx.query("DELETE FROM erasures WHERE source_id = $1", [sourceId]);
-  await deleteContent(tx, sourceId);
+  const { source_id: sourceId } = due;
+  if (due.is_erased) await deleteContent(tx, sourceId);
+  // The matcher may have been about to raise an alert when its item was erased.
+  await tx.query("DELETE FROM alerts a WHERE source_id = $1 AND EXISTS (SELECT FROM erased_items WHERE id = a.item_id)", [
+    sourceId,
+  ]);
   await tx.query("INSERT INTO source_outbox (source_id) VALUES ($1)", [sourceId]);
   // No item has an empty id, so this tombstone deletes nothing.
   await queueErasedKeys(tx, [itemKey(sourceId, "")]);
   return true;
-}
-
-export async function erasureWork(db: Queryable): Promise<{ sweeps: boolean; tombstones: boolean }> {
-  return onlyRow(
-    await db.query(
-      "SELECT EXISTS (SELECT FROM erasures WHERE sweep_at <= now()) AS sweeps, EXISTS (TABLE erased_keys) AS tombstones",
-    ),
-  );
-}
-
-/** Commit only once their tombstones are published. */
-export async function takeErasedKeys(tx: Queryable, limit: number): Promise<string[]> {
-  const rows = await tx.query<{ key: string }>(
-    "DELETE FROM erased_keys WHERE id = ANY(ARRAY(SELECT id FROM erased_keys ORDER BY id LIMIT $1)) RETURNING key",
-    [limit],
-  );
-  return rows.map((row) => row.key);
 }

@@ -11,7 +11,8 @@ export async function queueRefill(tx: Queryable, matchedSeq: number): Promise<{ 
   return onlyRow(
     await tx.query(
       `WITH queued_sources AS (INSERT INTO source_outbox (source_id) SELECT id FROM sources ORDER BY id RETURNING 1),
-         queued_items AS (INSERT INTO change_repairs (item_id) SELECT id FROM item_heads WHERE revision > 0 ORDER BY id RETURNING 1)
+         queued_items AS (INSERT INTO change_repairs (item_id) SELECT id FROM item_heads WHERE revision > 0 ORDER BY id RETURNING 1),
+         queued_marks AS (INSERT INTO change_repairs (item_id) SELECT id FROM erased_items ORDER BY id)
        SELECT (SELECT count(*) FROM queued_sources) AS sources, (SELECT count(*) FROM queued_items) AS items`,
     ),
   );

@@ -20,7 +20,7 @@ import { trialRoutes } from "./routes/rules/trials.ts";
 import { searchRoutes } from "./routes/search/routes.ts";
 import { servedFeedRoutes } from "./routes/served-feeds/routes.ts";
 import { sourceBoardRoutes } from "./routes/sources/board.ts";
-import { erasureRoutes } from "./routes/sources/erasure.ts";
+import { erasureRoutes } from "./routes/erasure/routes.ts";
 import { importRoutes } from "./routes/sources/imports.ts";
 import { sourceActionRoutes, sourceRoutes } from "./routes/sources/routes.ts";
 import { websubRoutes } from "./routes/sources/websub.ts";

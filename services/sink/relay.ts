@@ -4,10 +4,10 @@ import { changesAfter } from "../../db/items/revisions.ts";
 import { Misconfigured } from "../../infra/runtime/errors.ts";
 import { startLoop } from "../../infra/runtime/loop.ts";
 import type { Service } from "../../infra/runtime/service.ts";
-import { itemKey } from "../../schemas/item-record.ts";
 import type { Change } from "../../schemas/records.ts";
 import type { Context } from "../runtime/context.ts";
 import { wokenBy } from "../runtime/nudges.ts";
+import { publishChanges } from "../runtime/publish-changes.ts";
 import { publishSources } from "../runtime/sources/publish.ts";
 import type { RecentChanges } from "./recent-changes.ts";
 
@@ -20,26 +20,17 @@ export function startRelay(context: Context, recent: RecentChanges): Service {
   const { db, bus, nudges } = context;
   let highestSeen = 0;
 
-  const sendChanges = (changes: Change[]) =>
-    bus.send(
-      "changes",
-      changes.map((change) => ({
-        key: itemKey(change.source_id, change.external_id),
-        value: bus.codec.encode("change", change),
-      })),
-    );
-
   async function nextChanges(tx: Queryable, publishedSeq: number): Promise<Change[]> {
     const held = recent.takeAfter(publishedSeq);
-    // A source may have been erased since.
+    // An item may have been erased since.
     if (held.length > 0 && (await areAllStored(tx, publishedSeq, held.length))) return held;
     return changesAfter(tx, publishedSeq, Math.min(BATCH, Math.max(recent.firstSeq() - publishedSeq - 1, 1)));
   }
 
-  async function publishChanges(tx: Queryable, publishedSeq: number, lastSeq: number): Promise<void> {
+  async function publishNew(tx: Queryable, publishedSeq: number, lastSeq: number): Promise<void> {
     const changes = await nextChanges(tx, publishedSeq);
-    await sendChanges(changes);
-    // Numbers have gaps where a source was erased.
+    await publishChanges(tx, bus, changes);
+    // Numbers have gaps where an item was erased.
     await markPublished(tx, changes.at(-1)?.seq ?? Math.max(lastSeq, publishedSeq));
   }
 
@@ -56,8 +47,8 @@ export function startRelay(context: Context, recent: RecentChanges): Service {
       const publishedSeq = await lockRelay(tx);
       if (publishedSeq === undefined) return LOCKED_OUT_REST_MS;
       if (waiting.sources) await publishSources(tx, bus, BATCH);
-      if (waiting.repairs) await sendChanges(await takeRepairs(tx, publishedSeq, BATCH));
-      if (waiting.changes) await publishChanges(tx, publishedSeq, waiting.last_seq);
+      if (waiting.repairs) await publishChanges(tx, bus, await takeRepairs(tx, publishedSeq, BATCH));
+      if (waiting.changes) await publishNew(tx, publishedSeq, waiting.last_seq);
       return true;
     });
   }

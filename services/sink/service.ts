@@ -7,6 +7,7 @@ import { startHousekeeping } from "./housekeeping.ts";
 import { watchOwnWrites } from "./own-writes.ts";
 import { createRecentChanges } from "./recent-changes.ts";
 import { startRelay } from "./relay.ts";
+import { startRetention } from "./retention.ts";
 
 export const start: StartService = (context) => {
   const { db, bus, nudges } = context;
@@ -22,5 +23,5 @@ export const start: StartService = (context) => {
       await deadLetter(context, "sink", rejected);
     },
   });
-  return allOf(stage, ownWrites, startRelay(context, recent), startHousekeeping(context));
+  return allOf(stage, ownWrites, startRelay(context, recent), startHousekeeping(context), startRetention(context));
 };

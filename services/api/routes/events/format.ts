@@ -13,7 +13,7 @@ export const changeEvent = z
     item_id: z.int(),
     source_id: z.int(),
     source_title: text,
-    external_id: z.string(),
+    external_id: z.string().describe("Empty if the item has been erased or has expired. `item_id` always names it."),
     revision: z.int(),
     fetched_at: z.iso.datetime(),
     committed_at: z.iso.datetime(),

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Revision } from "../../../api/routes/items/revisions.ts";
 import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
+import { defineErasing } from "../../erasing.ts";
 import { type CommonOptions, type DataOptions, wholeNumber, withCommonOptions, withData } from "../../options.ts";
 import { printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
@@ -37,4 +38,11 @@ export function define(command: Command): void {
       if (process.stdout.isTTY) console.log((await response.text()).split("\n").map(plain).join("\n"));
       else await writeOut(new Uint8Array(await response.arrayBuffer()));
     });
+
+  defineErasing(command, {
+    what: "item",
+    description: "Delete an item with its revisions and alerts, for good",
+    id: "the item's id; it may have been withdrawn",
+    belongings: "revisions and alerts",
+  });
 }

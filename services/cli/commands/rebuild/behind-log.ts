@@ -30,7 +30,7 @@ async function tailOf<Name extends SchemaName>(bus: Bus, topic: Topic, schema: N
  */
 export async function assertNotBehindLog({ db, bus }: Pick<Context, "db" | "bus">): Promise<void> {
   // The log is read first, so that what running services add meanwhile only puts the database further ahead.
-  const changes = await tailOf(bus, "changes", "change");
+  const changes = [...(await tailOf(bus, "changes", "change")), ...(await tailOf(bus, "erasures", "erasure"))];
   const sources = await tailOf(bus, "sources", "source");
   const alerts = await tailOf(bus, "alerts", "alert");
   const highest = await highestNumbers(db);

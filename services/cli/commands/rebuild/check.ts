@@ -1,4 +1,5 @@
 import type { Queryable } from "../../../../db/database.ts";
+import { findMarks } from "../../../../db/erasure/marks.ts";
 import { readCounters } from "../../../../db/items/counters.ts";
 import { contentHash } from "../../../../db/items/heads.ts";
 import { beginCheck, countLogged, type Difference, itemDifferences, noteLogged } from "../../../../db/rebuild/check.ts";
@@ -32,7 +33,12 @@ function faultOf(logged: Change, stored: Change | undefined): string | null {
   return fields.length > 0 ? `revision ${logged.revision} differs in ${fields.join(", ")}` : null;
 }
 
-async function compareChanges(tx: Queryable, changes: Change[]): Promise<void> {
+async function compareChanges(tx: Queryable, logged: Change[]): Promise<void> {
+  const marks = await findMarks(
+    tx,
+    logged.map(({ item_id }) => item_id),
+  );
+  const changes = logged.filter(({ item_id }) => !marks.has(item_id));
   const stored = await storedChanges(
     tx,
     changes.map(({ seq }) => seq),

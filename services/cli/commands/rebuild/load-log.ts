@@ -9,7 +9,9 @@ import {
   storedChanges,
   storedSources,
 } from "../../../../db/rebuild/load.ts";
-import { deleteContent, forgetImports, queueErasedKeys, scheduleSweeps } from "../../../../db/sources/erasure.ts";
+import { findMarks, queueErasureRepairs, type StrayEvent } from "../../../../db/erasure/marks.ts";
+import { queueErasedKeys, scheduleSweeps } from "../../../../db/erasure/sweeps.ts";
+import { deleteContent, forgetImports } from "../../../../db/sources/erasure.ts";
 import type { Alert, Change, Source } from "../../../../schemas/records.ts";
 import { differingFields, outranks } from "../../../domain/rebuild/differences.ts";
 import type { LogReader } from "./log-reader.ts";
@@ -73,33 +75,46 @@ export async function loadChanges(tx: Queryable, log: LogReader, sources: Map<nu
   const loaded = { restored: 0, seq: 0, itemId: 0, sourceId: 0, replay: 0, firstUnmatchedSeq: Infinity };
   const isUnmatched = await log.unreadTest("matcher");
   // An erasure may have been cut short, or a stalled send may have landed behind its tombstone.
-  const untombstoned = new Set<string>();
+  const untombstoned = new Map<string, StrayEvent & { isMarked: boolean }>();
   let writing = Promise.resolve(0);
   for await (const records of log.batches("changes")) {
-    const changes: Change[] = [];
-    for (const record of records) {
-      const { key, value } = record;
-      const change = await log.decode("change", value);
-      if (value === null) untombstoned.delete(key ?? "");
-      if (!change) continue;
-      loaded.seq = Math.max(loaded.seq, change.seq);
-      loaded.itemId = Math.max(loaded.itemId, change.item_id);
-      loaded.sourceId = Math.max(loaded.sourceId, change.source_id);
-      if (change.origin === "replay") loaded.replay = Math.max(loaded.replay, change.replay);
-      if (isUnmatched(record)) loaded.firstUnmatchedSeq = Math.min(loaded.firstUnmatchedSeq, change.seq);
-      const state = sources.get(change.source_id)?.state;
-      if (state === "erased") untombstoned.add(key ?? "");
-      else if (state) changes.push(change);
-    }
+    const decoded: (Change | undefined)[] = [];
+    for (const { value } of records) decoded.push(await log.decode("change", value));
     // The server writes one batch while the next is decoded.
     loaded.restored += await writing;
+    const marks = await findMarks(
+      tx,
+      decoded.flatMap((change) => change?.item_id ?? []),
+    );
+    const changes: Change[] = [];
+    for (const [index, record] of records.entries()) {
+      const [key, change] = [record.key ?? "", decoded[index]];
+      if (change || record.value === null) untombstoned.delete(key);
+      if (!change) continue;
+      const { seq, item_id, external_id } = change;
+      loaded.seq = Math.max(loaded.seq, seq);
+      loaded.itemId = Math.max(loaded.itemId, item_id);
+      loaded.sourceId = Math.max(loaded.sourceId, change.source_id);
+      if (change.origin === "replay") loaded.replay = Math.max(loaded.replay, change.replay);
+      if (isUnmatched(record)) loaded.firstUnmatchedSeq = Math.min(loaded.firstUnmatchedSeq, seq);
+      const [state, isMarked] = [sources.get(change.source_id)?.state, marks.has(item_id)];
+      if (isMarked || state === "erased") untombstoned.set(key, { seq, item_id, external_id, isMarked });
+      else if (state) changes.push(change);
+    }
     writing = restoreChanges(tx, changes).catch((error) => {
       throw isUniqueViolation(error) ? anotherHistory("they give one number to different items") : error;
     });
     writing.catch(() => undefined);
   }
   loaded.restored += await writing;
-  await queueErasedKeys(tx, [...untombstoned]);
+  await queueErasureRepairs(
+    tx,
+    [...untombstoned.values()].filter(({ isMarked }) => isMarked),
+  );
+  await queueErasedKeys(
+    tx,
+    [...untombstoned].flatMap(([key, { isMarked }]) => (isMarked ? [] : key)),
+  );
   return loaded;
 }
 

@@ -14,7 +14,10 @@ const LEAVING_MS = 10_000;
 /** With another registry than they were written with, every record would be passed over as unreadable. */
 export async function assertTopicsReadable(bus: Bus): Promise<void> {
   const missing = (await bus.admin.checkTopics()).filter(({ message }) => message.includes("does not exist"));
-  if (missing.length === 0) return assertSchemaIdsMatch(bus);
+  // Topics that 0.1.0 made lack this one.
+  const isUpgrade = missing.length === 1 && missing[0]?.topic === "erasures";
+  if (isUpgrade) await bus.admin.createMissingTopics();
+  if (isUpgrade || missing.length === 0) return assertSchemaIdsMatch(bus);
   const names = missing.map(({ topic }) => bus.topicName(topic)).join(", ");
   throw new Error(`Kafka has no ${names}. Check KAFKA_BROKERS and FRESHET_TOPIC_PREFIX.`);
 }

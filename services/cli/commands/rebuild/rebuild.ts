@@ -15,6 +15,7 @@ import type { Context } from "../../../runtime/context.ts";
 import { publishErasures } from "../../../runtime/sources/erasure.ts";
 import { offsetsOf } from "../../../runtime/stored-records.ts";
 import { applyItems } from "./apply-items.ts";
+import { loadErasures } from "./load-erasures.ts";
 import { loadAlerts, loadChanges, loadSources } from "./load-log.ts";
 import { LogReader, type Progress } from "./log-reader.ts";
 
@@ -48,9 +49,11 @@ async function highestWaitingSourceId(log: LogReader): Promise<number> {
 async function restore(tx: Queryable, log: LogReader): Promise<Rebuilt> {
   const storedSeq = await lockForRebuild(tx);
   const { sources, restored } = await loadSources(tx, log);
+  const erasures = await loadErasures(tx, log, sources);
   const loaded = await loadChanges(tx, log, sources);
-  if (loaded.seq > storedSeq) await catchUpCounters(tx, loaded.seq, Math.min(loaded.seq, loaded.firstUnmatchedSeq - 1));
-  await moveSequence(tx, "item_heads", loaded.itemId);
+  const seq = Math.max(loaded.seq, erasures.seq);
+  if (seq > storedSeq) await catchUpCounters(tx, seq, Math.min(seq, loaded.firstUnmatchedSeq - 1));
+  await moveSequence(tx, "item_heads", Math.max(loaded.itemId, erasures.itemId));
 
   const total = await countLiveItems(tx);
   let indexed = 0;

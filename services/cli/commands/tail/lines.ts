@@ -49,6 +49,10 @@ const READERS: Record<Exclude<Topic, "items">, (codec: Codec, bytes: Buffer) => 
       text: [value.title ?? value.feed_title, value.url],
     };
   },
+  async erasures(codec, bytes) {
+    const value = await codec.decode("erasure", bytes);
+    return { json: () => ({ value }), sourceId: value.source_id, what: value.reason, text: [`item ${value.item_id}`] };
+  },
   async alerts(codec, bytes) {
     const value = await codec.decode("alert", bytes);
     const { item, matches } = value;

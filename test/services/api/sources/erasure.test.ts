@@ -105,8 +105,8 @@ test("every table that names a source is emptied of it", () =>
         `SELECT table_name FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
          WHERE column_name = 'source_id' AND table_type = 'BASE TABLE'`,
       );
-      const onlyTheId = ["source_outbox", "erasures"];
-      expect(rows.map((row) => row.table_name).sort()).toEqual([...SOURCE_TABLES, ...onlyTheId].sort());
+      const onlyTheId = ["source_outbox", "erasures", "erased_items"];
+      expect(rows.map((row) => row.table_name).sort()).toEqual([...SOURCE_TABLES, "item_heads", ...onlyTheId].sort());
     },
     [],
   ));

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { eraseItem } from "../../../../db/erasure/items.ts";
 import { eraseSource } from "../../../../db/sources/erasure.ts";
 import { Unavailable } from "../../../../infra/runtime/errors.ts";
 import { TOPIC_NAMES } from "../../../../schemas/topics.ts";
@@ -27,35 +28,41 @@ const erasureShape = z
 
 export type Erasure = z.infer<typeof erasureShape>;
 
+const TOPICS_WITH_CONTENT = TOPIC_NAMES.filter((topic) => topic !== "erasures");
+
 function lastCopies({ bus }: Context): Promise<Erasure["topics"]> {
   return Promise.all(
-    TOPIC_NAMES.map(async (topic) => {
+    TOPICS_WITH_CONTENT.map(async (topic) => {
       const ms = lastCopyMs(await bus.admin.configs(topic));
       return { topic: bus.topicName(topic), gone_by: ms === null ? null : new Date(Date.now() + ms) };
     }),
   );
 }
 
+async function finish(context: Context, what: "source" | "item", source_id: number, items: number): Promise<Erasure> {
+  context.nudges.emit("changes-stored");
+  try {
+    await publishErasures(context);
+    return { source_id, items, topics: await lastCopies(context) };
+  } catch (error) {
+    if (!(error instanceof Unavailable)) throw error;
+    throw new Problem(503, `The ${what} is erased from the database. ${error.message}, so the topics follow later.`);
+  }
+}
+
 export const erasureRoutes: Routes = (app, context) => {
+  const { db } = context;
+  const shapes = { params: idParams, response: { 200: erasureShape } };
   app.post(
     "/api/v1/sources/:id/erase",
-    {
-      schema: {
-        tags: ["Sources"],
-        summary: "Delete a source and everything that came from it, for good",
-        params: idParams,
-        response: { 200: erasureShape },
-      },
-    },
-    async ({ params: { id }, caller }) => {
-      const items = found(await context.db.transaction((tx) => eraseSource(tx, caller.tenantId, id)), "source");
-      try {
-        await publishErasures(context);
-        return { source_id: id, items, topics: await lastCopies(context) };
-      } catch (error) {
-        if (!(error instanceof Unavailable)) throw error;
-        throw new Problem(503, `The source is erased from the database. ${error.message}, so the topics follow later.`);
-      }
-    },
+    { schema: { tags: ["Sources"], summary: "Delete a source and everything that came from it, for good", ...shapes } },
+    async ({ params: { id }, caller }) =>
+      finish(context, "source", id, found(await db.transaction((tx) => eraseSource(tx, caller.tenantId, id)), "source")),
+  );
+  app.post(
+    "/api/v1/items/:id/erase",
+    { schema: { tags: ["Items"], summary: "Delete an item with its revisions and alerts, for good", ...shapes } },
+    async ({ params: { id }, caller }) =>
+      finish(context, "item", found(await db.transaction((tx) => eraseItem(tx, caller.tenantId, id)), "item"), 1),
   );
 };

@@ -1,0 +1,94 @@
+// The one way in which an item leaves the database, whether it is erased, its source is, or it has expired.
+import type { Erasure } from "../../schemas/records.ts";
+import { originOfErasure } from "../../services/domain/erasure/origin.ts";
+import { bigintArray } from "../columns.ts";
+import type { Queryable } from "../database.ts";
+import { eraseItemsFromIndex } from "../search/indexing.ts";
+import { scheduleSweeps } from "./sweeps.ts";
+
+/** Deletes all that is stored of these items but their heads. */
+async function deleteBelongings(tx: Queryable, ids: number[]): Promise<void> {
+  await eraseItemsFromIndex(tx, ids);
+  await tx.query(
+    `WITH heads AS (SELECT source_id, external_id FROM item_heads WHERE id = ANY($1)),
+       alerts AS (DELETE FROM alerts WHERE item_id = ANY($1)),
+       letters AS (DELETE FROM dead_letters WHERE key IN (SELECT source_id || ':' || external_id FROM heads)),
+       results AS (DELETE FROM replay_results WHERE (source_id, external_id) IN (TABLE heads)),
+       plans AS (DELETE FROM replay_plans WHERE (source_id, external_id) IN (TABLE heads))
+     DELETE FROM revisions WHERE item_id = ANY($1)`,
+    [bigintArray(ids)],
+  );
+}
+
+/** For a rebuild, which has the marks and withdrawals from the log. */
+export async function deleteItems(tx: Queryable, ids: number[]): Promise<void> {
+  await deleteBelongings(tx, ids);
+  await tx.query("DELETE FROM item_heads WHERE id = ANY($1)", [bigintArray(ids)]);
+}
+
+/**
+ * Puts a mark in place of each head that `which` selects, and numbers a withdrawal for it. The withdrawal keeps the
+ * head's stamp, since it is no part of any poll. The transaction then holds the counter, and should commit at once.
+ */
+export async function withdrawForGood(
+  tx: Queryable,
+  which: { column: "id" | "source_id"; values: number[] },
+  reason: Erasure["reason"],
+): Promise<number> {
+  const [withdrawn] = await tx.query<{ count: number }>(
+    `WITH taken AS (DELETE FROM item_heads WHERE ${which.column} = ANY($1) RETURNING *),
+       heads AS (SELECT *, row_number() OVER (ORDER BY id) AS place FROM taken WHERE revision > 0),
+       total AS (SELECT count(*) FROM heads),
+       counter AS (
+         UPDATE change_counter SET last_seq = last_seq + count FROM total WHERE count > 0
+         RETURNING last_seq - count AS before, clock_timestamp() AS now
+       ), marks AS (
+         INSERT INTO erased_items (id, source_id, seq, fetched_at, reason, tenant_id, id_hash, external_id, barred_until)
+         SELECT id, source_id, before + place, fetched_at, $2, tenant_id, id_hash(external_id), external_id,
+                CASE WHEN $2 = 'expired' AND NOT withdrawn AND (SELECT type FROM sources WHERE id = source_id) = 'feed'
+                     THEN greatest(now, published_at) END
+         FROM heads, counter
+       ), withdrawals AS (
+         INSERT INTO revisions (seq, item_id, stamp, replay, committed_at, revision, change, origin)
+         SELECT before + place, id, stamp, replay, now, revision + 1, 'withdrawn', $3 FROM heads, counter
+       ), progress AS (
+         UPDATE source_progress p SET live_items = live_items - live, last_seq = last, last_change_at = now
+         FROM (SELECT source_id, count(*) FILTER (WHERE NOT withdrawn) AS live, max(before + place) AS last, max(now) AS now
+               FROM heads, counter GROUP BY source_id) gone
+         WHERE p.source_id = gone.source_id
+       )
+       TABLE total`,
+    [bigintArray(which.values), reason, originOfErasure(reason)],
+  );
+  return withdrawn?.count ?? 0;
+}
+
+/** Waits for every transaction that is storing items or alerts of these items' sources, and holds off the next. */
+export async function lockSourcesOf(tx: Queryable, ids: number[]): Promise<void> {
+  await tx.query(
+    "SELECT FROM sources WHERE id IN (SELECT source_id FROM item_heads WHERE id = ANY($1)) ORDER BY id FOR UPDATE",
+    [bigintArray(ids)],
+  );
+}
+
+/** The transaction must have called `lockSourcesOf`. */
+export async function removeItems(tx: Queryable, ids: number[], reason: Erasure["reason"]): Promise<number> {
+  await deleteBelongings(tx, ids);
+  return withdrawForGood(tx, { column: "id", values: ids }, reason);
+}
+
+/** Erases an item, live or withdrawn, and gives its source's id; undefined if the tenant has no such item. */
+export async function eraseItem(tx: Queryable, tenantId: string, id: number): Promise<number | undefined> {
+  const find = async () => {
+    const sql = "SELECT source_id FROM item_heads WHERE id = $2 AND tenant_id = $1 AND revision > 0";
+    return (await tx.query<{ source_id: number }>(sql, [tenantId, id]))[0]?.source_id;
+  };
+  if ((await find()) === undefined) return undefined;
+  await lockSourcesOf(tx, [id]);
+  // Another erasure may have held the lock.
+  const sourceId = await find();
+  if (sourceId === undefined) return undefined;
+  await scheduleSweeps(tx, sourceId);
+  await removeItems(tx, [id], "erased");
+  return sourceId;
+}
