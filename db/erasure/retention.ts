@@ -30,7 +30,11 @@ export async function lastItemId(db: Queryable): Promise<number> {
 
 /** The expired items among those with ids above `after`, up to and including `last`. */
 export async function findExpired(db: Queryable, days: number | null, after: number, last: number): Promise<number[]> {
-  const rows = await db.query<{ id: number }>(`${expired("h.id > $2 AND h.id <= $3")} ORDER BY h.id`, [days, after, last]);
+  const rows = await db.query<{ id: number }>(`${expired("h.id > $2 AND h.id <= $3")} ORDER BY h.id`, [
+    days,
+    after,
+    last,
+  ]);
   return rows.map(({ id }) => id);
 }
 

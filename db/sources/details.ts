@@ -21,6 +21,7 @@ export interface SourceDetails {
   last_error: string | null;
   error_count: number;
   interval_seconds: number | null;
+  retention_days: number | null;
   adapted_seconds: number | null;
   last_checked_at: Date | null;
   next_check_at: Date | null;
@@ -61,7 +62,7 @@ export const conditionOf = (state: string, health: string) =>
 /** The sources whose ids are above `after`. Each join repeats the bound, or a late page reads its table from the start. */
 const detailsAfter = (after: string) => `
   SELECT s.id, s.tenant_id, s.type, s.url, coalesce(s.title, s.feed_title) AS title, s.tags, s.kind, s.state,
-         s.mapping, s.interval_seconds, s.created_at, r.feed->>'site_url' AS site_url, r.feed->>'format' AS format,
+         s.mapping, s.interval_seconds, s.retention_days, s.created_at, r.feed->>'site_url' AS site_url, r.feed->>'format' AS format,
          ${HEALTH} AS health,
          coalesce(p.error, ${READING_ERROR}, ${READING_FLAW}) AS last_error,
          coalesce(p.failures, 0) AS error_count, p.adapted_seconds,

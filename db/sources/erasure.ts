@@ -79,9 +79,10 @@ export async function sweepErasure(tx: Queryable, forMs: number): Promise<boolea
   const { source_id: sourceId } = due;
   if (due.is_erased) await deleteContent(tx, sourceId);
   // The matcher may have been about to raise an alert when its item was erased.
-  await tx.query("DELETE FROM alerts a WHERE source_id = $1 AND EXISTS (SELECT FROM erased_items WHERE id = a.item_id)", [
-    sourceId,
-  ]);
+  await tx.query(
+    "DELETE FROM alerts a WHERE source_id = $1 AND EXISTS (SELECT FROM erased_items WHERE id = a.item_id)",
+    [sourceId],
+  );
   await tx.query("INSERT INTO source_outbox (source_id) VALUES ($1)", [sourceId]);
   // No item has an empty id, so this tombstone deletes nothing.
   await queueErasedKeys(tx, [itemKey(sourceId, "")]);

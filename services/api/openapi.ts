@@ -2,6 +2,7 @@ import swagger from "@fastify/swagger";
 import { jsonSchemaTransform, jsonSchemaTransformObject } from "fastify-type-provider-zod";
 import { VERSION } from "../../infra/runtime/package-root.ts";
 import { accessFor } from "./access.ts";
+import { operationIdOf } from "./operation-id.ts";
 import { problemSchema } from "./problem.ts";
 import type { App } from "./routes.ts";
 
@@ -22,7 +23,10 @@ export async function describeRoutes(app: App): Promise<void> {
       const access = accessFor(input.route.method, input.route.config?.access);
       const response = { default: PROBLEM_RESPONSE, ...(input.schema?.response as object | undefined) };
       const security = access === "public" ? [] : [{ apiKey: [access] }];
-      return jsonSchemaTransform({ ...input, schema: { ...input.schema, security, response } });
+      return jsonSchemaTransform({
+        ...input,
+        schema: { operationId: operationIdOf(input.route.method, input.url), ...input.schema, security, response },
+      });
     },
     transformObject: jsonSchemaTransformObject,
   });

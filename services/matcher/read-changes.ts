@@ -19,7 +19,10 @@ const opening = avsc.Type.forSchema({
 } as avsc.Schema);
 
 /** The fields before the item, if the value was written with today's schema. */
-function openingOf(value: Buffer, codec: Codec): Pick<Change, "seq" | "origin" | "item_id" | "external_id" | "revision"> | undefined {
+function openingOf(
+  value: Buffer,
+  codec: Codec,
+): Pick<Change, "seq" | "origin" | "item_id" | "external_id" | "revision"> | undefined {
   const isCurrent = value.length > BODY_START && value[0] === 0 && value.readInt32BE(1) === codec.ids.change;
   return isCurrent ? opening.decode(value, BODY_START).value : undefined;
 }
@@ -33,7 +36,8 @@ export async function readChanges(
   for (const { value, partition, offset } of records) {
     // A record without a value only tells compaction to drop its key.
     if (!value) continue;
-    const { seq, origin, item_id, external_id, revision } = openingOf(value, codec) ?? (await codec.decode("change", value));
+    const { seq, origin, item_id, external_id, revision } =
+      openingOf(value, codec) ?? (await codec.decode("change", value));
     changes.push({
       partition,
       offset,

@@ -55,6 +55,11 @@ export const coreSettings = {
     schema: wholeNumber(4),
     default: "16",
   },
+  FRESHET_ITEM_RETENTION_DAYS: {
+    doc: "Days after its last change that an item is deleted, unless its source has its own retention. 0 keeps items for ever.",
+    schema: wholeNumber(0, 36_500),
+    default: "0",
+  },
   FRESHET_NORMALIZER_THREADS: {
     doc: "Threads that parse feeds. If unset, one for every two cores, up to the number of partitions.",
     schema: wholeNumber(1, 64).optional(),

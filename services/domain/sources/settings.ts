@@ -7,6 +7,7 @@ export interface SourceSettings {
   tags: string[];
   kind: Kind | null;
   interval_seconds: number | null;
+  retention_days: number | null;
   mapping: Mapping | null;
   state: "active" | "paused";
 }
@@ -17,6 +18,7 @@ export const BLANK_SOURCE: SourceSettings = {
   tags: [],
   kind: null,
   interval_seconds: null,
+  retention_days: null,
   mapping: null,
   state: "active",
 };

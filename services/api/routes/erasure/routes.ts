@@ -57,7 +57,12 @@ export const erasureRoutes: Routes = (app, context) => {
     "/api/v1/sources/:id/erase",
     { schema: { tags: ["Sources"], summary: "Delete a source and everything that came from it, for good", ...shapes } },
     async ({ params: { id }, caller }) =>
-      finish(context, "source", id, found(await db.transaction((tx) => eraseSource(tx, caller.tenantId, id)), "source")),
+      finish(
+        context,
+        "source",
+        id,
+        found(await db.transaction((tx) => eraseSource(tx, caller.tenantId, id)), "source"),
+      ),
   );
   app.post(
     "/api/v1/items/:id/erase",

@@ -23,6 +23,13 @@ const mappingSchema = z
   .partial()
   .describe("For a snapshot feed: where in an item each field is, as a path such as content.headline.");
 
+const retentionDays = z
+  .int()
+  .min(0)
+  .max(36_500)
+  .nullable()
+  .describe("Days after its last change that an item is deleted. 0 is for ever; null follows the installation.");
+
 const OWN_HEADERS =
   /^(host|connection|keep-alive|upgrade|expect|te|trailer|transfer-encoding|content-length|accept-encoding|range|if-.*|proxy-.*)$/i;
 
@@ -50,6 +57,7 @@ export const sourceChanges = z
     title: z.string().max(MAX_TITLE_LENGTH).transform(cleanTitle).nullable().describe("Null uses the feed's own."),
     tags: z.array(z.string().max(MAX_TAG_LENGTH)).max(MAX_TAGS).transform(cleanTags),
     kind: z.enum(KINDS).nullable().describe("Overrides the kind of every item. Null takes it from the feed."),
+    retention_days: retentionDays,
     interval_seconds: z
       .int()
       .min(1)
@@ -95,6 +103,7 @@ export const sourceSchema = z
     error_count: z.int().describe("Failed polls in a row."),
     interval_seconds: z.int().nullable().describe("As configured; null if it adapts."),
     poll_interval_seconds: z.int().nullable().describe("The interval in force, before cache hints and back-off."),
+    retention_days: retentionDays,
     last_checked_at: z.date().nullable(),
     next_check_at: z.date().nullable(),
     avg_response_ms: z.int().nullable(),

@@ -1,5 +1,7 @@
 // The topics that record what the database held: sources, changes and alerts.
 import { isUniqueViolation, type Queryable } from "../../../../db/database.ts";
+import { findMarks, queueErasureRepairs, type StrayEvent } from "../../../../db/erasure/marks.ts";
+import { queueErasedKeys, scheduleSweeps } from "../../../../db/erasure/sweeps.ts";
 import { restoreAlerts } from "../../../../db/rebuild/alerts.ts";
 import {
   releaseAddresses,
@@ -9,8 +11,6 @@ import {
   storedChanges,
   storedSources,
 } from "../../../../db/rebuild/load.ts";
-import { findMarks, queueErasureRepairs, type StrayEvent } from "../../../../db/erasure/marks.ts";
-import { queueErasedKeys, scheduleSweeps } from "../../../../db/erasure/sweeps.ts";
 import { deleteContent, forgetImports } from "../../../../db/sources/erasure.ts";
 import type { Alert, Change, Source } from "../../../../schemas/records.ts";
 import { differingFields, outranks } from "../../../domain/rebuild/differences.ts";

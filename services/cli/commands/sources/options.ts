@@ -7,6 +7,7 @@ export interface SourceOptions extends CommonOptions {
   /** False where a `--no-` option clears the setting. */
   tag?: string[] | false;
   interval?: number | "auto";
+  retention?: number | "auto";
   kind?: string;
   auth?: string | false;
   header?: string[] | false;
@@ -24,11 +25,23 @@ function interval(text: string): number | "auto" {
   return Math.round(Number(count) * (SECONDS_IN[unit] ?? 1));
 }
 
+const DAYS_IN: Record<string, number> = { "": 1, d: 1, w: 7, y: 365 };
+
+function retention(text: string): number | "auto" {
+  const word = text.toLowerCase().replaceAll(" ", "");
+  if (word === "auto") return "auto";
+  if (word === "forever") return 0;
+  const [, count, unit = ""] = /^([1-9]\d*)(?:(d|w|y)(?:ays?|eeks?|ears?)?)?$/.exec(word) ?? [];
+  if (!count) throw new InvalidArgumentError("Expected an age such as 90d, 6w or 2y, or forever, or auto.");
+  return Number(count) * (DAYS_IN[unit] ?? 1);
+}
+
 export function withSourceOptions(command: Command): Command {
   return withCommonOptions(command)
     .option("--title <text>", "a title in place of the feed's own")
     .option("--tag <tag>", "a tag; may be repeated", repeated(String))
     .option("--interval <time>", "a fixed time between polls, such as 15m, or auto", interval)
+    .option("--retention <age>", "delete items this long after their last change: 90d, forever, or auto", retention)
     .addOption(new Option("--kind <kind>", "the kind of every item").choices([...KINDS, "auto"]))
     .option("--auth <user:password>", "basic authentication, stored encrypted")
     .option("--header <name: value>", "a request header, stored encrypted; may be repeated", repeated(String))
@@ -54,11 +67,12 @@ function recordOf(pairs: string[] | false | undefined, separator: string, usage:
 }
 
 /** The request body for the options that were given. */
-export function changesOf({ title, tag, interval, kind, auth, header, map, discover }: SourceOptions) {
+export function changesOf({ title, tag, interval, retention, kind, auth, header, map, discover }: SourceOptions) {
   return {
     title,
     tags: tag === false ? [] : tag,
     interval_seconds: interval === "auto" ? null : interval,
+    retention_days: retention === "auto" ? null : retention,
     kind: kind === "auto" ? null : kind,
     basic_auth: auth === false ? null : auth && basicAuthOf(auth),
     headers: recordOf(header, ":", '--header "NAME: VALUE"'),

@@ -9,7 +9,11 @@ function changesTo(source: Source, { text, exact, number }: Entries) {
   const ifEdited = (name: string, before: string | null) =>
     (text(name) ?? null) === before ? undefined : (text(name) ?? null);
   const tags = ifEdited("tags", source.tags.join(", ") || null);
-  const common = { title: ifEdited("title", source.title), tags: tags === undefined ? tags : splitList(tags ?? "") };
+  const common = {
+    title: ifEdited("title", source.title),
+    tags: tags === undefined ? tags : splitList(tags ?? ""),
+    retention_days: number("retention") ?? null,
+  };
   if (source.type === "external") return common;
   const username = text("username");
   return {
@@ -28,6 +32,16 @@ export function SourceForm({ source, onSaved }: { source: Source; onSaved(): voi
     <Form label="Save" submit={save}>
       <Input label="Title" name="title" defaultValue={source.title ?? ""} hint="Leave it blank for the feed's own." />
       <Input label="Tags" name="tags" defaultValue={source.tags.join(", ")} hint="With commas between." />
+      <Input
+        label="Days to keep items"
+        name="retention"
+        type="number"
+        min={0}
+        max={36_500}
+        defaultValue={source.retention_days ?? ""}
+        placeholder="As the installation does"
+        hint="An item is deleted for good this long after its last change. 0 keeps items for ever."
+      />
       {source.type === "feed" && (
         <>
           <Input label="Address" name="url" defaultValue={source.url ?? ""} required />

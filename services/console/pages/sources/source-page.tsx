@@ -1,4 +1,4 @@
-import { Pause, Pencil, Play, RefreshCw, Trash2 } from "lucide-react";
+import { Eraser, Pause, Pencil, Play, RefreshCw, Trash2 } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { api, byId, client, LIVE } from "../../api/client.ts";
 import type { Source } from "../../api/types.ts";
@@ -60,6 +60,14 @@ function Actions({ source }: { source: Source }) {
         confirm="It is no longer polled. Its items are kept."
         run={() => client.DELETE("/api/v1/sources/{id}", it).then(() => navigate("/sources"))}
         done="The source is removed."
+      />
+      <Action
+        label="Erase"
+        icon={Eraser}
+        look="danger"
+        confirm="The source is deleted with all of its items and alerts. This cannot be undone."
+        run={() => client.POST("/api/v1/sources/{id}/erase", it).then(() => navigate("/sources"))}
+        done="The source is erased."
       />
     </>
   );
