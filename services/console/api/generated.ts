@@ -76,6 +76,7 @@ export interface Paths {
             title?: string | null;
             tags?: string[];
             kind?: ("video" | "article" | "post" | "stream") | null;
+            retention_days?: number | null;
             interval_seconds?: number | null;
             mapping?: {
               title?: string;
@@ -179,6 +180,7 @@ export interface Paths {
             title?: string | null;
             tags?: string[];
             kind?: ("video" | "article" | "post" | "stream") | null;
+            retention_days?: number | null;
             interval_seconds?: number | null;
             mapping?: {
               title?: string;
@@ -499,6 +501,27 @@ export interface Paths {
     };
   };
   "/api/v1/sources/{id}/erase": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Erasure;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/items/{id}/erase": {
     post: {
       parameters: {
         path: {
@@ -1836,6 +1859,7 @@ export interface Source {
   error_count: number;
   interval_seconds: number | null;
   poll_interval_seconds: number | null;
+  retention_days: number | null;
   last_checked_at: string | null;
   next_check_at: string | null;
   avg_response_ms: number | null;
@@ -2154,7 +2178,7 @@ export interface DeadLetter {
   source_id: number | null;
   channel_id: number | null;
   delivery_id: number | null;
-  topic: ("snapshots" | "items" | "changes" | "sources" | "alerts") | null;
+  topic: ("snapshots" | "items" | "changes" | "sources" | "alerts" | "erasures") | null;
   partition: number | null;
   offset: number | null;
   key: string | null;
@@ -2170,7 +2194,7 @@ export interface DeadLetterWithPayload {
   source_id: number | null;
   channel_id: number | null;
   delivery_id: number | null;
-  topic: ("snapshots" | "items" | "changes" | "sources" | "alerts") | null;
+  topic: ("snapshots" | "items" | "changes" | "sources" | "alerts" | "erasures") | null;
   partition: number | null;
   offset: number | null;
   key: string | null;
