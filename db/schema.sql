@@ -88,6 +88,9 @@ CREATE TABLE channels (
   failing_since timestamp(3) with time zone,
   last_error text,
   last_sent_at timestamp(3) with time zone,
+  template text,
+  schedule jsonb,
+  quiet jsonb,
   CHECK (digest_minutes > 0),
   CHECK (max_per_minute > 0),
   PRIMARY KEY (id),
@@ -140,6 +143,9 @@ CREATE TABLE deliveries (
   tenant_id text NOT NULL,
   status text NOT NULL DEFAULT 'pending'::text,
   last_error text,
+  rule_ids bigint[] NOT NULL DEFAULT '{}'::bigint[],
+  is_gathered boolean NOT NULL DEFAULT false,
+  reached text[] NOT NULL DEFAULT '{}'::text[],
   UNIQUE (alert_id, channel_id),
   FOREIGN KEY (alert_id) REFERENCES alerts(id) ON DELETE CASCADE,
   FOREIGN KEY (channel_id) REFERENCES channels(id) ON DELETE CASCADE,
@@ -147,7 +153,7 @@ CREATE TABLE deliveries (
   CHECK ((due_at IS NOT NULL) = (status = ANY (ARRAY['pending'::text, 'retrying'::text]))),
   FOREIGN KEY (notice_id) REFERENCES notices(id) ON DELETE CASCADE,
   PRIMARY KEY (id),
-  CHECK (status = ANY (ARRAY['pending'::text, 'retrying'::text, 'sent'::text, 'failed'::text, 'disabled'::text, 'skipped'::text]))
+  CHECK (status = ANY (ARRAY['pending'::text, 'retrying'::text, 'sent'::text, 'failed'::text, 'disabled'::text, 'skipped'::text, 'collapsed'::text]))
 );
 CREATE INDEX deliveries_by_channel ON deliveries USING btree (channel_id, id);
 CREATE INDEX deliveries_by_notice ON deliveries USING btree (notice_id) WHERE notice_id IS NOT NULL;

@@ -1,17 +1,18 @@
 import type { ChannelType } from "../../services/domain/channels/channel.ts";
+import type { Presentation } from "../../services/domain/deliveries/envelopes.ts";
 import type { Queryable } from "../database.ts";
 import { onlyRow } from "../database.ts";
+import { IS_BEHIND } from "../deliveries/backlog.ts";
 
-export interface Channel {
+export interface Channel extends Presentation {
   id: number;
   name: string;
-  type: ChannelType;
   destination: string;
-  digest_minutes: number | null;
   max_per_minute: number | null;
   notices: boolean;
   status: "active" | "paused" | "disabled";
   queued: number;
+  is_behind: boolean;
   last_error: string | null;
   failing_since: Date | null;
   last_sent_at: Date | null;
@@ -25,10 +26,12 @@ export interface SealedConfig {
 }
 
 export type StoredChannel = Channel & { tenant_id: string; version: number; config_sealed: Buffer };
-export type ChannelOptions = Pick<Channel, "name" | "digest_minutes" | "max_per_minute" | "notices">;
+export type ChannelOptions = Pick<Channel, "name" | "max_per_minute" | "notices"> & Omit<Presentation, "type">;
 
-const COLUMNS = `id, name, type, destination, digest_minutes, max_per_minute, notices, status, last_error, failing_since,
-  last_sent_at, created_at, (SELECT count(*) FROM deliveries WHERE channel_id = c.id AND due_at IS NOT NULL) AS queued`;
+const OPTIONS = "name, digest_minutes, max_per_minute, notices, template, schedule, quiet";
+const COLUMNS = `id, type, destination, ${OPTIONS}, status, last_error, failing_since, last_sent_at, created_at,
+  (SELECT count(*) FROM deliveries WHERE channel_id = c.id AND due_at IS NOT NULL) AS queued, ${IS_BEHIND} AS is_behind`;
+const GIVEN = `SELECT ${OPTIONS} FROM json_populate_record(NULL::channels, $1)`;
 
 export function listChannels(db: Queryable, tenantId: string, afterId: number, limit: number): Promise<Channel[]> {
   return db.query(`SELECT ${COLUMNS} FROM channels c WHERE tenant_id = $1 AND id > $2::bigint ORDER BY id LIMIT $3`, [
@@ -80,21 +83,13 @@ export async function freeName(tx: Queryable, tenantId: string, type: ChannelTyp
 export async function insertChannel(
   tx: Queryable,
   tenantId: string,
-  {
-    type,
-    sealed,
-    destination,
-    name,
-    digest_minutes,
-    max_per_minute,
-    notices,
-  }: ChannelOptions & SealedConfig & { type: ChannelType },
+  { type, sealed, destination, ...options }: ChannelOptions & SealedConfig & { type: ChannelType },
 ): Promise<Channel> {
   return onlyRow(
     await tx.query<Channel>(
-      `INSERT INTO channels AS c (tenant_id, type, config_sealed, destination, name, digest_minutes, max_per_minute, notices)
-       VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING ${COLUMNS}`,
-      [tenantId, type, sealed, destination, name, digest_minutes, max_per_minute, notices],
+      `INSERT INTO channels AS c (tenant_id, type, config_sealed, destination, ${OPTIONS})
+       SELECT $2, $3, $4, $5, * FROM (${GIVEN}) given RETURNING ${COLUMNS}`,
+      [JSON.stringify(options), tenantId, type, sealed, destination],
     ),
   );
 }
@@ -103,25 +98,13 @@ export async function insertChannel(
 export async function updateChannel(
   tx: Queryable,
   before: StoredChannel,
-  after: ChannelOptions & Partial<SealedConfig> & Pick<Channel, "status">,
+  { status, sealed, destination, ...options }: ChannelOptions & Partial<SealedConfig> & Pick<Channel, "status">,
 ): Promise<boolean> {
-  const { name, digest_minutes, max_per_minute, notices, status, sealed, destination } = after;
   const updated = await tx.query(
-    `UPDATE channels SET version = version + 1, name = $4, digest_minutes = $5, max_per_minute = $6, notices = $7,
-       status = $8, config_sealed = coalesce($9, config_sealed), destination = coalesce($10, destination)
-     WHERE id = $1 AND version = $2 AND status = $3 RETURNING id`,
-    [
-      before.id,
-      before.version,
-      before.status,
-      name,
-      digest_minutes,
-      max_per_minute,
-      notices,
-      status,
-      sealed,
-      destination,
-    ],
+    `UPDATE channels SET version = version + 1, (${OPTIONS}) = (${GIVEN}), status = $5,
+       config_sealed = coalesce($6, config_sealed), destination = coalesce($7, destination)
+     WHERE id = $2 AND version = $3 AND status = $4 RETURNING id`,
+    [JSON.stringify(options), before.id, before.version, before.status, status, sealed, destination],
   );
   return updated.length > 0;
 }
@@ -133,14 +116,6 @@ export async function giveFreshStart(tx: Queryable, id: number): Promise<void> {
        UPDATE channels SET resume_at = now(), failures = 0, failing_since = NULL, last_error = NULL WHERE id = $1
      )
      UPDATE deliveries SET due_at = now() WHERE channel_id = $1 AND due_at > now() AND status = 'retrying'`,
-    [id],
-  );
-}
-
-/** Sends now what was waiting for the end of a digest's period. */
-export async function flushDigest(tx: Queryable, id: number): Promise<void> {
-  await tx.query(
-    "UPDATE deliveries SET due_at = now() WHERE channel_id = $1 AND due_at > now() AND status = 'pending'",
     [id],
   );
 }

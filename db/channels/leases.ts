@@ -1,17 +1,17 @@
-import type { ChannelType } from "../../services/domain/channels/channel.ts";
+import type { Presentation } from "../../services/domain/deliveries/envelopes.ts";
 import type { ChannelState, ChannelVerdict } from "../../services/domain/deliveries/verdicts.ts";
 import type { Queryable } from "../database.ts";
 
-export interface LeasedChannel extends ChannelState {
+export interface LeasedChannel extends ChannelState, Presentation {
   id: number;
   lease: string;
   version: number;
   tenant_id: string;
   name: string;
-  type: ChannelType;
   status: "active" | "disabled";
   config_sealed: Buffer;
-  digest_minutes: number | null;
+  /** By the database's clock, which decides what is due. */
+  leased_at: Date;
   max_per_minute: number | null;
 }
 
@@ -40,7 +40,7 @@ export function leaseChannels(
        failing_since = CASE WHEN c.resume_at > now() - interval '1 day' THEN failing_since END
      FROM due WHERE c.id = due.id
      RETURNING c.id, lease, version, tenant_id, name, type, status, config_sealed, digest_minutes, max_per_minute,
-       failures, last_error,
+       template, schedule, quiet, failures, last_error, now() AS leased_at,
        coalesce(1000 * extract(epoch FROM now() - failing_since), 0)::float8 AS failing_ms,
        greatest(1000 * extract(epoch FROM rested_at - now()), 0)::float8 AS spent_ms`,
     [room, leaseMs, except],

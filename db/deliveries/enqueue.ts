@@ -7,24 +7,30 @@ export interface AlertToDeliver {
   channelIds: number[] | null;
 }
 
-/** Queues each alert once for each of its channels. On a digest channel it falls due when the current period ends. */
+/**
+ * Queues each alert, which must be stored, once for each of its channels, with the rules that send it there. A delivery
+ * that is still waiting takes on rules that the alert has gained, and falls due again in case one breaks quiet hours.
+ */
 export async function queueAlertDeliveries(tx: Queryable, alerts: AlertToDeliver[]): Promise<void> {
   if (alerts.length === 0) return;
   await tx.query(
     `WITH c AS (
-       SELECT id, tenant_id,
-              coalesce(date_bin(period, now(), '2000-01-01T00:00Z') + period, now()) AS due_at
-       FROM channels, make_interval(mins => digest_minutes) AS period
-       WHERE tenant_id = ANY($2)
+       SELECT id, tenant_id FROM channels WHERE tenant_id = ANY($2)
        -- The lock keeps a channel from being removed between this read and the foreign key's check.
-       FOR KEY SHARE OF channels
+       FOR KEY SHARE
      )
-     INSERT INTO deliveries (alert_id, tenant_id, channel_id, due_at)
-     SELECT a."alertId", c.tenant_id, c.id, c.due_at
+     INSERT INTO deliveries AS d (alert_id, tenant_id, channel_id, due_at, rule_ids)
+     SELECT DISTINCT ON (a."alertId", c.id) a."alertId", c.tenant_id, c.id, now(), ARRAY(
+       SELECT rule.id
+       FROM jsonb_to_recordset((SELECT matches FROM alerts WHERE id = a."alertId")) AS match (rule_id bigint),
+         LATERAL (SELECT id, channel_ids FROM rules WHERE id = match.rule_id OFFSET 0) rule
+       WHERE rule.channel_ids = '{}' OR c.id = ANY(rule.channel_ids))
      FROM json_to_recordset($1) AS a ("alertId" bigint, "tenantId" text, "channelIds" integer[])
      JOIN c ON c.tenant_id = a."tenantId" AND (a."channelIds" IS NULL OR c.id = ANY(a."channelIds"))
      ORDER BY a."alertId", c.id
-     ON CONFLICT (alert_id, channel_id) DO NOTHING`,
+     ON CONFLICT (alert_id, channel_id) DO UPDATE
+       SET rule_ids = d.rule_ids || excluded.rule_ids, due_at = least(d.due_at, now()), is_gathered = false
+       WHERE d.status = 'pending' AND d.digest_id IS NULL AND NOT d.rule_ids @> excluded.rule_ids`,
     [JSON.stringify(alerts), [...new Set(alerts.map((alert) => alert.tenantId))]],
   );
 }
@@ -47,6 +53,7 @@ export async function sendAgain(db: Queryable, deliveryIds: number[]): Promise<n
   const rows = await db.query<{ id: number }>(
     `WITH queued AS (
        UPDATE deliveries SET status = 'pending', due_at = now(), failures = 0, digest_id = NULL, sent_at = NULL,
+         reached = CASE WHEN status = 'sent' THEN '{}' ELSE reached END,
          message_id = CASE WHEN status = 'sent' OR digest_id IS NOT NULL THEN gen_random_uuid() ELSE message_id END
        WHERE id = ANY($1) AND due_at IS NULL
        RETURNING id

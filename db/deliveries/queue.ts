@@ -9,6 +9,7 @@ interface DeliveryRow extends EntryRow, Omit<Delivery, "content"> {
   item_id: number | null;
   revision: number;
   matches: Match[];
+  rule_ids: number[];
   is_edit: boolean;
   source_title: string | null;
   notice: { id: number; kind: string; message: string; source_id: number | null } | null;
@@ -22,9 +23,10 @@ function contentOf(row: DeliveryRow): Delivery["content"] {
   }
   if (row.item_id === null) return null;
   const item = { id: row.item_id, revision: row.revision, ...entryOf(row).item };
+  const matches = row.matches.filter(({ rule_id }) => row.rule_ids.includes(rule_id));
   return {
     type: "alert",
-    alert: { id: row.alert_id, item, source: { id: row.source_id, title }, matches: row.matches, is_edit: row.is_edit },
+    alert: { id: row.alert_id, item, source: { id: row.source_id, title }, matches, is_edit: row.is_edit },
   };
 }
 
@@ -43,36 +45,50 @@ const REVISION_TO_SEND = `CASE WHEN h.revision > a.revision AND h.id = a.item_id
     WHERE later.item_id = a.item_id AND later.revision > a.revision OFFSET 0)
   THEN a.revision ELSE h.revision END`;
 
-/** The head of a channel's queue. */
+/** The head of a channel's queue, or its end. An alert names only the rules that sent it to this channel. */
 export async function readQueue(
   db: Queryable,
   channelId: number,
-  { limit, dueOnly }: { limit: number; dueOnly: boolean },
+  { limit, dueOnly, newest = false }: { limit: number; dueOnly: boolean; newest?: boolean },
 ): Promise<Delivery[]> {
+  const order = newest ? "d.id DESC" : "d.due_at, d.id";
   const rows = await db.query<DeliveryRow>(
     `SELECT d.id, d.message_id AS "messageId", d.digest_id AS "digestId", d.created_at AS "createdAt", d.attempts,
+       d.status = 'retrying' AS "isRetry", d.is_gathered AS "isGathered", d.reached, to_json(d.rule_ids) AS rule_ids,
+       coalesce(asked.breaks_quiet, false) AS "breaksQuiet", coalesce(asked.mentions, '{}') AS mentions,
        d.failures, d.alert_id, h.id AS item_id, a.matches, a.is_edit, r.revision, h.source_id, h.external_id, r.title, r.url, r.author,
        r.summary, r.thumbnail_url, r.published_at, r.kind, coalesce(s.title, s.feed_title) AS source_title,
        to_json(n) AS notice
-     FROM (SELECT * FROM deliveries WHERE channel_id = $1 AND due_at <= CASE WHEN $3 THEN now() ELSE 'infinity' END
-           ORDER BY due_at, id LIMIT $2) d
+     FROM (SELECT * FROM deliveries d WHERE channel_id = $1 AND due_at <= CASE WHEN $3 THEN now() ELSE 'infinity' END
+           ORDER BY ${order} LIMIT $2) d
      -- OFFSET 0 keeps each of these a look-up by key while a fast-growing table's statistics are stale.
      LEFT JOIN LATERAL (SELECT * FROM alerts WHERE id = d.alert_id OFFSET 0) a ON true
      LEFT JOIN LATERAL (SELECT id, kind, message, source_id FROM notices WHERE id = d.notice_id OFFSET 0) n ON true
      LEFT JOIN LATERAL (${LIVE_ITEM}) h ON true
      LEFT JOIN LATERAL (SELECT * FROM revisions WHERE item_id = h.id AND revision = ${REVISION_TO_SEND} OFFSET 0) r ON true
      LEFT JOIN LATERAL (SELECT * FROM sources WHERE id = coalesce(h.source_id, n.source_id) OFFSET 0) s ON true
-     ORDER BY d.due_at, d.id`,
+     LEFT JOIN LATERAL (
+       SELECT bool_or(breaks_quiet) AS breaks_quiet, array_agg(mention) FILTER (WHERE mention IS NOT NULL) AS mentions
+       FROM unnest(d.rule_ids) rule_id, LATERAL (SELECT * FROM rules WHERE id = rule_id OFFSET 0) rule
+       LEFT JOIN unnest(rule.mentions) mention ON true) asked ON true
+     ORDER BY ${order}`,
     [channelId, limit, dueOnly],
   );
   return rows.map((row) => {
     const { id, messageId, digestId, createdAt, attempts, failures } = row;
-    return { id, messageId, digestId, createdAt, attempts, failures, content: contentOf(row) };
+    const { isRetry, isGathered, breaksQuiet, mentions, reached } = row;
+    const handling = { isRetry, isGathered, breaksQuiet, mentions, reached };
+    return { id, messageId, digestId, createdAt, attempts, failures, ...handling, content: contentOf(row) };
   });
 }
 
-export async function pinDigest(db: Queryable, digestId: string, members: Delivery[]): Promise<void> {
-  await db.query("UPDATE deliveries SET digest_id = $1 WHERE id = ANY($2)", [digestId, members.map(({ id }) => id)]);
+/** Those that were in the digest and no longer fit leave it, or they would be sent under an id that has been used. */
+export async function pinDigest(db: Queryable, digestId: string, members: Delivery[], read: Delivery[]): Promise<void> {
+  const former = read.filter((delivery) => delivery.digestId === digestId);
+  await db.query(
+    "UPDATE deliveries SET digest_id = CASE WHEN id = ANY($2) THEN $1::uuid END WHERE id = ANY($2::bigint[] || $3::bigint[])",
+    [digestId, members.map(({ id }) => id), former.map(({ id }) => id)],
+  );
 }
 
 /**
@@ -91,15 +107,17 @@ export async function saveSettlements(tx: Queryable, settlements: Settlement[]):
     duration_ms: attempt?.durationMs,
     result: attempt?.outcome.result,
     status_code: attempt?.outcome.status,
+    reached: attempt?.outcome.reached,
   }));
   const saved = await tx.query<{ id: number }>(
     `WITH saved AS (
        UPDATE deliveries d SET status = s.status, failures = s.failures, last_error = s.error,
+         reached = coalesce(s.reached, d.reached),
          attempts = d.attempts + (s.result IS NOT NULL)::integer,
          sent_at = CASE WHEN s.status = 'sent' THEN now() END,
          due_at = CASE WHEN s.status = 'retrying' THEN coalesce(now() + s.retry_ms * interval '1 ms', d.due_at) END
        FROM json_to_recordset($1) AS s (id bigint, attempts integer, status text, failures integer, retry_ms float8,
-         error text, started_at timestamptz, duration_ms integer, result text, status_code integer)
+         error text, started_at timestamptz, duration_ms integer, result text, status_code integer, reached text[])
        WHERE d.id = ANY($2) AND d.id = s.id AND d.status IN ('pending', 'retrying')
          AND (d.attempts = s.attempts OR s.status = 'sent')
        RETURNING d.id, d.attempts, s.started_at, s.duration_ms, s.result, s.status_code, s.error

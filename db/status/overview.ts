@@ -34,7 +34,7 @@ export function describeSources(db: Queryable, ids: number[]): Promise<Example[]
 export function channelsInTrouble(db: Queryable, tenantId: string) {
   return db.query<Example & { disabled: boolean }>(
     `SELECT id, name, last_error AS detail, status = 'disabled' AS disabled FROM channels
-     WHERE tenant_id = $1 AND (status = 'disabled' OR status = 'active' AND failures > 0) ORDER BY id`,
+     WHERE tenant_id = $1 AND (status = 'disabled' OR status = 'active' AND last_error IS NOT NULL) ORDER BY id`,
     [tenantId],
   );
 }

@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { connect, isIP, type Socket } from "node:net";
+import { hostname } from "node:os";
 import { unescape as decodePercents } from "node:querystring";
+import { domainToASCII } from "node:url";
 import nodemailer, { type SendMailOptions } from "nodemailer";
 import { explainFailure } from "../http/http-error.ts";
 import { bareHost } from "../http/transport.ts";
@@ -32,16 +34,33 @@ export interface SmtpOptions {
   timeoutMs: number;
 }
 
-async function converse(socket: Socket, server: ReturnType<typeof parseServer>, mail: SendMailOptions): Promise<void> {
-  await once(socket, "connect");
-  const servername = isIP(server.host) ? undefined : server.host;
-  await nodemailer
-    .createTransport({ ...server, servername, connection: socket })
-    .sendMail({ ...mail, headers: { "Auto-Submitted": "auto-generated" } });
+/** `recipients` get it, whoever `to` names. */
+export type OutgoingMail = SendMailOptions & { from: string; recipients: string[] };
+
+/** On a host with no dotted name nodemailer would greet as [127.0.0.1], which Google's relay turns away. */
+export function greetingName(host: string, sender: string): string | undefined {
+  const names = [host, sender.slice(sender.lastIndexOf("@") + 1)].map(domainToASCII);
+  return names.find((name) => name.includes(".") && !isIP(name) && !/\.(local|localdomain)$/.test(name));
 }
 
-/** Sends one mail on a connection of its own. Rejects with nodemailer's error, or with one for the connection. */
-export async function sendMail(address: string, mail: SendMailOptions, options: SmtpOptions): Promise<void> {
+async function converse(socket: Socket, server: ReturnType<typeof parseServer>, { recipients, ...mail }: OutgoingMail) {
+  await once(socket, "connect");
+  const servername = isIP(server.host) ? undefined : server.host;
+  const { rejectedErrors = [] } = await nodemailer
+    .createTransport({ ...server, servername, name: greetingName(hostname(), mail.from), connection: socket })
+    .sendMail({
+      ...mail,
+      envelope: { from: mail.from, to: recipients },
+      headers: { "Auto-Submitted": "auto-generated" },
+    });
+  return { refused: rejectedErrors };
+}
+
+/**
+ * Sends one mail on a connection of its own, and gives an error for each recipient who was refused. If all were, it
+ * rejects with nodemailer's error, or with one for the connection.
+ */
+export async function sendMail(address: string, mail: OutgoingMail, options: SmtpOptions) {
   const server = parseServer(address);
   const deadline = performance.now() + options.timeoutMs;
   // The socket is opened here, so that the address that was checked is the one dialled and one deadline covers all.
@@ -53,7 +72,7 @@ export async function sendMail(address: string, mail: SendMailOptions, options: 
     timer = setTimeout(late, deadline - performance.now());
   });
   try {
-    await Promise.race([broken, converse(socket, server, mail)]);
+    return await Promise.race([broken, converse(socket, server, mail)]);
   } finally {
     clearTimeout(timer);
     socket.destroy();

@@ -9,6 +9,7 @@ import {
 import type { Database, Queryable } from "../../db/database.ts";
 import { type NewDeadLetter, recordDeadLetters } from "../../db/dead-letters/record.ts";
 import { saveSettlements } from "../../db/deliveries/queue.ts";
+import { gatherQueue } from "../../db/deliveries/waits.ts";
 import { raiseNotices } from "../../db/notices/notices.ts";
 import type { ChannelVerdict, Settlement } from "../domain/deliveries/verdicts.ts";
 
@@ -17,6 +18,8 @@ export interface Turn {
   verdict: ChannelVerdict;
   /** The channel's new address, if the destination gave one. */
   move?: SealedConfig;
+  /** What is waiting is to go as a digest. */
+  gathers?: boolean;
 }
 
 export const isDeadLetter = ({ status }: Settlement) => status === "failed" || status === "disabled";
@@ -44,7 +47,11 @@ function disabledNotice({ id, version, tenant_id, name }: LeasedChannel, error: 
   };
 }
 
-async function saveTurn(db: Queryable, channel: LeasedChannel, { settlements, verdict, move }: Turn): Promise<void> {
+async function saveTurn(
+  db: Queryable,
+  channel: LeasedChannel,
+  { settlements, verdict, move, gathers }: Turn,
+): Promise<void> {
   // The lease ends only after the results are in, or the next turn would send the same messages.
   const saved = await saveSettlements(db, settlements);
   const isCurrent = await saveChannelVerdict(db, channel, verdict);
@@ -54,6 +61,7 @@ async function saveTurn(db: Queryable, channel: LeasedChannel, { settlements, ve
     db,
     dead.map((settlement) => deadLetterOf(channel, settlement)),
   );
+  if (isCurrent && gathers) await gatherQueue(db, channel.id);
   if (isCurrent && move) await moveChannel(db, channel.id, move.sealed, move.destination);
   if (isCurrent && verdict.disable) await raiseNotices(db, [disabledNotice(channel, verdict.error)]);
 }

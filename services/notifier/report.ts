@@ -19,10 +19,10 @@ export function createReporter({ metrics, log }: Context) {
     registers,
   });
 
-  return ({ id, type, digest_minutes, last_error }: LeasedChannel, { settlements, verdict }: Turn): void => {
+  return ({ id, type, last_error }: LeasedChannel, { settlements, verdict }: Turn): void => {
     for (const { attempt, delivery, status } of settlements) {
       if (attempt) attempts.inc({ type, result: attempt.outcome.result });
-      if (attempt && status === "sent" && !digest_minutes) {
+      if (attempt && status === "sent" && !delivery.isGathered) {
         delay.observe((attempt.startedAt.getTime() + attempt.durationMs - delivery.createdAt.getTime()) / 1000);
       }
     }

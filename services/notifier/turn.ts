@@ -1,32 +1,25 @@
 import type { LeasedChannel } from "../../db/channels/leases.ts";
 import type { Queryable } from "../../db/database.ts";
 import { pinDigest, readQueue } from "../../db/deliveries/queue.ts";
-import { pause } from "../../infra/runtime/patience.ts";
+import { postpone } from "../../db/deliveries/waits.ts";
 import { type SecretBox, SecretError } from "../../infra/runtime/secrets.ts";
-import { type ChannelConfig, driverFor, send } from "../domain/channels/channel.ts";
-import type { Outbound, Pace } from "../domain/channels/driver.ts";
+import { type ChannelConfig, driverFor } from "../domain/channels/channel.ts";
+import type { Pace } from "../domain/channels/driver.ts";
+import { isPeriodic } from "../domain/channels/timing.ts";
 import type { Delivery } from "../domain/deliveries/delivery.ts";
-import { digestEnvelopes, type Envelope, singleEnvelopes } from "../domain/deliveries/envelopes.ts";
-import { type Attempt, endsTurn, judgeChannel, settleAttempt, settleUntried } from "../domain/deliveries/verdicts.ts";
+import { DIGEST_ENTRIES, fillEnvelopes, joinsDigest, takesDigests } from "../domain/deliveries/envelopes.ts";
+import { type Attempt, judgeChannel, settleAttempt, settleUntried } from "../domain/deliveries/verdicts.ts";
+import { triage } from "../domain/deliveries/waits.ts";
 import { openConfig, sealConfig } from "../runtime/channels/outbound.ts";
 import type { Turn } from "./record-turn.ts";
-import type { SharedPace } from "./shared-pace.ts";
+import { type SendingTools, sendAll, type TurnWindow } from "./send-all.ts";
 
-export interface TurnTools {
+export interface TurnTools extends SendingTools {
   db: Queryable;
   secrets: SecretBox;
-  outbound: Outbound;
-  sharedPace: SharedPace;
   retrySeconds: readonly number[];
 }
 
-/** No message is started after `closesAt`, on the `performance.now()` clock, so that each ends within the lease. */
-export interface TurnWindow {
-  closesAt: number;
-  stopping: AbortSignal;
-}
-
-/** Enough to fill any digest. */
 const READ_AT_ONCE = 128;
 const UNREADABLE_PAUSE_MS = 30_000;
 
@@ -41,39 +34,21 @@ function messagesPerTurn(channel: LeasedChannel, pace: Pace | undefined): number
   return pace || channel.failures > 0 || concurrency === 1 ? 1 : 8 * concurrency;
 }
 
-async function fillEnvelopes(db: Queryable, channel: LeasedChannel, limit: number) {
-  const room = channel.digest_minutes ? driverFor(channel.type).digestRoom : undefined;
-  const queue = await readQueue(db, channel.id, { limit: room ? READ_AT_ONCE : limit, dueOnly: true });
-  const envelopes = room ? digestEnvelopes(queue, room) : singleEnvelopes(queue);
-  const [first] = envelopes;
-  if (first?.message.type === "digest") await pinDigest(db, first.message.id, first.deliveries);
-  return { envelopes, withdrawn: queue.filter((delivery) => delivery.content === null) };
+async function readDue(db: Queryable, channel: LeasedChannel, limit: number) {
+  const read = async (limit: number) =>
+    triage(await readQueue(db, channel.id, { limit, dueOnly: true }), channel, channel.leased_at.getTime());
+  const head = await read(limit);
+  const isPlain = head.postponed.length === 0 && !(head.ready.some(joinsDigest) && takesDigests(channel));
+  return isPlain ? head : read(DIGEST_ENTRIES);
 }
 
-async function sendAll(tools: TurnTools, config: ChannelConfig, envelopes: Envelope[], window: TurnWindow) {
-  const driver = driverFor(config.type);
-  const shared = driver.sharedPace?.(config);
-  const attempts: Attempt[] = [];
-  const waiting = envelopes.values();
-  let ended = false;
-
-  async function sendInTurn(): Promise<void> {
-    for (const envelope of waiting) {
-      if (shared) {
-        const slot = tools.sharedPace(shared, performance.now(), window.closesAt) ?? window.closesAt + 1;
-        await pause(slot - performance.now(), window.stopping);
-      }
-      const start = performance.now();
-      if (ended || window.stopping.aborted || start > window.closesAt) return;
-      const startedAt = new Date();
-      const outcome = await send(config, envelope.message, tools.outbound, startedAt);
-      attempts.push({ envelope, outcome, startedAt, durationMs: Math.round(performance.now() - start) });
-      ended ||= endsTurn(outcome);
-    }
-  }
-
-  await Promise.all(Array.from({ length: Math.min(driver.concurrency, envelopes.length) }, sendInTurn));
-  return attempts;
+async function prepareEnvelopes(db: Queryable, channel: LeasedChannel, limit: number) {
+  const { ready, postponed, withdrawn } = await readDue(db, channel, limit);
+  await postpone(db, channel, postponed);
+  const envelopes = fillEnvelopes(ready, channel, limit);
+  const [first] = envelopes;
+  if (first?.message.type === "digest") await pinDigest(db, first.message.id, first.deliveries, ready);
+  return { envelopes, withdrawn };
 }
 
 function moveOf(secrets: SecretBox, channel: LeasedChannel, config: ChannelConfig, attempts: Attempt[]): Turn["move"] {
@@ -112,14 +87,16 @@ export async function takeTurn(tools: TurnTools, channel: LeasedChannel, window:
     throw error;
   }
   const pace = paceOf(channel, config);
-  const { envelopes, withdrawn } = await fillEnvelopes(tools.db, channel, messagesPerTurn(channel, pace));
-  const attempts = await sendAll(tools, config, envelopes, window);
+  const { envelopes, withdrawn } = await prepareEnvelopes(tools.db, channel, messagesPerTurn(channel, pace));
+  const { attempts, waitMs } = await sendAll(tools, channel, config, envelopes, window);
+  const verdict = judgeChannel(channel, attempts, pace);
   return {
     settlements: [
       ...withdrawn.map(skip),
       ...attempts.flatMap((attempt) => settleAttempt(attempt, tools.retrySeconds, Math.random())),
     ],
-    verdict: judgeChannel(channel, attempts, pace),
+    verdict: { ...verdict, pauseMs: Math.max(verdict.pauseMs, waitMs) },
+    gathers: !isPeriodic(channel) && attempts.some(({ outcome }) => outcome.isRationed),
     move: moveOf(tools.secrets, channel, config, attempts),
   };
 }

@@ -7,6 +7,17 @@ export type NewChannelInput =
       secret?: string;
       name?: string;
       digest_minutes?: number | null;
+      schedule?: {
+        at: string | string[];
+        days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+        time_zone?: string;
+      } | null;
+      quiet?: {
+        from: string;
+        until: string;
+        time_zone?: string;
+      } | null;
+      template?: string | null;
       max_per_minute?: number | null;
       notices?: boolean;
       test?: boolean;
@@ -18,6 +29,17 @@ export type NewChannelInput =
       thread_id?: number;
       name?: string;
       digest_minutes?: number | null;
+      schedule?: {
+        at: string | string[];
+        days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+        time_zone?: string;
+      } | null;
+      quiet?: {
+        from: string;
+        until: string;
+        time_zone?: string;
+      } | null;
+      template?: string | null;
       max_per_minute?: number | null;
       notices?: boolean;
       test?: boolean;
@@ -29,6 +51,17 @@ export type NewChannelInput =
       from?: string;
       name?: string;
       digest_minutes?: number | null;
+      schedule?: {
+        at: string | string[];
+        days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+        time_zone?: string;
+      } | null;
+      quiet?: {
+        from: string;
+        until: string;
+        time_zone?: string;
+      } | null;
+      template?: string | null;
       max_per_minute?: number | null;
       notices?: boolean;
       test?: boolean;
@@ -38,6 +71,17 @@ export type NewChannelInput =
       url: string;
       name?: string;
       digest_minutes?: number | null;
+      schedule?: {
+        at: string | string[];
+        days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+        time_zone?: string;
+      } | null;
+      quiet?: {
+        from: string;
+        until: string;
+        time_zone?: string;
+      } | null;
+      template?: string | null;
       max_per_minute?: number | null;
       notices?: boolean;
       test?: boolean;
@@ -47,6 +91,17 @@ export type NewChannelInput =
       url: string;
       name?: string;
       digest_minutes?: number | null;
+      schedule?: {
+        at: string | string[];
+        days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+        time_zone?: string;
+      } | null;
+      quiet?: {
+        from: string;
+        until: string;
+        time_zone?: string;
+      } | null;
+      template?: string | null;
       max_per_minute?: number | null;
       notices?: boolean;
       test?: boolean;
@@ -59,6 +114,17 @@ export type NewChannelInput =
       priority?: number;
       name?: string;
       digest_minutes?: number | null;
+      schedule?: {
+        at: string | string[];
+        days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+        time_zone?: string;
+      } | null;
+      quiet?: {
+        from: string;
+        until: string;
+        time_zone?: string;
+      } | null;
+      template?: string | null;
       max_per_minute?: number | null;
       notices?: boolean;
       test?: boolean;
@@ -1207,6 +1273,54 @@ export interface Paths {
       };
     };
   };
+  "/api/v1/channels/preview": {
+    post: {
+      parameters: {};
+      requestBody: {
+        content: {
+          "application/json": {
+            channel_id?: number;
+            type?: "webhook" | "telegram" | "email" | "slack" | "discord" | "ntfy";
+            template?: string;
+            limit?: number;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": TemplatePreview;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/channels/{id}/collapse": {
+    post: {
+      parameters: {
+        path: {
+          id: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Collapse;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
   "/api/v1/channel-types": {
     get: {
       parameters: {};
@@ -1235,7 +1349,7 @@ export interface Paths {
           cursor?: string;
           alert_id?: number;
           channel_id?: number;
-          status?: "pending" | "retrying" | "sent" | "failed" | "disabled" | "skipped";
+          status?: "pending" | "retrying" | "sent" | "failed" | "disabled" | "skipped" | "collapsed";
         };
       };
       responses: {
@@ -2031,7 +2145,7 @@ export interface Alert {
   is_edit: boolean;
   held_reason: ("duplicate" | "renamed" | "old") | null;
   same_as_item_id: number | null;
-  delivery_status: ("pending" | "retrying" | "sent" | "failed" | "disabled" | "skipped") | null;
+  delivery_status: ("pending" | "retrying" | "sent" | "failed" | "disabled" | "skipped" | "collapsed") | null;
   created_at: string;
   released_at: string | null;
 }
@@ -2068,10 +2182,22 @@ export interface Channel {
   type: "webhook" | "telegram" | "email" | "slack" | "discord" | "ntfy";
   destination: string;
   digest_minutes: number | null;
+  schedule: {
+    at: string | string[];
+    days: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+    time_zone: string;
+  } | null;
+  quiet: {
+    from: string;
+    until: string;
+    time_zone: string;
+  } | null;
+  template: string | null;
   max_per_minute: number | null;
   notices: boolean;
   status: "active" | "paused" | "disabled";
   queued: number;
+  is_behind: boolean;
   last_error: string | null;
   failing_since: string | null;
   last_sent_at: string | null;
@@ -2083,10 +2209,22 @@ export interface SavedChannel {
   type: "webhook" | "telegram" | "email" | "slack" | "discord" | "ntfy";
   destination: string;
   digest_minutes: number | null;
+  schedule: {
+    at: string | string[];
+    days: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+    time_zone: string;
+  } | null;
+  quiet: {
+    from: string;
+    until: string;
+    time_zone: string;
+  } | null;
+  template: string | null;
   max_per_minute: number | null;
   notices: boolean;
   status: "active" | "paused" | "disabled";
   queued: number;
+  is_behind: boolean;
   last_error: string | null;
   failing_since: string | null;
   last_sent_at: string | null;
@@ -2096,6 +2234,17 @@ export interface SavedChannel {
 export interface ChannelChangesInput {
   name?: string;
   digest_minutes?: number | null;
+  schedule?: {
+    at: string | string[];
+    days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+    time_zone?: string;
+  } | null;
+  quiet?: {
+    from: string;
+    until: string;
+    time_zone?: string;
+  } | null;
+  template?: string | null;
   max_per_minute?: number | null;
   notices?: boolean;
   test?: boolean;
@@ -2115,10 +2264,23 @@ export interface ChannelTest {
   status_code: number | null;
   error: string | null;
 }
+export interface TemplatePreview {
+  is_sample: boolean;
+  messages: {
+    alert_id: number | null;
+    subject: string;
+    output: string | null;
+    error: string | null;
+  }[];
+}
+export interface Collapse {
+  listed: number;
+  collapsed: number;
+}
 export interface ChannelType {
   type: "webhook" | "telegram" | "email" | "slack" | "discord" | "ntfy";
   label: string;
-  has_digests: boolean;
+  markup: string;
   fields: {
     name: string;
     label: string;
@@ -2134,7 +2296,7 @@ export interface Delivery {
   channel_id: number;
   channel_name: string;
   subject: string | null;
-  status: "pending" | "retrying" | "sent" | "failed" | "disabled" | "skipped";
+  status: "pending" | "retrying" | "sent" | "failed" | "disabled" | "skipped" | "collapsed";
   attempts: number;
   last_error: string | null;
   next_attempt_at: string | null;
@@ -2148,7 +2310,7 @@ export interface DeliveryWithLog {
   channel_id: number;
   channel_name: string;
   subject: string | null;
-  status: "pending" | "retrying" | "sent" | "failed" | "disabled" | "skipped";
+  status: "pending" | "retrying" | "sent" | "failed" | "disabled" | "skipped" | "collapsed";
   attempts: number;
   last_error: string | null;
   next_attempt_at: string | null;
@@ -2259,7 +2421,8 @@ export interface Status {
       | "stage_behind"
       | "records_lost"
       | "disk_low"
-      | "dead_letters";
+      | "dead_letters"
+      | "channels_behind";
     message: string;
   }[];
   stages: StageStatus[];
@@ -2330,6 +2493,7 @@ export interface Attention {
   kind:
     | "channel_disabled"
     | "channel_failing"
+    | "channel_behind"
     | "no_channel"
     | "dead_letters"
     | "source_gone"

@@ -1,6 +1,6 @@
 import type { Kind } from "../../../schemas/item.ts";
 import type { Match } from "../../../schemas/records.ts";
-import type { Alert, Content, Notice } from "./message.ts";
+import type { Alert, Content, Digest, Notice, Worded } from "./message.ts";
 import { joinPresent, shorten } from "./shorten.ts";
 
 /** What a person reads, as plain text. Each channel lays it out and escapes it in its own way. */
@@ -32,12 +32,13 @@ const WORDS_NAMED = 5;
 const BLANK = { byline: null, body: null, link: null, pictureUrl: null, reason: null };
 
 /** Outside producers write items too, so an address is checked again before it becomes a link. */
-function linkable(url: string | null): string | null {
+export function linkable(url: string | null): string | null {
   const parsed = url === null ? null : URL.parse(url);
   return parsed && /^https?:$/.test(parsed.protocol) && parsed.href.length <= LONGEST_URL ? parsed.href : null;
 }
 
-function describeMatches(matches: Match[]): string {
+function describeMatches(matches: Match[]): string | null {
+  if (matches.length === 0) return null;
   const named = matches.slice(0, RULES_NAMED).map(({ name, words }) => {
     const found = shorten(words.slice(0, WORDS_NAMED).join(", "), 80);
     return `“${shorten(name, 80)}”${found && found !== name ? ` (${found})` : ""}`;
@@ -66,7 +67,7 @@ export function alertCard({ item, source, matches, is_edit }: Alert): Card {
   };
 }
 
-function noticeCard({ source, message }: Notice): Card {
+export function noticeCard({ source, message }: Notice): Card {
   const subject = source && shorten(source.title ?? `source ${source.id}`, 120);
   const headline = subject ? `Notice about ${subject}` : "Notice from freshet";
   return { ...BLANK, icon: "⚠️", headline, preview: headline, body: shorten(message, 1000) };
@@ -76,16 +77,29 @@ function plainCard(icon: string, headline: string, body: string | null): Card {
   return { ...BLANK, icon, headline, preview: headline, body };
 }
 
-/** A digest's card is its heading; channels that send digests list `alertCard`s under it. */
-export function cardFor(content: Content): Card {
+function digestCard({ alerts, notices = [], isBriefing }: Digest): Card {
+  const some = ({ length }: unknown[], noun: string) =>
+    length > 0 ? `${length} ${noun}${length === 1 ? "" : "s"}` : null;
+  const counts = joinPresent([some(alerts, "new alert"), some(notices, "notice")], " and ");
+  return plainCard("📬", isBriefing ? `Briefing: ${counts}` : counts, null);
+}
+
+function ownCard(content: Content): Card {
   switch (content.type) {
     case "alert":
       return alertCard(content.alert);
     case "notice":
       return noticeCard(content.notice);
     case "digest":
-      return plainCard("📬", `${content.alerts.length} new ${content.alerts.length === 1 ? "alert" : "alerts"}`, null);
+      return digestCard(content);
     case "test":
       return plainCard("✅", "freshet can reach you here", "This is a test. Alerts will arrive in the same way.");
   }
+}
+
+/** A digest's card is its heading. A message whose template failed still arrives, and says so. */
+export function cardFor(content: Content & Worded): Card {
+  const card = ownCard(content);
+  const { templateFault: fault } = content;
+  return fault ? { ...card, reason: joinPresent([card.reason, `Its template failed: ${fault}`], ". ") } : card;
 }

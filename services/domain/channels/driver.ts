@@ -1,11 +1,14 @@
 import type { z } from "zod";
 import type { Fields } from "./fields.ts";
-import type { Alert, Message } from "./message.ts";
+import type { Markup } from "./markup.ts";
+import type { Digest, Message } from "./message.ts";
 import type { HttpAnswer, Outcome } from "./outcome.ts";
 
 export interface Mail {
   from: string;
-  to: string;
+  to: string[];
+  /** Those of `to` who are to get it from this attempt. */
+  recipients: string[];
   subject: string;
   text: string;
   html: string;
@@ -15,8 +18,8 @@ export interface Mail {
 /** The network, as channels see it. `post` and `mail` reject with an error whose message is fit to show. */
 export interface Transport {
   post(url: string, json: string, headers?: Record<string, string>): Promise<HttpAnswer>;
-  /** `trusted` marks the operator's own server, which may be on a private network. */
-  mail(server: { url: string; trusted: boolean }, mail: Mail): Promise<void>;
+  /** `trusted` marks the operator's own server, which may be on a private network. It rejects if all are refused. */
+  mail(server: { url: string; trusted: boolean }, mail: Mail): Promise<{ refused: (Error & { recipient?: string })[] }>;
 }
 
 /** What the operator has set for all tenants. */
@@ -36,6 +39,13 @@ export interface Outbound {
 export interface Pace {
   intervalMs: number;
   burst: number;
+}
+
+/** A limit that all channels with the same key share. */
+export interface SharedLimit extends Pace {
+  key: string;
+  /** It is the sender who is limited: a wait that one channel is told holds for all, and `max_per_minute` replaces the pace. */
+  isPerSender?: boolean;
 }
 
 /** How a user gives and edits a destination. `Given` has passed its fields' schemas, and `Config` is what is stored. */
@@ -71,10 +81,10 @@ export interface Driver<Config, Given = Config> extends Setup<Config, Given> {
   /** How many messages may be in flight at once. At 1, they arrive in order. */
   concurrency: number;
   pace?(config: Config): Pace;
-  /** A limit that all channels with the same key share. */
-  sharedPace?(config: Config): { key: string; intervalMs: number };
-  /** How many of these alerts, from the first, fit in one digest. Absent where digests are not offered. */
-  digestRoom?(alerts: Alert[]): number;
+  sharedPace?(config: Config, addresses: ServiceAddresses): SharedLimit;
+  /** Whether the digest fits in one message, with room to say that a template failed. */
+  holds(digest: Digest): boolean;
+  markup: Markup;
 }
 
 /** A service's JSON answer, or undefined if something else answered, such as a proxy. */

@@ -8,6 +8,8 @@ export interface Field {
   help: string;
   /** On the command line, as `--chat <id>`. Types that share a field's name share its option and its kind of value. */
   option: string;
+  /** It takes several values with commas between, so its option may be repeated. */
+  isList?: boolean;
   /** Changing it sends messages to no other place, so the command line sends no test. */
   keepsDestination?: boolean;
   /** freshet finds or makes it if it is left out, so a config file without it keeps the stored one. */

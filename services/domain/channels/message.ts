@@ -23,11 +23,28 @@ export interface Notice {
   source: SourceLabel | null;
 }
 
-export type Content =
-  | { type: "alert"; alert: Alert }
-  | { type: "digest"; alerts: Alert[] }
-  | { type: "notice"; notice: Notice }
-  | { type: "test" };
+/** Several things in one message. It is a briefing if it is sent on a schedule. */
+export interface Digest {
+  type: "digest";
+  alerts: Alert[];
+  notices?: Notice[];
+  isBriefing?: boolean;
+}
+
+export type Content = { type: "alert"; alert: Alert } | Digest | { type: "notice"; notice: Notice } | { type: "test" };
+
+/** What a channel's template made of a message, or why it made nothing. */
+export interface Worded {
+  templated?: string;
+  templateFault?: string;
+}
 
 /** One thing sent to one destination. Its id is the same on every attempt. */
-export type Message = Content & { id: string; createdAt: Date };
+export type Message = Content &
+  Worded & {
+    id: string;
+    createdAt: Date;
+    mentions?: string[];
+    /** Recipients who have it from an earlier attempt. */
+    reached?: string[];
+  };

@@ -14,7 +14,12 @@ export interface Outcome {
   result: Result;
   /** The HTTP or SMTP status, if there was an answer. */
   status: number | null;
+  /** On a message that was sent, it names the recipients who were refused. */
   error: string | null;
+  /** The recipients who have the message by now, if this attempt reached some and not all. */
+  reached?: string[];
+  /** The destination takes few messages a day, so what waits is better sent as a digest. */
+  isRationed?: boolean;
   /** How long the destination asked to be left alone. */
   waitMs?: number;
   /** The destination has moved, and these fields lead to it now. */

@@ -19,8 +19,6 @@ export const EVERY_FIELD = CHANNEL_TYPES.flatMap((type) =>
 /** One field of each name, for a request or a command that does not know its channel's type yet. */
 export const DISTINCT_FIELDS = [...new Map(EVERY_FIELD.map((field) => [field.name, field])).values()];
 
-export const DIGEST_TYPES = CHANNEL_TYPES.filter((type) => driverFor(type).digestRoom);
-
 /** Fills in what the user may leave out. Throws a ChannelError if that cannot be done. */
 export async function completeConfig(given: ChannelConfig, outbound: Outbound): Promise<ChannelConfig> {
   const { type, url = "" } = given;

@@ -8,14 +8,20 @@ export function shorten(text: string, limit: number, size: (text: string) => num
   if (size(text) <= limit) return text;
   const characters = [...text];
   const head = (count: number) => `${characters.slice(0, count).join("").trimEnd()}…`;
-  let fits = 0;
-  let overflows = characters.length;
-  while (overflows - fits > 1) {
-    const middle = (fits + overflows) >> 1;
-    if (size(head(middle)) <= limit) fits = middle;
+  return head(mostThatFit(characters.length - 1, (count) => size(head(count)) <= limit));
+}
+
+/** The highest count up to `most` that fits, or 0. */
+export function mostThatFit(most: number, fits: (count: number) => boolean): number {
+  if (most <= 0 || fits(most)) return Math.max(most, 0);
+  let low = 0;
+  let overflows = most;
+  while (overflows - low > 1) {
+    const middle = (low + overflows) >> 1;
+    if (fits(middle)) low = middle;
     else overflows = middle;
   }
-  return head(fits);
+  return low;
 }
 
 /** For services that count a field's length with its escapes. */

@@ -1,6 +1,6 @@
-import type { Alert, Notice } from "../channels/message.ts";
+import type { Entry } from "../channels/digest.ts";
 
-export const DELIVERY_STATES = ["pending", "retrying", "sent", "failed", "disabled", "skipped"] as const;
+export const DELIVERY_STATES = ["pending", "retrying", "sent", "failed", "disabled", "skipped", "collapsed"] as const;
 
 export type DeliveryState = (typeof DELIVERY_STATES)[number];
 
@@ -11,6 +11,13 @@ export interface Delivery {
   createdAt: Date;
   attempts: number;
   failures: number;
+  isRetry: boolean;
+  /** It has waited for a digest's time, or through quiet hours or a pause. */
+  isGathered: boolean;
+  /** These two are from the rules that sent it to this channel. */
+  breaksQuiet: boolean;
+  mentions: string[];
+  reached: string[];
   /** Null if the item has been withdrawn, or its source removed. */
-  content: { type: "alert"; alert: Alert } | { type: "notice"; notice: Notice } | null;
+  content: Entry | null;
 }

@@ -1,4 +1,10 @@
-import type { Alert, Message } from "../channels/message.ts";
+import { type ChannelType, driverFor } from "../channels/channel.ts";
+import { type Entry, sectionsOf } from "../channels/digest.ts";
+import { MOST_MENTIONS } from "../channels/mentions.ts";
+import type { Content, Digest, Message } from "../channels/message.ts";
+import { mostThatFit } from "../channels/shorten.ts";
+import { templateOf } from "../channels/templates/template.ts";
+import { isPeriodic, type Timing } from "../channels/timing.ts";
 import type { Delivery } from "./delivery.ts";
 
 /** One message, and the deliveries that it settles. */
@@ -7,24 +13,77 @@ export interface Envelope {
   deliveries: Delivery[];
 }
 
-export function singleEnvelopes(deliveries: Delivery[]): Envelope[] {
-  return deliveries.flatMap((delivery) => {
-    const { content, messageId, createdAt } = delivery;
-    return content ? [{ message: { ...content, id: messageId, createdAt }, deliveries: [delivery] }] : [];
-  });
+/** What decides the form of a channel's messages. */
+export interface Presentation extends Timing {
+  type: ChannelType;
+  template: string | null;
 }
 
-/** The next message of a digest channel: a notice on its own, a digest that was tried before, or a new digest. */
-export function digestEnvelopes(deliveries: Delivery[], room: (alerts: Alert[]) => number): Envelope[] {
-  const first = deliveries.find((delivery) => delivery.content !== null);
+/** No digest lists more. */
+export const DIGEST_ENTRIES = 500;
+
+/** A program that did not ask for digests would not know one, and neither would a body that cannot show one. */
+export function takesDigests(channel: Presentation): boolean {
+  if (!driverFor(channel.type).markup.isJson) return true;
+  return templateOf(channel.type, channel.template)?.showsDigests ?? (isPeriodic(channel) || channel.quiet !== null);
+}
+
+export function digestOf(entries: Entry[], { schedule }: Timing): Digest {
+  return {
+    type: "digest",
+    alerts: entries.flatMap((entry) => (entry.type === "alert" ? entry.alert : [])),
+    notices: entries.flatMap((entry) => (entry.type === "notice" ? entry.notice : [])),
+    isBriefing: schedule !== null,
+  };
+}
+
+/** How many of the entries, from the first, one message holds. freshet's layout must fit too, in case a template fails. */
+export function digestRoom(entries: Entry[], channel: Presentation): number {
+  const template = templateOf(channel.type, channel.template);
+  const first = (count: number) => digestOf(entries.slice(0, count), channel);
+  const room = mostThatFit(entries.length, (count) => driverFor(channel.type).holds(first(count)));
+  const works = (count: number) => !template?.word(first(count)).templateFault;
+  return Math.max(1, works(1) ? mostThatFit(room, works) : room);
+}
+
+type Live = Delivery & { content: Entry };
+
+function envelopeOf(content: Content, id: string, deliveries: [Live, ...Live[]]): Envelope {
+  const [{ createdAt, reached }] = deliveries;
+  const message = {
+    ...content,
+    id,
+    createdAt,
+    mentions: [...new Set(deliveries.flatMap(({ mentions }) => mentions))].slice(0, 2 * MOST_MENTIONS),
+    reached: reached.filter((address) => deliveries.every((delivery) => delivery.reached.includes(address))),
+  };
+  return { message, deliveries };
+}
+
+/** One that was tried alone is tried alone again, so that its receiver can know a repeat by its id. */
+export const joinsDigest = ({ isGathered, isRetry, digestId }: Delivery) =>
+  digestId !== null || (isGathered && !isRetry);
+
+/** A turn's messages: up to `limit` single ones, or else one digest. A digest that was tried before comes first. */
+export function fillEnvelopes(ready: Delivery[], channel: Presentation, limit: number): Envelope[] {
+  const live = ready.filter((delivery): delivery is Live => delivery.content !== null);
+  const gathered = live.filter((delivery) => joinsDigest(delivery) && takesDigests(channel));
+  const digestId = gathered.find((delivery) => delivery.digestId)?.digestId ?? null;
+  const isWorthIt = gathered.length > 1 || digestId !== null || isPeriodic(channel);
+  if (!isWorthIt || live[0] !== gathered[0]) {
+    const singles = isWorthIt ? live.filter((delivery) => !gathered.includes(delivery)) : live;
+    return singles.slice(0, limit).map((delivery) => envelopeOf(delivery.content, delivery.messageId, [delivery]));
+  }
+  const candidates = gathered.filter((delivery) => delivery.digestId === digestId);
+  const ordered = sectionsOf(candidates, ({ content }) => content).flatMap(({ members }) => members);
+  const [first, ...others] = ordered;
   if (!first) return [];
-  if (first.content?.type === "notice") return singleEnvelopes([first]);
-  const candidates = deliveries.filter(
-    ({ content, digestId }) => content?.type === "alert" && digestId === first.digestId,
-  );
-  const alerts = candidates.flatMap(({ content }) => (content?.type === "alert" ? [content.alert] : []));
-  const count = room(alerts);
-  const id = first.digestId ?? first.messageId;
-  const message: Message = { type: "digest", alerts: alerts.slice(0, count), id, createdAt: first.createdAt };
-  return [{ message, deliveries: candidates.slice(0, count) }];
+  const entries = ordered.map(({ content }) => content);
+  const room = digestRoom(entries, channel);
+  return [
+    envelopeOf(digestOf(entries.slice(0, room), channel), digestId ?? first.messageId, [
+      first,
+      ...others.slice(0, room - 1),
+    ]),
+  ];
 }

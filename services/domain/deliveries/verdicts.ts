@@ -37,7 +37,7 @@ const LONGEST_PROBE_GAP_MS = 15_000;
 /** The count spares a quiet channel that merely failed twice, days apart. */
 const HOPELESS = { days: 3, turns: 50 };
 
-const askedWait = ({ waitMs = 0 }: Outcome) => Math.min(waitMs, LONGEST_ASKED_WAIT_MS);
+export const askedWait = ({ waitMs = 0 }: Outcome) => Math.min(waitMs, LONGEST_ASKED_WAIT_MS);
 
 /** `jitter` is from 0 to 1. It only lengthens a wait, so the schedule's total is a minimum. */
 export function settleAttempt(attempt: Attempt, retrySeconds: readonly number[], jitter: number): Settlement[] {
@@ -75,10 +75,11 @@ export interface ChannelState {
 }
 
 function health(channel: ChannelState, outcomes: Outcome[]): Omit<ChannelVerdict, "pauseMs" | "spentMs"> {
-  const sent = outcomes.some(({ result }) => result === "sent");
+  const sent = outcomes.some(({ result, reached }) => result === "sent" || reached);
   const gone = outcomes.find(({ result }) => result === "gone");
   if (gone) return { sent, failures: channel.failures + 1, error: gone.error, disable: true };
-  if (sent) return { sent, failures: 0, error: null, disable: false };
+  const partial = outcomes.find(({ result, reached, error }) => error && (result === "sent" || reached));
+  if (sent) return { sent, failures: 0, error: partial?.error ?? null, disable: false };
   // A refusal counts too: a mail server that will not relay refuses every message, one at a time.
   const failure = outcomes.at(-1);
   if (!failure) return { sent, failures: channel.failures, error: channel.last_error, disable: false };

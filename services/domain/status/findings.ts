@@ -19,6 +19,7 @@ export const FINDING_CODES = [
   "records_lost",
   "disk_low",
   "dead_letters",
+  "channels_behind",
 ] as const;
 
 export interface Finding {
@@ -39,6 +40,8 @@ export interface Observations {
   outsideLog: Stage[];
   /** The fullest volume of any broker. */
   volume: Volume | null;
+  /** How many messages wait for each channel that is behind. */
+  backlogs?: number[];
 }
 
 const STUCK_SECONDS = 120;
@@ -65,8 +68,14 @@ function judgeVolume({ free_bytes, total_bytes }: Volume): Finding[] {
   return isBelow(LOW_DISK) ? [warning("disk_low", message)] : [];
 }
 
+function judgeBacklogs(backlogs: number[]): Finding[] {
+  const waiting = backlogs.reduce((total, queued) => total + queued, 0);
+  const message = `Channels that are behind: ${backlogs.length}, with ${waiting} messages waiting. See \`freshet channels\`.`;
+  return backlogs.length > 0 ? [warning("channels_behind", message)] : [];
+}
+
 /** What is wrong with the installation, errors first. A failing feed or channel is its tenant's concern. */
-export function judgeStatus({ stages, kafkaError, outsideLog, volume }: Observations): Finding[] {
+export function judgeStatus({ stages, kafkaError, outsideLog, volume, backlogs = [] }: Observations): Finding[] {
   const deadLetters = stages.reduce((total, stage) => total + stage.dead_letters, 0);
   const findings = [
     ...(kafkaError ? [error("kafka_unavailable", kafkaError)] : []),
@@ -77,6 +86,7 @@ export function judgeStatus({ stages, kafkaError, outsideLog, volume }: Observat
       ),
     ),
     ...stages.flatMap(judgeStage),
+    ...judgeBacklogs(backlogs),
     ...(volume ? judgeVolume(volume) : []),
     ...(deadLetters > 0
       ? [warning("dead_letters", `Dead letters: ${deadLetters}. See \`freshet dead-letters\`.`)]

@@ -1,9 +1,8 @@
-import type { SendMailOptions } from "nodemailer";
 import type { SealedConfig } from "../../../db/channels/channels.ts";
 import type { HttpClient } from "../../../infra/http/client.ts";
 import type { SecretBox } from "../../../infra/runtime/secrets.ts";
 import { type ChannelConfig, driverFor } from "../../domain/channels/channel.ts";
-import type { Outbound } from "../../domain/channels/driver.ts";
+import type { Mail, Outbound } from "../../domain/channels/driver.ts";
 import type { Context } from "../context.ts";
 
 /** How channels reach the network. Every address passes the guard, except the operator's own mail server. */
@@ -15,11 +14,11 @@ export function createMessageTransport(http: HttpClient, timeoutMs: number) {
       return { status: answer.status, headers: answer.headers, text: answer.wire.toString() };
     },
 
-    async mail(server: { url: string; trusted: boolean }, mail: SendMailOptions) {
+    async mail(server: { url: string; trusted: boolean }, mail: Mail) {
       // nodemailer is slow to load, and most installations never send mail.
       const { sendMail } = await import("../../../infra/messaging/smtp.ts");
       const resolve = async (host: string) => (server.trusted ? host : http.resolve(host));
-      await sendMail(server.url, mail, { resolve, timeoutMs });
+      return sendMail(server.url, mail, { resolve, timeoutMs });
     },
   };
 }

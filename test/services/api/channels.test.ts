@@ -51,14 +51,15 @@ it.each([
   [{ type: "pigeon" }, /^type: /],
   [{ type: "webhook", url: "example.com/hook" }, /^url: .*http/],
   [{ type: "webhook", url: "https://example.com", secret: "short" }, /^secret: .*whsec_/],
-  [{ type: "webhook", url: "https://example.com", digest_minutes: 10 }, /only telegram and email/],
+  [{ type: "webhook", url: "https://example.com", digest_minutes: 10, schedule: { at: "08:00" } }, /not both/],
+  [{ type: "webhook", url: "https://example.com", template: "{{ title }}" }, /template: .*no valid JSON/],
   [{ type: "webhook", url: "https://example.com", name: "12" }, /^name: .*digits/],
   [{ type: "webhook", url: "https://hooks.slack.com/services/T0/B0/x" }, /type slack, not webhook/],
   [{ type: "slack", url: "https://discord.com/api/webhooks/1/x" }, /type discord, not slack/],
   [{ type: "telegram", token: "../other" }, /^token: .*BotFather/],
   [{ type: "email", to: "jo@example.com", url: "smtp://a%zz" }, /^url: must be like/],
   [{ type: "ntfy", topic: "two words" }, /^topic: /],
-  [{ type: "email", to: "a@example.com, b@example.com" }, /one email address/],
+  [{ type: "email", to: "a@example.com, b" }, /one email address/],
   [{ type: "email", to: "jo@example.com" }, /SMTP_URL is not set/],
   [{ type: "email", to: "jo@example.com", url: "smtp://jo:pass/word@example.com" }, /%2F/],
 ])("refuses %j", async (fields, detail) => {
@@ -143,7 +144,7 @@ it("lists each type of channel with the fields that a form asks for", async () =
   expect(data.map(({ type }) => type)).toEqual(CHANNEL_TYPES);
   expect(data.find(({ type }) => type === "telegram")).toMatchObject({
     label: "Telegram",
-    has_digests: true,
+    markup: expect.stringContaining("HTML"),
     fields: [
       { name: "token", label: "Bot token", required: true, is_number: false },
       { name: "chat_id", required: false, is_number: false },

@@ -105,6 +105,10 @@ describe("a digest", () => {
   it("falls due at the next multiple of its period", async () => {
     await addChat({ digest_minutes: 10 });
     await tenant.alert(["Weir shut"]);
+    await until(async () => {
+      const [{ sent_at, next_attempt_at }] = await tenant.list("/deliveries");
+      return sent_at || Date.parse(next_attempt_at) % 600_000 === 0;
+    });
     const [{ created_at, next_attempt_at, sent_at }] = await tenant.list("/deliveries");
     const due = (Math.floor(Date.parse(created_at) / 600_000) + 1) * 600_000;
     expect(next_attempt_at ? Date.parse(next_attempt_at) === due : Date.parse(sent_at) >= due).toBe(true);
@@ -113,8 +117,9 @@ describe("a digest", () => {
 
   it("gathers alerts into as few messages as fit, without withdrawn items, while notices go at once", async () => {
     await addChat({ digest_minutes });
-    await tenant.alert(titles(61));
-    await store(pipeline.db, [itemRecord(tenant.sourceId, "Flood 60", null)]);
+    await tenant.alert(titles(201));
+    await tenant.held(201);
+    await store(pipeline.db, [itemRecord(tenant.sourceId, "Flood 200", null)]);
     await raiseNotices(pipeline.db, [
       { tenantId: tenant.id, sourceId: null, kind: "k", dedupeKey: "k", message: "Look" },
     ]);
@@ -122,16 +127,18 @@ describe("a digest", () => {
     await pipeline.db.query("UPDATE deliveries SET due_at = now() WHERE tenant_id = $1 AND due_at > now()", [
       tenant.id,
     ]);
-    await tenant.deliveries("sent", 61);
-    expect(headlines()).toEqual(["⚠️ Notice from freshet", "📬 45 new alerts", "📬 15 new alerts"]);
-    expect(mocks.telegram.shown.flatMap(({ text }) => text.match(/Flood \d+/g) ?? [])).toEqual(titles(60));
-    expect(mocks.telegram.shown[1].text).toContain("Matched rule “Rivers”");
+    await tenant.deliveries("sent", 201);
+    const digest = expect.stringMatching(/^📬 \d+ new alerts$/);
+    expect(headlines()).toEqual(["⚠️ Notice from freshet", digest, digest]);
+    expect(mocks.telegram.shown.flatMap(({ text }) => text.match(/Flood \d+/g) ?? [])).toEqual(titles(200));
+    expect(mocks.telegram.shown[1].text).toContain("\n\nRivers\n• Flood 0");
   });
 
   it("is retried with the same members and id, though more alerts have come", async () => {
     mocks.email.refuseMail = () => "451 4.3.0 Try later";
     await tenant.addChannel({ ...mocks.destinations.email, digest_minutes });
     await tenant.alert(titles(3));
+    await tenant.held(3);
     await tenant.skipWaits();
     await tenant.deliveries("retrying", 3);
     await tenant.alert(titles(2, "Drought"));

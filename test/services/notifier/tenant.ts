@@ -31,7 +31,13 @@ export async function newTenant(pipeline) {
       return body;
     },
     /** Stores an item with each title, which is also its external id, and gives the ids of their alerts. */
-    async alert(titles: string[], channelIds: number[] | null = null): Promise<number[]> {
+    async alert(titles: string[], channelIds: number[] | null = null, ruleNames = ["Rivers"]): Promise<number[]> {
+      const matches = [];
+      for (const name of ruleNames) {
+        const [known] = await list(`/rules?name=${name}`);
+        const rule = known ?? (await api("POST", "/rules", { name, include_keywords: [name] })).body;
+        matches.push({ rule_id: rule.id, name, words: [] });
+      }
       const changes = await store(
         pipeline.db,
         titles.map((title) => itemRecord(sourceId, title, { title })),
@@ -39,8 +45,13 @@ export async function newTenant(pipeline) {
       const alerts = await pipeline.db.transaction(async (tx) => {
         const rows = await tx.query(
           `INSERT INTO alerts (tenant_id, source_id, item_id, revision, matches)
-           SELECT $1, $2, id, 1, '[{"rule_id": 1, "name": "Rivers", "words": []}]' FROM unnest($3::bigint[]) id RETURNING id`,
-          [id, sourceId, titles.map((title) => changes.find((change) => change.externalId === title)!.itemId)],
+           SELECT $1, $2, id, 1, $4 FROM unnest($3::bigint[]) id RETURNING id`,
+          [
+            id,
+            sourceId,
+            titles.map((title) => changes.find((change) => change.externalId === title)!.itemId),
+            JSON.stringify(matches),
+          ],
         );
         await queueAlertDeliveries(
           tx,
@@ -59,6 +70,14 @@ export async function newTenant(pipeline) {
           return rows.length === count && rows.reverse();
         });
       return status === "retrying" ? listed().then(turnsEnded).then(listed) : listed();
+    },
+    /** Waits until the notifier has put off `count` deliveries for a digest, and gives when they are due. */
+    async held(count: number): Promise<Date[]> {
+      const sql = "SELECT due_at FROM deliveries WHERE tenant_id = $1 AND is_gathered AND due_at > now() ORDER BY id";
+      return until(async () => {
+        const rows = await pipeline.db.query(sql, [id]);
+        return rows.length === count && rows.map((row) => row.due_at);
+      });
     },
     /** Skips ahead to when everything in this tenant's queues is due. */
     async skipWaits() {

@@ -18,8 +18,18 @@ export async function startDiscord({ paced = true } = {}) {
     if (!headers["user-agent"]?.startsWith("DiscordBot (")) return { status: 403, body: "error code: 1010" };
     if (url.pathname !== PATH) return { status: 404, body: { message: "Unknown Webhook", code: 10015 } };
     // Stricter than Discord, which would take these and then lose the message or ring people.
-    const isCareful = url.searchParams.get("wait") === "true" && json.allowed_mentions?.parse?.length === 0;
-    if (!isCareful || json.content?.length > 2000 || json.embeds.length > 10 || !json.embeds.every(isEmbed)) {
+    const isCareful =
+      url.searchParams.get("wait") === "true" &&
+      json.allowed_mentions?.parse &&
+      /^(@here|@everyone|<@&?\d+>| )*$/.test(json.content ?? "");
+    const length = json.embeds.map(({ title = "", description = "" }) => title + description).join("").length;
+    if (
+      !isCareful ||
+      json.content?.length > 2000 ||
+      length > 6000 ||
+      json.embeds.length > 10 ||
+      !json.embeds.every(isEmbed)
+    ) {
       return { status: 400, body: { message: "Invalid Form Body", code: 50035 } };
     }
     if (!paced || window.endsAt <= Date.now()) window = { endsAt: Date.now() + BUCKET.windowMs, left: BUCKET.size };

@@ -2,8 +2,12 @@ import { createLimiter, startMockServer } from "./mock-server.ts";
 
 const PATH = "/services/T000/B000/mock-slack-hook-token";
 
-/** Stricter than Slack, which would take `<!channel>` and ring everyone. */
-const isEscaped = (text: string) => !/[<>]|&(?!amp;|lt;|gt;)/.test(text.replace(/<https?:[^<>|]+\|[\w ]+>/g, ""));
+const LINK = /<https?:[^<>|]+\|[^<>]+>/g;
+const OPENING_MENTIONS = /^(<(!here|!channel|!subteam\^\w+|@\w+)> ?)+/;
+
+/** Stricter than Slack, which would take `<!channel>` anywhere and ring everyone. */
+const isEscaped = (text: string) =>
+  !/[<>]|&(?!amp;|lt;|gt;)/.test(text.replace(OPENING_MENTIONS, "").replace(LINK, ""));
 
 const isText = (object: any, limit: number) =>
   object.text.length > 0 &&

@@ -9,8 +9,19 @@ import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 import { idParams } from "../../shapes.ts";
+import { collapse } from "./collapse.ts";
+import { preview } from "./preview.ts";
 import { addChannel, editChannel, sendTest } from "./setup.ts";
-import { channel, channelChanges, newChannel, savedChannel, testResult } from "./shapes.ts";
+import {
+  channel,
+  channelChanges,
+  collapseResult,
+  newChannel,
+  previewRequest,
+  previewResult,
+  savedChannel,
+  testResult,
+} from "./shapes.ts";
 
 const tags = ["Channels"];
 
@@ -82,11 +93,36 @@ export const channelRoutes: Routes = (app, context) => {
     "/api/v1/channels/:id/test",
     { schema: { tags, summary: "Send a test message", params: idParams, response: { 200: testResult } } },
     async ({ caller, params }) => {
-      const { result, status, error } = await sendTest(
-        context,
-        openConfig(secrets, await ownChannel(caller, params.id)),
-      );
+      const tested = await ownChannel(caller, params.id);
+      const { result, status, error } = await sendTest(context, openConfig(secrets, tested), tested.template);
       return { result, status_code: status, error };
     },
+  );
+
+  app.post(
+    "/api/v1/channels/preview",
+    {
+      config: { access: "read" },
+      schema: {
+        tags,
+        summary: "Try a template on the newest alerts, and send nothing",
+        body: previewRequest,
+        response: { 200: previewResult },
+      },
+    },
+    ({ caller, body }) => preview(db, caller.tenantId, body),
+  );
+
+  app.post(
+    "/api/v1/channels/:id/collapse",
+    {
+      schema: {
+        tags,
+        summary: "Send one digest in place of all that is waiting",
+        params: idParams,
+        response: { 200: collapseResult },
+      },
+    },
+    async ({ caller, params }) => collapse(context, await ownChannel(caller, params.id)),
   );
 };

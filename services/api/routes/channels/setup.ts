@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import {
+  type ChannelOptions,
   findChannel,
-  flushDigest,
   freeName,
   giveFreshStart,
   insertChannel,
@@ -10,36 +11,61 @@ import {
   updateChannel,
 } from "../../../../db/channels/channels.ts";
 import { isUniqueViolation } from "../../../../db/database.ts";
+import { gatherQueue, reconsiderWaits } from "../../../../db/deliveries/waits.ts";
 import { type ChannelConfig, type ChannelType, driverFor, send } from "../../../domain/channels/channel.ts";
 import type { Outcome } from "../../../domain/channels/outcome.ts";
-import { completeConfig, DIGEST_TYPES, destinationShape, withChanges } from "../../../domain/channels/setup.ts";
+import { completeConfig, destinationShape, withChanges } from "../../../domain/channels/setup.ts";
+import { checkTemplate, templateOf } from "../../../domain/channels/templates/template.ts";
+import { isPeriodic } from "../../../domain/channels/timing.ts";
 import { openConfig, outboundOf, sealConfig } from "../../../runtime/channels/outbound.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { found, Problem } from "../../problem.ts";
 import type { channelChanges, newChannel, SavedChannel } from "./shapes.ts";
 
-export async function sendTest(context: Context, config: ChannelConfig): Promise<Outcome> {
+export async function sendTest(context: Context, config: ChannelConfig, template: string | null): Promise<Outcome> {
   const now = new Date();
+  const worded = templateOf(config.type, template)?.word({ type: "test" });
   const sendTo = (to: ChannelConfig) =>
-    send(to, { type: "test", id: randomUUID(), createdAt: now }, outboundOf(context), now);
+    send(to, { type: "test", id: randomUUID(), createdAt: now, ...worded }, outboundOf(context), now);
   const outcome = await sendTo(config);
   return outcome.movedTo ? sendTo({ ...config, ...outcome.movedTo }) : outcome;
 }
 
-async function requireWorking(context: Context, config: ChannelConfig): Promise<void> {
-  const { error, status } = await sendTest(context, config);
+async function requireWorking(context: Context, config: ChannelConfig, template: string | null): Promise<void> {
+  const { error, status } = await sendTest(context, config, template);
   if (error === null) return;
   const advice = driverFor(config.type).adviseOnTest?.(status);
   const detail = `The test message failed, so nothing was saved. ${error}.${advice ? ` ${advice}` : ""}`;
   throw new Problem(422, detail, { code: "test_failed" });
 }
 
-function requireDigests(type: ChannelType, minutes: number | null | undefined): void {
-  if (!minutes || DIGEST_TYPES.includes(type)) return;
-  throw new Problem(
-    400,
-    `digest_minutes: only ${new Intl.ListFormat("en").format(DIGEST_TYPES)} channels send digests.`,
-  );
+const DEFAULTS = {
+  digest_minutes: null,
+  schedule: null,
+  quiet: null,
+  template: null,
+  max_per_minute: null,
+  notices: true,
+};
+
+const TIMING = ["digest_minutes", "schedule", "quiet"] as const;
+
+type Options = Omit<ChannelOptions, "name">;
+
+/** Parts a request into the channel's options as they will be, checked, and the rest. */
+function withOptions<Body extends Partial<Options>>(type: ChannelType, before: Options, body: Body) {
+  const {
+    digest_minutes = body.schedule ? null : before.digest_minutes,
+    schedule = body.digest_minutes ? null : before.schedule,
+    quiet = before.quiet,
+    template = before.template,
+    max_per_minute = before.max_per_minute,
+    notices = before.notices,
+    ...rest
+  } = body;
+  if (digest_minutes && schedule) throw new Problem(400, "Give digest_minutes or a schedule, and not both.");
+  if (template !== before.template) checkTemplate(type, template);
+  return { options: { digest_minutes, schedule, quiet, template, max_per_minute, notices }, rest };
 }
 
 async function configFrom(context: Context, fields: ChannelConfig): Promise<ChannelConfig> {
@@ -58,12 +84,12 @@ export async function addChannel(
   tenantId: string,
   body: z.infer<typeof newChannel>,
 ): Promise<SavedChannel> {
-  const { name, digest_minutes = null, max_per_minute = null, notices = true, test, ...fields } = body;
-  const { type } = fields;
-  requireDigests(type, digest_minutes);
+  const { type } = body;
+  const { options, rest } = withOptions(type, DEFAULTS, body);
+  const { name, test, ...fields } = rest;
   const config = await configFrom(context, fields);
-  const stored = { type, digest_minutes, max_per_minute, notices, ...sealConfig(context.secrets, tenantId, config) };
-  if (test) await requireWorking(context, config);
+  const stored = { type, ...options, ...sealConfig(context.secrets, tenantId, config) };
+  if (test) await requireWorking(context, config, options.template);
   const channel = await context.db
     .transaction(async (tx) =>
       insertChannel(tx, tenantId, { ...stored, name: name ?? (await freeName(tx, tenantId, type)) }),
@@ -92,34 +118,21 @@ export async function editChannel(
   channel: StoredChannel,
   body: z.infer<typeof channelChanges>,
 ): Promise<SavedChannel> {
-  const {
-    name = channel.name,
-    digest_minutes = channel.digest_minutes,
-    max_per_minute = channel.max_per_minute,
-    notices = channel.notices,
-    status: askedStatus,
-    test,
-    ...changes
-  } = body;
-  requireDigests(channel.type, digest_minutes);
+  const { options, rest } = withOptions(channel.type, channel, body);
+  const { name = channel.name, status: askedStatus, test, ...changes } = rest;
   const changed = Object.keys(changes).length > 0 ? await changedDestination(context, channel, changes) : undefined;
-  if (test) await requireWorking(context, changed?.config ?? openConfig(context.secrets, channel));
+  if (test) await requireWorking(context, changed?.config ?? openConfig(context.secrets, channel), options.template);
   const sealed = changed && sealConfig(context.secrets, channel.tenant_id, changed.config);
   const status = askedStatus ?? (changed && channel.status === "disabled" ? "active" : channel.status);
+  const isRetimed = TIMING.some((option) => !isDeepStrictEqual(options[option], channel[option]));
 
   const saved = await context.db
     .transaction(async (tx) => {
-      const isSaved = await updateChannel(tx, channel, {
-        name,
-        digest_minutes,
-        max_per_minute,
-        notices,
-        status,
-        ...sealed,
-      });
+      const isSaved = await updateChannel(tx, channel, { name, ...options, status, ...sealed });
       if (!isSaved) throw new Problem(409, "The channel changed meanwhile. Look at it again.");
       if (changed || askedStatus === "active") await giveFreshStart(tx, channel.id);
-      if (digest_minutes !== channel.digest_minutes) await flushDigest(tx, channel.id);
+      if (isRetimed) await reconsiderWaits(tx, channel.id, { keepGathered: !isPeriodic(options) });
+      if (channel.status === "paused" && status === "active" && !isPeriodic(options)) await gatherQueue(tx, channel.id);
       return found(await findChannel(tx, channel.tenant_id, channel.id), "channel");
     })
     .catch(explainTakenName);

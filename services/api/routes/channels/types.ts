@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { CHANNEL_TYPES, type ChannelType, driverFor } from "../../../domain/channels/channel.ts";
 import { isRequired, kindOf } from "../../../domain/channels/fields.ts";
-import { DIGEST_TYPES } from "../../../domain/channels/setup.ts";
 import { pageOf } from "../../paging.ts";
 import type { Routes } from "../../routes.ts";
 
@@ -9,7 +8,7 @@ const channelType = z
   .object({
     type: z.enum(CHANNEL_TYPES),
     label: z.string(),
-    has_digests: z.boolean(),
+    markup: z.string().describe("What its templates write."),
     fields: z.array(
       z.object({
         name: z.string(),
@@ -23,11 +22,11 @@ const channelType = z
   .meta({ id: "ChannelType" });
 
 function describeType(type: ChannelType): z.infer<typeof channelType> {
-  const { label, fields } = driverFor(type);
+  const { label, fields, markup } = driverFor(type);
   return {
     type,
     label,
-    has_digests: DIGEST_TYPES.includes(type),
+    markup: markup.name,
     fields: Object.entries(fields).map(([name, field]) => ({
       name,
       label: field.label,

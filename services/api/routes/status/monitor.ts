@@ -1,3 +1,4 @@
+import { channelsBehind } from "../../../../db/deliveries/backlog.ts";
 import { countSources } from "../../../../db/sources/survey.ts";
 import { countDeadLetters, databaseBytes } from "../../../../db/status/measures.ts";
 import { sum } from "../../../../infra/kafka/lag.ts";
@@ -56,7 +57,8 @@ export function createMonitor(context: Context): Monitor {
     });
     const disk = { database_bytes, ...(kafka ? kafka.disk : { topics: [], kafka_volume: null }) };
     const outsideLog = STAGE_NAMES.filter((name) => kafka?.groups.get(name)?.lag?.outside.size);
-    const findings = judgeStatus({ stages, kafkaError, outsideLog, volume: disk.kafka_volume });
+    const backlogs = (await channelsBehind(db)).map(({ queued }) => queued);
+    const findings = judgeStatus({ backlogs, stages, kafkaError, outsideLog, volume: disk.kafka_volume });
     return {
       healthy: findings.every(({ severity }) => severity !== "error"),
       version: VERSION,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Queryable } from "../../../../db/database.ts";
+import { channelsBehind } from "../../../../db/deliveries/backlog.ts";
 import { type SourceSurvey, surveySources } from "../../../../db/sources/survey.ts";
 import { activity } from "../../../../db/status/arrivals.ts";
 import { channelsInTrouble, countTotals, describeSources } from "../../../../db/status/overview.ts";
@@ -19,6 +20,7 @@ const EXAMPLES = 5;
 const WORDING: Record<Attention["kind"], [string, string]> = {
   channel_disabled: ["channel is disabled", "channels are disabled"],
   channel_failing: ["channel is failing", "channels are failing"],
+  channel_behind: ["channel is behind", "channels are behind"],
   no_channel: ["rule has no channel to send to", "rules have no channel to send to"],
   dead_letters: ["dead letter is waiting", "dead letters are waiting"],
   source_gone: ["source is gone", "sources are gone"],
@@ -41,9 +43,15 @@ async function findAttention(
   const channels = await channelsInTrouble(db, tenantId);
   const disabled = channels.filter((channel) => channel.disabled);
   const failing = channels.filter((channel) => !channel.disabled);
+  const behind = (await channelsBehind(db, tenantId)).map(({ id, name, queued }) => ({
+    id,
+    name,
+    detail: `${queued} messages are waiting. Collapse them into a digest, or let them drain.`,
+  }));
   const concerns = [
     concern("channel_disabled", disabled.length, disabled),
     concern("channel_failing", failing.length, failing),
+    concern("channel_behind", behind.length, behind),
     concern("no_channel", counts.channels === 0 ? counts.rules : 0),
     concern("dead_letters", counts.dead_letters),
   ];

@@ -62,6 +62,7 @@ const attention = z
     kind: z.enum([
       "channel_disabled",
       "channel_failing",
+      "channel_behind",
       "no_channel",
       "dead_letters",
       "source_gone",

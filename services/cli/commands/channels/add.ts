@@ -8,6 +8,7 @@ import { wholeNumber } from "../../options.ts";
 import { printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
 import { type ChannelOptions, channelFields, withChannelOptions } from "./options.ts";
+import { describeTiming } from "./timing.ts";
 
 const EXAMPLES = CHANNEL_TYPES.map((type) => `\n  freshet channels add ${type} ${driverFor(type).example}`);
 
@@ -42,6 +43,7 @@ export function printSaved(verb: string, channel: Wire<SavedChannel>, tested: bo
       `${verb} channel ${id}, "${name}" (${type}, ${destination}).${tested ? " The test message got through." : ""}`,
     ),
   );
+  for (const line of Object.values(describeTiming(channel))) if (line) console.log(`${line}.`);
   if (secret) console.log(`Its signing key, which is not shown again: ${secret}`);
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Channel } from "../../../../db/channels/channels.ts";
-import type { SavedChannel, TestResult } from "../../../api/routes/channels/shapes.ts";
+import type { Collapse, SavedChannel, TestResult } from "../../../api/routes/channels/shapes.ts";
 import { DISTINCT_FIELDS } from "../../../domain/channels/setup.ts";
 import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
 import { type CommonOptions, withCommonOptions } from "../../options.ts";
@@ -9,6 +9,8 @@ import { plain } from "../../plain.ts";
 import { defineAdd, explainFailedTest, printSaved } from "./add.ts";
 import { type ChannelOptions, channelFields, withChannelOptions } from "./options.ts";
 import { channelNamed } from "./reference.ts";
+import { definePreview } from "./template.ts";
+import { describeTiming } from "./timing.ts";
 
 type Action<Options> = (api: ApiClient, channel: Wire<Channel>, options: Options) => Promise<void>;
 
@@ -32,15 +34,24 @@ async function list(options: CommonOptions): Promise<void> {
     {
       id: (channel) => channel.id,
       name: (channel) => channel.name,
-      type: ({ type, digest_minutes }) => (digest_minutes ? `${type}, ${digest_minutes} min digest` : type),
+      type: ({ type, digest_minutes, schedule, quiet }) =>
+        [type, digest_minutes && `${digest_minutes} min digest`, schedule && "briefing", quiet && "quiet hours"].filter(
+          Boolean,
+        ),
       destination: (channel) => channel.destination,
-      status: ({ status, last_error }) => (status === "active" && last_error ? "failing" : status),
+      status: ({ status, last_error, is_behind }) =>
+        status === "active" && last_error ? "failing" : is_behind ? "behind" : status,
       queued: (channel) => channel.queued,
       "last sent": (channel) => channel.last_sent_at,
       error: (channel) => channel.last_error,
     },
     "No channels yet. `freshet channels add --help` shows how to add one.",
   );
+  for (const { id, name } of channels.filter((channel) => channel.is_behind)) {
+    console.error(
+      plain(`"${name}" is behind. \`freshet channels collapse ${id}\` sends one digest in place of its queue.`),
+    );
+  }
 }
 
 const test: Action<CommonOptions> = async (api, { id }, options) => {
@@ -61,8 +72,16 @@ const resume: Action<CommonOptions> = async (api, { id }, options) => {
   await pointToDeadLetters(api, id);
 };
 
-const edit: Action<ChannelOptions & { newSecret?: boolean }> = async (api, { id }, options) => {
-  const fields = { ...(await channelFields(options)), ...(options.newSecret && { secret: null }) };
+const collapse: Action<CommonOptions> = async (api, { id }, options) => {
+  const result = await api.post<Collapse>(`/channels/${id}/collapse`);
+  if (options.json) printJson(result);
+  else if (result.listed === 0) console.log("Nothing is waiting.");
+  else console.log(`One digest will list the newest ${result.listed} and count ${result.collapsed} more.`);
+};
+
+const edit: Action<ChannelOptions & { newSecret?: boolean }> = async (api, before, options) => {
+  const { id } = before;
+  const fields = { ...(await channelFields(options, before)), ...(options.newSecret && { secret: null }) };
   if (Object.keys(fields).length === 0) throw new Error("Say what to change. --help lists the options.");
   const isTested =
     options.test && DISTINCT_FIELDS.some(({ name, keepsDestination }) => name in fields && !keepsDestination);
@@ -84,7 +103,7 @@ export function define(command: Command): void {
     list,
   );
   onChannel(subcommand("show", "Show a channel"), async (_api, channel, options) =>
-    options.json ? printJson(channel) : printFields(channel),
+    options.json ? printJson(channel) : printFields({ ...channel, ...describeTiming(channel) }),
   );
   onChannel(subcommand("test", "Send a test message"), test);
   onChannel(
@@ -97,6 +116,8 @@ export function define(command: Command): void {
     report(options, "Paused", await api.patch(`/channels/${id}`, { status: "paused" })),
   );
   onChannel(subcommand("resume", "Start a paused or disabled channel again"), resume);
+  onChannel(subcommand("collapse", "Send one digest in place of all that is waiting"), collapse);
+  definePreview(subcommand("preview", "Try a template on the newest alerts, and send nothing"));
   onChannel(subcommand("remove", "Remove a channel, with its queue and its log"), async (api, { id }, options) =>
     report(options, "Removed", await api.delete(`/channels/${id}`)),
   );

@@ -6,6 +6,8 @@ import { Secret } from "../../ui/secret.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { announce } from "../../ui/toast.tsx";
 import { useChannelTypes } from "./channel-types.tsx";
+import { TemplateField } from "./template-field.tsx";
+import { TimingFields, timingOf } from "./timing-fields.tsx";
 
 interface Props {
   channel?: Channel;
@@ -20,13 +22,15 @@ export function ChannelForm(props: Props) {
 function FormOfTypes({ channel, onDone, types }: Props & { types: ChannelType[] }) {
   const [type, setType] = useState(channel?.type ?? "webhook");
   const [secret, setSecret] = useState<string>();
-  const { fields = [], has_digests } = types.find((known) => known.type === type) ?? {};
+  const { fields = [], markup } = types.find((known) => known.type === type) ?? {};
 
-  async function save({ text, number, checked }: Entries) {
+  async function save(entries: Entries) {
+    const { text, exact, number, checked } = entries;
     const body = {
       ...Object.fromEntries(fields.map(({ name, is_number }) => [name, is_number ? number(name) : text(name)])),
       name: text("name"),
-      digest_minutes: has_digests ? (number("digest") ?? null) : undefined,
+      ...timingOf(entries),
+      template: text("template") ? exact("template") : null,
       notices: checked("notices"),
       test: checked("test"),
     };
@@ -66,16 +70,8 @@ function FormOfTypes({ channel, onDone, types }: Props & { types: ChannelType[] 
           placeholder={channel ? "Unchanged" : required ? undefined : "Optional"}
         />
       ))}
-      {has_digests && (
-        <Input
-          label="Minutes between digests"
-          name="digest"
-          type="number"
-          min={1}
-          defaultValue={channel?.digest_minutes ?? ""}
-          placeholder="Send each alert at once"
-        />
-      )}
+      <TimingFields channel={channel} />
+      <TemplateField type={type} markup={markup} channel={channel} />
       <div>
         <Check label="Also send notices about sources" name="notices" defaultChecked={channel?.notices ?? true} />
         <Check label="Send a test message first, and save only if it arrives" name="test" defaultChecked={!channel} />

@@ -3,6 +3,7 @@ import { useLocation } from "wouter";
 import { api, byId, client, LIVE } from "../../api/client.ts";
 import type { Channel } from "../../api/types.ts";
 import { count } from "../../format/numbers.ts";
+import { sentence } from "../../format/text.ts";
 import { Action, DialogAction } from "../../ui/action.tsx";
 import { Page } from "../../ui/page.tsx";
 import { Callout, Loaded } from "../../ui/states.tsx";
@@ -41,6 +42,7 @@ function Actions({ channel }: { channel: Channel }) {
 export function ChannelPage({ id }: { id: number }) {
   const answer = api.useQuery("get", "/api/v1/channels/{id}", byId(id), LIVE);
   const channel = answer.data;
+  const { schedule, quiet } = channel ?? {};
   const about = channel && (
     <>
       <ChannelState channel={channel} />
@@ -49,6 +51,17 @@ export function ChannelPage({ id }: { id: number }) {
       </span>
       <span>{channel.destination}</span>
       {channel.digest_minutes && <span>A digest every {count(channel.digest_minutes)} min</span>}
+      {schedule && (
+        <span>
+          Briefing at {[schedule.at].flat().join(", ")},{" "}
+          {schedule.days.length === 7 ? "daily" : schedule.days.map(sentence).join(" ")} ({schedule.time_zone})
+        </span>
+      )}
+      {quiet && (
+        <span>
+          Quiet {quiet.from}–{quiet.until} ({quiet.time_zone})
+        </span>
+      )}
       <span>{count(channel.queued)} waiting</span>
     </>
   );
@@ -60,9 +73,20 @@ export function ChannelPage({ id }: { id: number }) {
       actions={channel && <Actions channel={channel} />}
     >
       <Loaded answer={answer}>
-        {({ last_error }) => (
+        {({ last_error, is_behind, queued }) => (
           <>
             {last_error && <Callout>{last_error}</Callout>}
+            {is_behind && (
+              <Callout tone="warn">
+                <span className="grow">It is behind, with {count(queued)} messages waiting.</span>
+                <Action
+                  label="Collapse into a digest"
+                  confirm="One digest will list the newest alerts and count the rest, which are not sent. They all stay under Alerts."
+                  run={() => client.POST("/api/v1/channels/{id}/collapse", byId(id))}
+                  done="The queue is now one digest."
+                />
+              </Callout>
+            )}
             <Deliveries of={{ channel_id: id }} />
           </>
         )}

@@ -3,8 +3,8 @@ import type { Channel } from "../../api/types.ts";
 import { Action } from "../../ui/action.tsx";
 import { State } from "../../ui/badge.tsx";
 
-export function ChannelState({ channel: { status, failing_since } }: { channel: Channel }) {
-  return <State of={status === "active" && failing_since ? "failing" : status} />;
+export function ChannelState({ channel: { status, failing_since, is_behind } }: { channel: Channel }) {
+  return <State of={status === "active" && failing_since ? "failing" : is_behind ? "behind" : status} />;
 }
 
 export function SendTest({ id }: { id: number }) {

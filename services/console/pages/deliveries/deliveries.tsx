@@ -16,7 +16,7 @@ import { Empty, Loaded, Paged } from "../../ui/states.tsx";
 import { type Column, Named, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 
-const STATUSES = ["pending", "retrying", "sent", "failed", "disabled", "skipped"] as const;
+const STATUSES = ["pending", "retrying", "sent", "failed", "disabled", "skipped", "collapsed"] as const;
 const STATUS_OPTIONS = { "": "Any state", ...Object.fromEntries(STATUSES.map((one) => [one, sentence(one)])) };
 
 function Attempts({ id }: { id: number }) {

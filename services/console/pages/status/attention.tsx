@@ -10,6 +10,7 @@ const EXAMPLES = 2;
 const PLACES: Record<Attention["kind"], [Tone, path: string, query?: string]> = {
   channel_disabled: ["bad", "/channels"],
   channel_failing: ["bad", "/channels"],
+  channel_behind: ["warn", "/channels"],
   no_channel: ["warn", "/channels"],
   dead_letters: ["warn", "/operations/dead-letters"],
   source_gone: ["bad", "/sources", "?condition=gone"],

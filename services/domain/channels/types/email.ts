@@ -1,10 +1,11 @@
+import { domainToASCII } from "node:url";
 import { z } from "zod";
 import { ChannelError } from "../channel-error.ts";
 import type { Driver, ServiceAddresses } from "../driver.ts";
 import type { ValuesOf } from "../fields.ts";
 import type { Outcome, Result } from "../outcome.ts";
 import { secretsInUrl } from "../redact.ts";
-import { layOutEmail } from "./email-layout.ts";
+import { emailMarkup, holdsDigest, layOutEmail } from "./email-layout.ts";
 
 const SMTP_URL =
   "must be like smtps://user:password@mail.example.com, with any of / ? # in the password written as %2F %3F %23";
@@ -15,8 +16,26 @@ const address = z
   .max(254)
   .regex(/^[^\s\p{Cc}@<>(),;:"[\]\\]+@[\p{L}\p{N}.-]+$/u, "must be one email address, such as jo@example.com");
 
+const MOST_RECIPIENTS = 20;
+const recipientsOf = (list: string) => [...new Set(list.split(/[,;]/).map((one) => one.trim()))].filter(Boolean);
+
+const addressList = z
+  .string()
+  .overwrite((list) => recipientsOf(list).join(", "))
+  .refine(
+    (list) => list.split(", ").every((one) => address.safeParse(one).success),
+    "must be one email address, such as jo@example.com, or several with commas between",
+  )
+  .refine((list) => recipientsOf(list).length <= MOST_RECIPIENTS, `must be at most ${MOST_RECIPIENTS} addresses`);
+
 const fields = {
-  to: { schema: address, label: "To", help: "The recipient.", option: "--to <address>" },
+  to: {
+    schema: addressList,
+    label: "To",
+    help: "The recipient, or several with commas between.",
+    option: "--to <address>",
+    isList: true,
+  },
   url: {
     schema: z
       .string()
@@ -39,16 +58,13 @@ const fields = {
 };
 type EmailConfig = ValuesOf<typeof fields>;
 
-/** Gmail clips a message at about 100 kB, which this many usual alerts stay under. */
-const DIGEST_ALERTS = 50;
-
 /** The operator's server sends only under the operator's name, so that no tenant can borrow it to pose as another. */
 function mailRoute({ to, from, url }: EmailConfig, { smtpUrl, smtpFrom }: ServiceAddresses) {
   if (from && !url) throw new ChannelError("invalid", "A sender can be chosen only together with an SMTP server");
   const server = url ?? smtpUrl;
   if (!server) throw new ChannelError("invalid", "Give an SMTP server's address, since SMTP_URL is not set");
   const user = address.safeParse(new URL(server).username.replace("%40", "@")).data;
-  return { server: { url: server, trusted: !url }, from: (url ? from : smtpFrom) ?? user ?? to };
+  return { server: { url: server, trusted: !url }, from: (url ? from : smtpFrom) ?? user ?? to.replace(/,.*/, "") };
 }
 
 /** The parts of an error from nodemailer that decide its outcome. */
@@ -56,6 +72,8 @@ interface SmtpFailure extends Error {
   code?: string;
   command?: string;
   responseCode?: number;
+  rejectedErrors?: SmtpFailure[];
+  recipient?: string;
 }
 
 // Enhanced status codes (RFC 3463) for a mailbox or domain that does not exist, or no longer does.
@@ -86,6 +104,19 @@ function classify(failure: SmtpFailure, trusted: boolean): Outcome {
   return { result: resultOf(failure, trusted), status, error };
 }
 
+/** Some recipients have the mail. The others must cost them neither a repeat nor the channel. */
+function partlySent(refused: SmtpFailure[], recipients: string[], before: string[]): Outcome {
+  if (refused.length === 0) return { result: "sent", status: 250, error: null };
+  const named = refused.map(({ recipient, message }) => `${recipient} (${message.trim()})`);
+  const error = `The mail was not accepted for ${named.join(", ")}`;
+  const mayPass = refused.some(({ responseCode = 500 }) => responseCode < 500);
+  // nodemailer names a recipient with its domain in lower case and in punycode.
+  const standard = (one = "") => one.replace(/[^@]+$/, domainToASCII);
+  const taken = recipients.filter((one) => !refused.some(({ recipient }) => standard(recipient) === standard(one)));
+  const reached = taken.length > 0 ? [...before, ...taken] : undefined;
+  return { result: mayPass ? "failed" : "sent", status: mayPass ? null : 250, error, reached };
+}
+
 export const email: Driver<EmailConfig> = {
   label: "Email",
   fields,
@@ -99,14 +130,22 @@ export const email: Driver<EmailConfig> = {
   concurrency: 2,
   describe: ({ to }) => to,
   secrets: ({ url }) => (url ? secretsInUrl(url) : []),
-  digestRoom: (alerts) => Math.min(alerts.length, DIGEST_ALERTS),
+  holds: holdsDigest,
+  markup: emailMarkup,
 
   async send(config, message, { transport, addresses }) {
     const { server, from } = mailRoute(config, addresses);
     const messageId = `<${message.id}@${from.slice(from.lastIndexOf("@") + 1)}>`;
-    return transport.mail(server, { from, to: config.to, messageId, ...layOutEmail(message) }).then(
-      (): Outcome => ({ result: "sent", status: 250, error: null }),
-      (failure: SmtpFailure) => classify(failure, server.trusted),
+    const { reached = [] } = message;
+    const to = recipientsOf(config.to);
+    const recipients = to.filter((one) => !reached.includes(one));
+    if (recipients.length === 0) return partlySent([], [], reached);
+    return transport.mail(server, { from, to, recipients, messageId, ...layOutEmail(message) }).then(
+      ({ refused }) => partlySent(refused, recipients, reached),
+      (failure: SmtpFailure) =>
+        reached.length > 0 && failure.rejectedErrors
+          ? partlySent(failure.rejectedErrors, recipients, reached)
+          : classify(failure, server.trusted),
     );
   },
 };

@@ -1,7 +1,9 @@
 import { z } from "zod";
-import { type Card, cardFor } from "../card.ts";
+import { cardFor } from "../card.ts";
+import { digestText } from "../digest.ts";
 import { type Driver, parseAnswer } from "../driver.ts";
 import { httpUrl, type ValuesOf } from "../fields.ts";
+import type { Message } from "../message.ts";
 import { classifyHttp, type HttpAnswer, isSuccess, type Outcome } from "../outcome.ts";
 import { secretsInUrl, siteOf } from "../redact.ts";
 import { joinPresent, shorten } from "../shorten.ts";
@@ -50,17 +52,22 @@ function splitAddress(pasted: Record<string, unknown>): Record<string, unknown> 
 // A message of 4,096 bytes would become an attachment, and the whole body may have 8,192, link included.
 const BYTE_LIMITS = { title: 1000, body: 2500, message: 4000 };
 const DAILY_QUOTA = 42908;
-const REFILL_MS = 5000;
+/** The server's burst is 60. The rest is left for test messages. */
+const PACE = { intervalMs: 5000, burst: 55 };
+/** ntfy.sh bans an address after 500 refusals in 30 minutes. */
+const REFUSED_WAIT_MS = 30_000;
 const HOUR_MS = 3_600_000;
 
 const jsonBytes = (text: string) => Buffer.byteLength(JSON.stringify(text));
 
-function render(card: Card) {
-  const body = card.body && shorten(card.body, BYTE_LIMITS.body, jsonBytes);
+function render(message: Message) {
+  const card = cardFor(message);
+  const body =
+    message.type === "digest" ? digestText(message) : card.body && shorten(card.body, BYTE_LIMITS.body, jsonBytes);
   const notes = joinPresent([card.reason, card.byline], "\n");
   return {
     title: shorten(`${card.icon} ${card.headline}`, BYTE_LIMITS.title, jsonBytes),
-    message: shorten(joinPresent([body, notes], "\n\n"), BYTE_LIMITS.message, jsonBytes),
+    message: message.templated ?? shorten(joinPresent([body, notes], "\n\n"), BYTE_LIMITS.message, jsonBytes),
     click: card.link?.url,
   };
 }
@@ -73,8 +80,10 @@ function classify(answer: HttpAnswer, now: Date): Outcome {
   const error = joinPresent([`ntfy answered ${status}`, body?.error ?? null], ": ");
   const outcome = classifyHttp(answer, now, error);
   // ntfy sends no Retry-After.
-  if (status === 429)
-    return { ...outcome, waitMs: outcome.waitMs ?? (body?.code === DAILY_QUOTA ? HOUR_MS : REFILL_MS) };
+  if (status === 429) {
+    const isRationed = body?.code === DAILY_QUOTA;
+    return { ...outcome, isRationed, waitMs: outcome.waitMs ?? (isRationed ? HOUR_MS : REFUSED_WAIT_MS) };
+  }
   if (body && (status === 401 || status === 403)) {
     return { ...outcome, result: "gone", error: `${error}. Give a token that may publish to this topic` };
   }
@@ -95,12 +104,24 @@ export const ntfy: Driver<ValuesOf<typeof fields>> = {
   concurrency: 1,
   describe: ({ url }) => (url ? `a topic on ${siteOf(url)}` : "a topic on the default server"),
   secrets: ({ topic, token, url }) => [topic, token, ...(url ? secretsInUrl(url) : [])],
-  // The server's burst is 60. The rest is left for test messages.
-  pace: () => ({ intervalMs: REFILL_MS, burst: 55 }),
+  pace: () => PACE,
+  // The server counts a visitor's messages over all topics. A visitor is an IP address, or an account with a plan.
+  sharedPace({ url, token = "" }, { ntfyUrl }) {
+    const { origin, username } = new URL(url ?? ntfyUrl);
+    return { ...PACE, key: `${origin} ${token || username}`, isPerSender: true };
+  },
+  holds: (digest) => jsonBytes(digestText(digest)) <= BYTE_LIMITS.message - 200,
+  markup: {
+    name: "plain text",
+    escape: (text) => text,
+    longest: BYTE_LIMITS.message,
+    faultIn: (text) =>
+      jsonBytes(text) > BYTE_LIMITS.message ? `it gives over ${BYTE_LIMITS.message} bytes` : undefined,
+  },
 
   async send({ topic, url, token, priority }, message, { transport, addresses }, now) {
     // JSON goes to the server's root. Unlike headers, it carries any script intact.
-    const body = JSON.stringify({ topic, priority, ...render(cardFor(message)) });
+    const body = JSON.stringify({ topic, priority, ...render(message) });
     const headers = token ? { authorization: `Bearer ${token}` } : undefined;
     return classify(await transport.post(url ?? addresses.ntfyUrl, body, headers), now);
   },

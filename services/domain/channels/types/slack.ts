@@ -1,7 +1,10 @@
 import { type Card, cardFor } from "../card.ts";
+import { digestLines, packLines, type Style } from "../digest.ts";
 import type { Driver } from "../driver.ts";
 import { type ValuesOf, webhookAddress } from "../fields.ts";
-import { escapeSlack } from "../markup.ts";
+import { encodeIn, escapeSlack, isAddress } from "../markup.ts";
+import { slackMentions } from "../mentions.ts";
+import type { Digest, Message } from "../message.ts";
 import { classifyHttp, type HttpAnswer, type Outcome } from "../outcome.ts";
 import { secretsInUrl, siteOf } from "../redact.ts";
 import { joinPresent, shortenEscaped } from "../shorten.ts";
@@ -10,40 +13,65 @@ const fields = { url: webhookAddress("The address of an incoming webhook.") };
 
 const HEADER_LIMIT = 150;
 const TEXT_LIMIT = 3000;
+/** Leaves room in a section for the rest of a line. */
+const LINK_LIMIT = 2500;
+const DIGEST_LIMIT = 12_000;
 
-/** Slack's markup has no escape for `*` or `_`, so a feed's words go only where markup is off. */
+/** Slack's markup has no escape for `*` or `_`, so an alert's words go only where markup is off. */
 const plain = (text: string, limit: number) => ({
   type: "plain_text",
   text: shortenEscaped(text, limit, escapeSlack),
   emoji: false,
 });
 
-function linkElement({ url, action }: NonNullable<Card["link"]>) {
-  const text = `<${escapeSlack(url).replaceAll("|", "%7C")}|${action}>`;
-  return text.length <= TEXT_LIMIT && { type: "mrkdwn", text, verbatim: true };
+/** `verbatim` keeps Slack from making a mention of an @name. */
+const section = (text: string) => ({ type: "section", text: { type: "mrkdwn", text, verbatim: true } });
+const escapeAddress = (url: string) => escapeSlack(encodeIn(url, /\|/g));
+
+function link(url: string | null, label: string): string | null {
+  const marked = url && `<${escapeAddress(url)}|${escapeSlack(label)}>`;
+  return marked && marked.length <= LINK_LIMIT ? marked : null;
 }
 
-function render(card: Card) {
+const DIGEST: Style = {
+  heading: (name) => `\n*${escapeSlack(name)}*`,
+  line: ({ text, url, note }) => `• ${link(url, text) ?? escapeSlack(text)}${note ? ` (${escapeSlack(note)})` : ""}`,
+};
+const titlesOf = (digest: Digest) =>
+  digestLines(digest, { heading: (name) => `\n${name}`, line: ({ text }) => text }).join("\n");
+
+const holds = (digest: Digest) =>
+  digestLines(digest, DIGEST).join("\n").length <= DIGEST_LIMIT &&
+  escapeSlack(titlesOf(digest)).length <= TEXT_LIMIT - 300;
+
+function layOut(message: Message, card: Card) {
   const headline = `${card.icon} ${card.headline}`;
-  const link = card.link && linkElement(card.link);
+  const action = card.link && link(card.link.url, card.link.action);
   const notes = [card.byline, card.reason].flatMap((note) => (note ? [plain(note, TEXT_LIMIT)] : []));
+  const isDigest = message.type === "digest";
   const blocks = [
     escapeSlack(headline).length <= HEADER_LIMIT
       ? { type: "header", text: plain(headline, HEADER_LIMIT) }
       : { type: "section", text: plain(headline, TEXT_LIMIT) },
     card.body && { type: "section", text: plain(card.body, TEXT_LIMIT) },
-    link && { type: "section", text: link },
+    action && section(action),
+    ...(isDigest ? packLines(digestLines(message, DIGEST), TEXT_LIMIT).map(section) : []),
     notes.length > 0 && { type: "context", elements: notes },
   ];
+  const text = joinPresent([headline, isDigest ? titlesOf(message) : (card.link?.url ?? card.body), card.reason], "\n");
+  return { text: shortenEscaped(text, TEXT_LIMIT, escapeSlack), blocks };
+}
+
+function render(message: Message) {
+  const card = cardFor(message);
+  const { templated } = message;
+  const { text, blocks } = templated ? { text: templated, blocks: [section(templated)] } : layOut(message, card);
+  const mentions = slackMentions(message.mentions ?? []);
   return {
     // Shown in notifications, and by look-alike servers that ignore blocks.
-    text: shortenEscaped(
-      joinPresent([headline, card.link?.url ?? card.body, card.reason], "\n"),
-      TEXT_LIMIT,
-      escapeSlack,
-    ),
-    mrkdwn: false,
-    blocks: blocks.filter(Boolean),
+    text: joinPresent([mentions, text], " "),
+    mrkdwn: templated !== undefined,
+    blocks: [mentions && section(mentions), ...blocks].filter(Boolean),
     unfurl_links: false,
     unfurl_media: card.pictureUrl !== null,
   };
@@ -70,8 +98,14 @@ export const slack: Driver<ValuesOf<typeof fields>> = {
   describe: ({ url }) => siteOf(url),
   secrets: ({ url }) => secretsInUrl(url),
   pace: () => ({ intervalMs: 1000, burst: 1 }),
+  holds,
+  markup: {
+    name: "Slack's mrkdwn, such as *bold* and <address|label>",
+    escape: (text) => (isAddress(text) ? escapeAddress(text) : escapeSlack(text)),
+    longest: TEXT_LIMIT,
+  },
 
   async send({ url }, message, { transport }, now) {
-    return classify(await transport.post(url, JSON.stringify(render(cardFor(message)))), now);
+    return classify(await transport.post(url, JSON.stringify(render(message))), now);
   },
 };

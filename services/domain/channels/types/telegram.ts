@@ -1,12 +1,14 @@
 import { z } from "zod";
-import { alertCard, type Card, cardFor } from "../card.ts";
+import { type Card, cardFor } from "../card.ts";
+import { digestLines, type Style } from "../digest.ts";
 import type { Driver } from "../driver.ts";
 import type { ValuesOf } from "../fields.ts";
 import { escapeHtml } from "../markup.ts";
-import type { Alert, Message } from "../message.ts";
-import { joinPresent, shorten } from "../shorten.ts";
+import type { Content, Digest, Message, Worded } from "../message.ts";
+import { joinPresent } from "../shorten.ts";
 import { callBot, classifyTelegram, tokenSecrets } from "./telegram-api.ts";
 import { findTelegramChat } from "./telegram-chats.ts";
+import { faultInHtml, telegramMarkup } from "./telegram-markup.ts";
 
 const CHAT = "must be a chat's number, or a public channel's @name";
 
@@ -48,15 +50,14 @@ const fields = {
 
 type Given = ValuesOf<typeof fields>;
 
-// Telegram allows 4,096 characters without markup, 32,768 bytes with it, and 100 links or styled spans.
-// The heading of a digest takes a little of each.
-const DIGEST_ROOM = { characters: 4000, bytes: 32_000, alerts: 45 };
+/** As much as the note of a failed template can take. */
+const FAULT_ROOM = `<i>${"x".repeat(250)}</i>`;
 
-const linked = (card: Card, text: string) =>
-  card.link ? `<a href="${escapeHtml(card.link.url)}">${escapeHtml(text)}</a>` : escapeHtml(text);
+const linked = (url: string | null | undefined, text: string) =>
+  url ? `<a href="${escapeHtml(url)}">${escapeHtml(text)}</a>` : escapeHtml(text);
 
 function renderCard(card: Card): string {
-  const heading = `${card.icon} <b>${linked(card, card.headline)}</b>`;
+  const heading = `${card.icon} <b>${linked(card.link?.url, card.headline)}</b>`;
   return joinPresent(
     [
       joinPresent([heading, card.byline && escapeHtml(card.byline)], "\n"),
@@ -67,32 +68,23 @@ function renderCard(card: Card): string {
   );
 }
 
-function digestEntry(alert: Alert): { html: string; characters: number } {
-  const card = alertCard(alert);
-  const note = shorten(joinPresent([card.reason, card.byline], " · "), 200);
-  return {
-    html: `\n\n${card.icon} ${linked(card, card.preview)}\n<i>${escapeHtml(note)}</i>`,
-    characters: `\n\n${card.icon} ${card.preview}\n${note}`.length,
-  };
-}
+const DIGEST: Style = {
+  heading: (name) => `\n<b>${escapeHtml(name)}</b>`,
+  line: ({ text, url, note }) => `• ${linked(url, text)}${note ? ` (${escapeHtml(note)})` : ""}`,
+};
 
-function digestRoom(alerts: Alert[]): number {
-  let characters = 0;
-  let bytes = 0;
-  const overflow = alerts.findIndex((alert, index) => {
-    const entry = digestEntry(alert);
-    characters += entry.characters;
-    bytes += Buffer.byteLength(entry.html);
-    return index === DIGEST_ROOM.alerts || characters > DIGEST_ROOM.characters || bytes > DIGEST_ROOM.bytes;
-  });
-  return overflow === -1 ? alerts.length : overflow;
+const layOut = (content: Content & Worded) =>
+  [renderCard(cardFor(content)), ...(content.type === "digest" ? digestLines(content, DIGEST) : [])].join("\n");
+
+function holds(digest: Digest): boolean {
+  const html = layOut(digest) + FAULT_ROOM;
+  return html.length <= telegramMarkup.longest && !faultInHtml(html);
 }
 
 function render(message: Message) {
   const card = cardFor(message);
-  const entries = message.type === "digest" ? message.alerts.map((alert) => digestEntry(alert).html) : [];
   return {
-    text: renderCard(card) + entries.join(""),
+    text: message.templated ?? layOut(message),
     parse_mode: "HTML",
     // The preview is of the first link. Naming its address would have Telegram refuse the message if it dislikes that.
     link_preview_options: { is_disabled: !(card.pictureUrl && card.link) },
@@ -114,8 +106,9 @@ export const telegram: Driver<Given & { chat_id: string }, Given> = {
   secrets: ({ token }) => tokenSecrets(token),
   // One a second to a person, 20 a minute to a group or channel, and 30 a second for the whole bot.
   pace: ({ chat_id }) => ({ intervalMs: /^\d/.test(chat_id) ? 1000 : 3000, burst: 1 }),
-  sharedPace: ({ token }) => ({ key: token, intervalMs: 40 }),
-  digestRoom,
+  sharedPace: ({ token }) => ({ key: token, intervalMs: 40, burst: 1 }),
+  holds,
+  markup: telegramMarkup,
 
   async send({ token, chat_id, thread_id }, message, outbound, now) {
     const parameters = { chat_id, message_thread_id: thread_id, ...render(message) };

@@ -1,13 +1,17 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { z } from "zod";
+import { entriesOf } from "../digest.ts";
 import type { Driver } from "../driver.ts";
 import { type ValuesOf, webhookAddress } from "../fields.ts";
-import type { Message } from "../message.ts";
+import type { Markup } from "../markup.ts";
+import type { Digest, Message } from "../message.ts";
 import { classifyHttp } from "../outcome.ts";
 import { secretsInUrl, siteOf } from "../redact.ts";
 
 const KEY_PREFIX = "whsec_";
 const KEY_OVERLAP_MS = 24 * 3_600_000;
+/** Common servers take 100 kB unless told otherwise. */
+const LONGEST_BODY = 90_000;
 
 const fields = {
   url: webhookAddress("Each alert is posted to this address as signed JSON."),
@@ -41,13 +45,38 @@ function retireOldKey(before: WebhookConfig, after: WebhookConfig, now: Date): W
   return { ...after, retiring };
 }
 
+function digestData(digest: Digest) {
+  const sections = entriesOf(digest).flatMap(({ name, members }) => {
+    const alert_ids = members.flatMap((entry) => (entry.type === "alert" ? entry.alert.id : []));
+    return alert_ids.length > 0 ? { name, alert_ids } : [];
+  });
+  return { alerts: digest.alerts, notices: digest.notices ?? [], sections };
+}
+
+const markup: Markup = {
+  name: 'the whole JSON body, such as {"text": "{{ title }}"}',
+  isJson: true,
+  escape: (text) => JSON.stringify(text).slice(1, -1),
+  longest: LONGEST_BODY,
+  faultIn(output) {
+    try {
+      JSON.parse(output);
+      return undefined;
+    } catch (error) {
+      return `it gives no valid JSON (${(error as Error).message.replace(/\s+/g, " ")})`;
+    }
+  },
+};
+
 function eventOf(message: Message) {
   switch (message.type) {
     case "alert":
       return { type: "alert.created", data: message.alert };
     case "notice":
       return { type: "notice.raised", data: message.notice };
-    default:
+    case "digest":
+      return { type: "digest.created", data: digestData(message) };
+    case "test":
       return { type: "channel.test", data: { message: "freshet can reach you here" } };
   }
 }
@@ -81,10 +110,16 @@ export const webhook: Driver<WebhookConfig, ValuesOf<typeof fields>> = {
   concurrency: 32,
   describe: ({ url }) => siteOf(url),
   secrets: ({ url, secret }) => [...secretsInUrl(url), secret],
+  holds: (digest) => Buffer.byteLength(JSON.stringify(digestData(digest))) <= LONGEST_BODY,
+  markup,
 
   async send(config, message, { transport }, now) {
+    // The receiver would not understand freshet's own body. The retries give time to mend the template.
+    if (message.templateFault) {
+      return { result: "failed", status: null, error: `The template failed: ${message.templateFault}` };
+    }
     const { type, data } = eventOf(message);
-    const body = JSON.stringify({ type, timestamp: message.createdAt, data });
+    const body = message.templated ?? JSON.stringify({ type, timestamp: message.createdAt, data });
     const answer = await transport.post(config.url, body, sign(config, `msg_${message.id}`, body, now));
     // The answer's body is never kept: error pages often repeat the address, in any encoding.
     const outcome = classifyHttp(answer, now, `The receiver answered HTTP ${answer.status}`);

@@ -3,6 +3,7 @@ import { createServer } from "node:net";
 import { SMTPServer } from "smtp-server";
 import { describe, expect, it } from "vitest";
 import { createHttpClient } from "../../../../infra/http/client.ts";
+import { greetingName } from "../../../../infra/messaging/smtp.ts";
 import { CHANNEL_TYPES } from "../../../../services/domain/channels/channel.ts";
 import { findTelegramChat } from "../../../../services/domain/channels/types/telegram-chats.ts";
 import { createMessageTransport } from "../../../../services/runtime/channels/outbound.ts";
@@ -57,8 +58,15 @@ it.each([
   ["discord", 200, { "x-ratelimit-remaining": "0", "x-ratelimit-reset-after": "1.5" }, {}, { waitMs: 1500 }],
   ["ntfy", 403, {}, { code: 40301, error: "forbidden" }, { result: "gone" }],
   ["ntfy", 413, {}, { code: 41303, error: "too large" }, { result: "rejected" }],
-  ["ntfy", 429, {}, { code: 42901, error: "limit reached" }, { result: "throttled", waitMs: 5000 }],
-  ["ntfy", 429, {}, { code: 42908, error: "daily quota" }, { result: "throttled", waitMs: 3_600_000 }],
+  ["ntfy", 429, {}, { code: 42901, error: "limit reached" }, { result: "throttled", waitMs: 30_000 }],
+  ["discord", 400, {}, { embeds: ["0"] }, { result: "rejected", error: "Discord answered 400: Invalid embeds" }],
+  [
+    "ntfy",
+    429,
+    {},
+    { code: 42908, error: "daily quota" },
+    { result: "throttled", waitMs: 3_600_000, isRationed: true },
+  ],
 ])("%s answering %i %j %j", async (type, status, headers, body, expected) => {
   world.mocks[type].intercept = () => ({ status, headers, body });
   expect(await sendTest(type)).toMatchObject({ status, ...expected });
@@ -198,4 +206,13 @@ describe("finding a Telegram chat", () => {
     await expect(find()).rejects.toThrow("https://t.me/weir_bot");
     await expect(find("1:another-token")).rejects.toThrow("@BotFather");
   });
+});
+
+it.each([
+  ["mx.example.net", "mx.example.net"],
+  ["laptop", "example.com"],
+  ["laptop.local", "example.com"],
+  ["10.0.0.5", "example.com"],
+])("greets a mail server from the host %s as %s", (host, name) => {
+  expect(greetingName(host, "jo@example.com")).toBe(name);
 });

@@ -2,9 +2,10 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { KINDS } from "../../../../schemas/item.ts";
 import { alertCard } from "../../../../services/domain/channels/card.ts";
-import { CHANNEL_TYPES, driverFor } from "../../../../services/domain/channels/channel.ts";
+import { CHANNEL_TYPES } from "../../../../services/domain/channels/channel.ts";
 import { escapeDiscord } from "../../../../services/domain/channels/markup.ts";
 import { shorten } from "../../../../services/domain/channels/shorten.ts";
+import { digestOf, digestRoom } from "../../../../services/domain/deliveries/envelopes.ts";
 import { anAlert } from "../../../support/channels/messages.ts";
 import { mockServicesForFile } from "./outbound.ts";
 
@@ -64,6 +65,21 @@ describe.each(CHANNEL_TYPES)("a %s channel", (type) => {
     });
     await fc.assert(accepted, { seed: 6, numRuns: type === "email" ? 5 : 60 });
   });
+
+  it("fills a digest no further than the service allows, and cuts no entry from it", async () => {
+    const channel = { type, template: null, digest_minutes: 10, schedule: null, quiet: null };
+    const fits = fc.asyncProperty(awkwardAlert, async (alert) => {
+      const entries = Array.from({ length: 120 }, (_, index) => ({
+        type: "alert" as const,
+        alert: { ...alert, item: { ...alert.item, title: `No${index}x${alert.item.title}` } },
+      }));
+      const room = digestRoom(entries, channel);
+      const outcome = await world.send(type, digestOf(entries.slice(0, room), channel));
+      expect(outcome).toMatchObject({ result: "sent" });
+      expect(new Set(lastSeenBy(type).match(/No\d+x/g)).size).toBe(room);
+    });
+    await fc.assert(fits, { seed: 6, numRuns: type === "email" ? 2 : 8 });
+  });
 });
 
 describe("a card", () => {
@@ -115,19 +131,6 @@ describe("a feed's words stay words", () => {
     expect(escapeDiscord("- *a* [b](https://example.com/c_d) <@1>")).toBe(
       "\\- \\*a\\* \\[b\\](https://example.com/c_d) \\<@1\\>",
     );
-  });
-});
-
-describe("a digest", () => {
-  it("is as full as Telegram allows, and no fuller", async () => {
-    const fits = fc.asyncProperty(awkwardAlert, async (alert) => {
-      const alerts = Array(100).fill(alert);
-      const room = driverFor("telegram").digestRoom!(alerts);
-      expect(room).toBeGreaterThan(1);
-      const outcome = await world.send("telegram", { type: "digest", alerts: alerts.slice(0, room) });
-      expect(outcome.result).toBe("sent");
-    });
-    await fc.assert(fits, { seed: 6, numRuns: 20 });
   });
 });
 

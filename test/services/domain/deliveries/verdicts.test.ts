@@ -39,7 +39,7 @@ it("does not pause a channel over one message that fails", () => {
 it("shows a channel as failing while all that it is sent is refused", () => {
   const refused = attempt({ result: "rejected", error: "Relay denied" });
   expect(judgeChannel(healthy, [refused], undefined)).toMatchObject({ error: "Relay denied", disable: false });
-  expect(judgeChannel(healthy, [attempt({ result: "sent" }), refused], undefined).error).toBeNull();
+  expect(judgeChannel(healthy, [attempt({ result: "sent", error: null }), refused], undefined).error).toBeNull();
 });
 
 it("disables a channel only after it has failed both long and often", () => {
@@ -73,7 +73,16 @@ it("never outruns a token bucket, wherever in a request the destination counts i
 });
 
 it("spaces out the channels that share a limit, and only those", () => {
-  const reserve = createSharedPace();
-  const slots = ["a", "a", "b", "a", "a"].map((key) => reserve({ key, intervalMs: 40 }, 1000, 1100));
-  expect(slots).toEqual([1000, 1040, 1000, 1080, null]);
+  const { reserve } = createSharedPace();
+  const slots = ["a", "a", "b", "a", "a"].map((key) => reserve({ key, intervalMs: 40, burst: 1 }, 1000, 1100));
+  expect(slots).toEqual([1000, 1040, 1000, 1080, 1120]);
+});
+
+it("shares a burst, and lets channels back one at a time after a wait", () => {
+  const { reserve, hold } = createSharedPace();
+  const limit = { key: "a", intervalMs: 5000, burst: 2 };
+  const slots = (count) => Array.from({ length: count }, () => reserve(limit, 1000, 60_000));
+  expect(slots(3)).toEqual([1000, 1000, 6000]);
+  hold(limit, 30_000);
+  expect(slots(2)).toEqual([30_000, 35_000]);
 });
