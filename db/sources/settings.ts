@@ -63,12 +63,13 @@ export interface SetUpSource extends SourceSettings, SealedSecrets {
   id: number;
   type: "feed" | "external";
   url: string | null;
+  url_key: string | null;
 }
 
 /** A tenant's live sources in order of id, or those of them that are named. */
 export function listSourceSettings(db: Queryable, tenantId: string, ids?: number[]): Promise<SetUpSource[]> {
   return db.query(
-    `SELECT id, type, url, ${SETTINGS}, basic_auth_sealed, headers_sealed
+    `SELECT id, type, url, url_key, ${SETTINGS}, basic_auth_sealed, headers_sealed
      FROM sources s LEFT JOIN LATERAL (
        SELECT basic_auth_sealed, headers_sealed FROM source_secrets WHERE source_id = s.id OFFSET 0) k ON true
      WHERE tenant_id = $1 AND state IN ('active', 'paused') AND ($2::bigint[] IS NULL OR id = ANY ($2)) ORDER BY id`,

@@ -3,6 +3,7 @@ import type { Context } from "../runtime/context.ts";
 import { alertRoutes } from "./routes/alerts/routes.ts";
 import { channelRoutes } from "./routes/channels/routes.ts";
 import { channelTypeRoutes } from "./routes/channels/types.ts";
+import { configRoutes } from "./routes/config/routes.ts";
 import { consoleRoutes } from "./routes/console/routes.ts";
 import { deadLetterRoutes } from "./routes/dead-letters/routes.ts";
 import { deliveryRoutes } from "./routes/deliveries/routes.ts";
@@ -21,12 +22,14 @@ import { trialRoutes } from "./routes/rules/trials.ts";
 import { searchRoutes } from "./routes/search/routes.ts";
 import { servedFeedRoutes } from "./routes/served-feeds/routes.ts";
 import { sourceBoardRoutes } from "./routes/sources/board.ts";
+import { bulkSourceRoutes } from "./routes/sources/bulk.ts";
 import { importRoutes } from "./routes/sources/imports.ts";
 import { sourceActionRoutes, sourceRoutes } from "./routes/sources/routes.ts";
 import { websubRoutes } from "./routes/sources/websub.ts";
 import { overviewRoutes } from "./routes/status/overview.ts";
 import { probeRoutes } from "./routes/status/probes.ts";
 import { statusRoutes } from "./routes/status/routes.ts";
+import { tagRoutes } from "./routes/tags/routes.ts";
 import { type HttpService, startHttp } from "./server.ts";
 
 export function startApi(context: Context): Promise<HttpService> {
@@ -35,6 +38,8 @@ export function startApi(context: Context): Promise<HttpService> {
     sourceRoutes,
     sourceActionRoutes,
     sourceBoardRoutes,
+    bulkSourceRoutes,
+    tagRoutes,
     importRoutes,
     websubRoutes,
     erasureRoutes,
@@ -57,6 +62,7 @@ export function startApi(context: Context): Promise<HttpService> {
     eventRoutes,
     servedFeedRoutes,
     producerRoutes,
+    configRoutes,
     keyRoutes,
     registryRoutes,
     consoleRoutes,

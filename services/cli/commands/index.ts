@@ -12,6 +12,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
     load: () => import("./up/command.ts"),
   },
   sources: { summary: "Add, list, edit, import and export sources", load: () => import("./sources/command.ts") },
+  tags: { summary: "List and rename the tags of sources", load: () => import("./tags/command.ts") },
   rules: { summary: "Say what to be alerted about, and try it out", load: () => import("./rules/command.ts") },
   alerts: { summary: "List alerts, and release those that were held back", load: () => import("./alerts/command.ts") },
   search: { summary: "Search or list the stored items", load: () => import("./search/command.ts") },
@@ -19,6 +20,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "Add, test and manage the places that alerts go to",
     load: () => import("./channels/command.ts"),
   },
+  config: { summary: "Keep sources, channels and rules in a YAML file", load: () => import("./config/command.ts") },
   deliveries: { summary: "See what was sent where, and send it again", load: () => import("./deliveries/command.ts") },
   notices: {
     summary: "List notices, such as of a source that keeps failing",

@@ -435,6 +435,126 @@ export interface Paths {
       };
     };
   };
+  "/api/v1/sources/edit": {
+    post: {
+      parameters: {};
+      requestBody: {
+        content: {
+          "application/json": {
+            where: SourceSelectionInput;
+            dry_run?: boolean;
+            set?: {
+              title?: string | null;
+              tags?: string[];
+              kind?: ("video" | "article" | "post" | "stream") | null;
+              retention_days?: number | null;
+              interval_seconds?: number | null;
+              mapping?: {
+                title?: string;
+                summary?: string;
+                url?: string;
+                author?: string;
+                thumbnail_url?: string;
+              } | null;
+              state?: "active" | "paused";
+              basic_auth?: {
+                username: string;
+                password: string;
+              } | null;
+              headers?: {
+                [k: string]: string;
+              } | null;
+            };
+            add_tags?: string[];
+            remove_tags?: string[];
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": ChosenSources;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/sources/remove": {
+    post: {
+      parameters: {};
+      requestBody: {
+        content: {
+          "application/json": {
+            where: SourceSelectionInput;
+            dry_run?: boolean;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": ChosenSources;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/tags": {
+    get: {
+      parameters: {};
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              data: Tag[];
+              next_cursor: string | null;
+            };
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/tags/rename": {
+    post: {
+      parameters: {};
+      requestBody: {
+        content: {
+          "application/json": {
+            from: string;
+            to: string;
+            merge?: boolean;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Tag;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
   "/api/v1/imports": {
     post: {
       parameters: {};
@@ -1850,6 +1970,75 @@ export interface Paths {
       };
     };
   };
+  "/api/v1/config": {
+    get: {
+      parameters: {
+        query?: {
+          format?: "yaml" | "json";
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/yaml": string;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/config/schema": {
+    get: {
+      parameters: {};
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              [k: string]: unknown;
+            };
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/config/apply": {
+    post: {
+      parameters: {};
+      requestBody: {
+        content: {
+          "application/json": {
+            file: string;
+            variables?: {
+              [k: string]: string;
+            };
+            dry_run?: boolean;
+            prune?: boolean;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": AppliedConfig;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
   "/api/v1/me": {
     get: {
       parameters: {};
@@ -2019,6 +2208,27 @@ export interface SourceSummary {
   newest_item_at: string | null;
   drift: number | null;
   last_checked_at: string | null;
+}
+export interface SourceSelectionInput {
+  ids?: number[];
+  tag?: string;
+  q?: string;
+  health?:
+    | ("pending" | "ok" | "failing" | "no_feed" | "stale" | "gone")
+    | ("pending" | "ok" | "failing" | "no_feed" | "stale" | "gone")[];
+  condition?: "pending" | "ok" | "failing" | "no_feed" | "stale" | "gone" | "paused" | "external";
+  state?: "active" | "paused";
+  type?: "feed" | "external";
+  all?: true;
+}
+export interface ChosenSources {
+  count: number;
+  ids: number[];
+}
+export interface Tag {
+  name: string;
+  sources: number;
+  rules: number;
 }
 export interface Import {
   id: number;
@@ -2565,6 +2775,21 @@ export interface Snapshot {
     }[];
     [k: string]: unknown;
   }[];
+}
+export interface AppliedConfig {
+  changes: {
+    section: "sources" | "channels" | "rules";
+    action: "add" | "change" | "remove";
+    name: string;
+    fields: {
+      field: string;
+      before: string | null;
+      after: string | null;
+    }[];
+    secret?: string;
+  }[];
+  unchanged: number;
+  unlisted: number;
 }
 export interface ApiKey {
   id: number;

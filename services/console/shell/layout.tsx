@@ -1,4 +1,4 @@
-import { Bell, Gauge, ListFilter, LogOut, Moon, Newspaper, Rss, Send, Sun, Wrench } from "lucide-react";
+import { Bell, FileCog, Gauge, ListFilter, LogOut, Moon, Newspaper, Rss, Send, Sun, Wrench } from "lucide-react";
 import { Component, type ReactNode, useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 import { ROLE_NAMES, useCaller } from "../api/caller.ts";
@@ -15,6 +15,7 @@ const SECTIONS = [
   { name: "Rules", path: "rules", icon: ListFilter },
   { name: "Alerts", path: "alerts", icon: Bell },
   { name: "Channels", path: "channels", icon: Send },
+  { name: "Config", path: "config", icon: FileCog },
   { name: "Operations", path: "operations", icon: Wrench },
 ];
 

@@ -5,6 +5,7 @@ import { AlertPage } from "../pages/alerts/alert-page.tsx";
 import { AlertsPage } from "../pages/alerts/alerts-page.tsx";
 import { ChannelPage } from "../pages/channels/channel-page.tsx";
 import { ChannelsPage } from "../pages/channels/channels-page.tsx";
+import { ConfigPage } from "../pages/config/config-page.tsx";
 import { DeadLetterPage } from "../pages/dead-letters/dead-letter-page.tsx";
 import { DeadLettersPage } from "../pages/dead-letters/dead-letters-page.tsx";
 import { ItemPage } from "../pages/items/item-page.tsx";
@@ -19,6 +20,7 @@ import { SourcePage } from "../pages/sources/source-page.tsx";
 import { SourcesPage } from "../pages/sources/sources-page.tsx";
 import { OverviewPage } from "../pages/status/overview-page.tsx";
 import { StoragePage } from "../pages/status/storage-page.tsx";
+import { TagsPage } from "../pages/tags/tags-page.tsx";
 import { Card, Page } from "../ui/page.tsx";
 import { Empty } from "../ui/states.tsx";
 
@@ -45,6 +47,7 @@ export function Routes() {
       <Route path="/items" component={SearchPage} />
       <Route path="/items/:id">{withId(ItemPage)}</Route>
       <Route path="/sources" component={SourcesPage} />
+      <Route path="/sources/tags" component={TagsPage} />
       <Route path="/sources/imports/:id">{withId(ImportPage)}</Route>
       <Route path="/sources/:id">{withId(SourcePage)}</Route>
       <Route path="/rules" component={RulesPage} />
@@ -54,6 +57,7 @@ export function Routes() {
       <Route path="/alerts/:id">{withId(AlertPage)}</Route>
       <Route path="/channels" component={ChannelsPage} />
       <Route path="/channels/:id">{withId(ChannelPage)}</Route>
+      <Route path="/config" component={ConfigPage} />
       <Route path="/operations/dead-letters" component={DeadLettersPage} />
       <Route path="/operations/dead-letters/:id">{withId(DeadLetterPage)}</Route>
       <Route path="/operations/replays" component={ReplaysPage} />

@@ -14,6 +14,8 @@ export interface FeedEntry extends Entry {
 export interface RuleFeed {
   rule: { id: number; name: string; created_at: Date; updated_at: Date };
   selfUrl: string;
+  /** Without it, readers give an entry that has no link the feed's own address, token and all. */
+  pageUrl: string;
   entries: FeedEntry[];
 }
 
@@ -70,14 +72,14 @@ function atomEntry(rule: RuleFeed["rule"], entry: FeedEntry) {
   };
 }
 
-function writeAtom({ rule, selfUrl, entries }: RuleFeed): string {
+function writeAtom({ rule, selfUrl, pageUrl, entries }: RuleFeed): string {
   const feed = {
     "@xmlns": "http://www.w3.org/2005/Atom",
     "@xmlns:media": "http://search.yahoo.com/mrss/",
     id: idOf(rule),
     title: rule.name,
     updated: new Date(Math.max(+rule.updated_at, ...entries.map(({ changedAt }) => +changedAt))).toISOString(),
-    link: link("self", selfUrl),
+    link: [...link("self", selfUrl), ...link("alternate", pageUrl)],
     author: { name: "freshet" },
     entry: entries.map((entry) => atomEntry(rule, entry)),
   };
@@ -107,9 +109,15 @@ function jsonItem(rule: RuleFeed["rule"], entry: FeedEntry) {
   };
 }
 
-function writeJsonFeed({ rule, selfUrl, entries }: RuleFeed): string {
+function writeJsonFeed({ rule, selfUrl, pageUrl, entries }: RuleFeed): string {
   const items = entries.map((entry) => jsonItem(rule, entry));
-  const feed = { version: "https://jsonfeed.org/version/1.1", title: rule.name, feed_url: selfUrl, items };
+  const feed = {
+    version: "https://jsonfeed.org/version/1.1",
+    title: rule.name,
+    home_page_url: pageUrl,
+    feed_url: selfUrl,
+    items,
+  };
   // The format has no nulls: what is unknown is left out.
   return JSON.stringify(feed, (_name, value) => value ?? undefined);
 }

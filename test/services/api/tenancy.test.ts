@@ -45,6 +45,8 @@ afterAll(() => Promise.all([pipeline.stop(), feeds.stop(), receiver.stop()]));
 // Bodies that pass validation and point at the first tenant's things. Any other route gets an empty object.
 const BODIES = {
   "POST /api/v1/rules": { name: "Theirs", query: "weir", source_ids: [1], channel_ids: [1] },
+  "POST /api/v1/sources/edit": { where: { all: true }, set: { state: "paused" } },
+  "POST /api/v1/sources/remove": { where: { ids: [1] } },
   "POST /api/v1/rules/test": { query: "weir" },
   "POST /api/v1/dead-letters/retry": { ids: [1] },
   "POST /api/v1/dead-letters/drop": { ids: [1] },

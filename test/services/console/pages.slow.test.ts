@@ -26,6 +26,8 @@ async function furnish() {
     ...["/", "/items?q=flood", "/sources", "/rules", "/rules/new", "/alerts", "/alerts?view=held", "/channels"],
     ...["dead-letters", "replays", "keys", "storage"].map((tab) => `/operations/${tab}`),
     `/items/${await first("/items?q=flood")}`,
+    "/sources/tags",
+    "/config",
     `/sources/${source.id}`,
     `/sources/imports/${(await api("POST", "/imports", `${world.web.url}/other`)).id}`,
     `/rules/${rule.id}`,

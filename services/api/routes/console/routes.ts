@@ -4,7 +4,7 @@ import { packageFile } from "../../../../infra/runtime/package-root.ts";
 import type { Routes } from "../../routes.ts";
 
 const BUILT = packageFile("dist/console");
-const SECTIONS = ["items", "sources", "rules", "alerts", "channels", "operations"];
+const SECTIONS = ["items", "sources", "rules", "alerts", "channels", "config", "operations"];
 
 const POLICY = [
   "default-src 'none'",

@@ -39,8 +39,9 @@ async function entriesOf(db: Queryable, search: ItemSearch, tenantId: string, ru
 }
 
 export function ruleFeedRoutes(app: App, { db, secrets, settings }: Context, search: ItemSearch): void {
-  const addressOf = ({ protocol, host }: FastifyRequest, token: string, format: string) =>
-    `${settings.FRESHET_PUBLIC_URL ?? `${protocol}://${host}`}/feeds/${token}.${format}`;
+  const baseOf = ({ protocol, host }: FastifyRequest) => settings.FRESHET_PUBLIC_URL ?? `${protocol}://${host}`;
+  const addressOf = (request: FastifyRequest, token: string, format: string) =>
+    `${baseOf(request)}/feeds/${token}.${format}`;
 
   async function show(request: FastifyRequest<{ Params: { id: number } }>): Promise<FeedAddresses> {
     const { tenantId } = request.caller;
@@ -82,7 +83,8 @@ export function ruleFeedRoutes(app: App, { db, secrets, settings }: Context, sea
         const { tenant_id, rule_id } = found(await findFeed(db, token).catch(unavailable("PostgreSQL")), "feed");
         const rule = found(await findRule(db, tenant_id, rule_id), "feed");
         const entries = await entriesOf(db, search, tenant_id, rule, request.query.limit);
-        const body = write({ rule, selfUrl: addressOf(request, token, format), entries });
+        const pageUrl = `${baseOf(request)}/rules/${rule.id}`;
+        const body = write({ rule, selfUrl: addressOf(request, token, format), pageUrl, entries });
         const etag = etagOf(body);
         reply.headers({ etag, "cache-control": "private, no-cache", "x-robots-tag": "noindex" });
         if (isNamed(etag, request.headers["if-none-match"])) return reply.code(304).send();

@@ -5,6 +5,7 @@ import { counted } from "../../counted.ts";
 import { type CommonOptions, repeated, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printFields, printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
+import { type ChoiceOptions, defineSwitching, editMany, onlyId, withChoice } from "./bulk.ts";
 import { reportFirstPolls } from "./first-polls.ts";
 import { changesOf, type SourceOptions, withSourceOptions } from "./options.ts";
 import type { Source } from "./view.ts";
@@ -53,54 +54,48 @@ function defineAdd(command: Command): void {
     });
 }
 
+type EditOptions = SourceOptions & ChoiceOptions & { url?: string; addTag?: string[]; removeTag?: string[] };
+
 function defineEdit(command: Command): void {
-  withSourceOptions(command.command("edit").description("Change a source; tags and headers replace the old ones"))
-    .argument("<id>", "the source's id", wholeNumber)
+  const edit = command.command("edit").description("Change sources; --tag and --header replace the old ones");
+  withChoice(withSourceOptions(edit), "--tagged <tag>")
+    .option("--add-tag <tag>", "a tag beside those that it has; may be repeated", repeated(String))
+    .option("--remove-tag <tag>", "a tag to take away; may be repeated", repeated(String))
     .option("--url <address>", "another address")
     .option("--no-tag", "remove its tags")
     .option("--no-auth", "remove its user name and password")
     .option("--no-header", "remove its headers")
     .option("--no-map", "remove its field mapping")
-    .action(async (id: number, options: SourceOptions & { url?: string }) => {
-      const source = await connectApi(options).patch<Source>(`/sources/${id}`, {
-        url: options.url,
-        ...changesOf(options),
-      });
-      (options.json ? printJson : printFields)(source);
+    .action(async (ids: number[] = [], options: EditOptions) => {
+      const { url, addTag: add_tags, removeTag: remove_tags } = options;
+      const [id, set] = [onlyId(ids, options), { url, ...changesOf(options) }];
+      if (id !== undefined && !add_tags && !remove_tags) {
+        return (options.json ? printJson : printFields)(await connectApi(options).patch<Source>(`/sources/${id}`, set));
+      }
+      if (url) throw new Error("--url goes with one id, and with no filter, --add-tag, --remove-tag or --dry-run.");
+      await editMany("Changed", ids, { set, add_tags, remove_tags }, options);
     });
 }
 
-const ACTIONS = {
-  pause: ["Stop polling sources", "Paused"],
-  resume: ["Poll paused or retired sources again", "Resumed"],
-  refresh: ["Poll sources now; with no id, all of them", "Polling"],
-  remove: ["Remove sources, keeping their items", "Removed"],
-};
-
-async function refreshAll(api: ApiClient, json: boolean | undefined): Promise<void> {
-  const answer = await api.post<{ count: number }>("/sources/refresh");
-  if (json) printJson(answer);
-  else console.log(`Polling ${counted(answer.count, "source")}.`);
+async function refresh(ids: number[] = [], options: CommonOptions): Promise<void> {
+  const api = connectApi(options);
+  if (ids.length === 0) {
+    const answer = await api.post<{ count: number }>("/sources/refresh");
+    return options.json ? printJson(answer) : console.log(`Polling ${counted(answer.count, "source")}.`);
+  }
+  const answers: unknown[] = [];
+  await forEach(ids, async (id) => {
+    answers.push(await api.post(`/sources/${id}/refresh`));
+    if (!options.json) console.log(`Polling source ${id}.`);
+  });
+  if (options.json) printJson(ids.length > 1 ? answers : answers[0]);
 }
 
 export function defineEditing(command: Command): void {
   defineAdd(command);
   defineEdit(command);
-  for (const [action, [description = "", verb]] of Object.entries(ACTIONS)) {
-    withCommonOptions(command.command(action).description(description))
-      .argument(action === "refresh" ? "[id...]" : "<id...>", "the sources' ids", repeated(wholeNumber))
-      .action(async (ids: number[] = [], options: CommonOptions) => {
-        const api = connectApi(options);
-        if (ids.length === 0) return refreshAll(api, options.json);
-        const answers: unknown[] = [];
-        await forEach(ids, async (id) => {
-          const answer = await (action === "remove"
-            ? api.delete(`/sources/${id}`)
-            : api.post(`/sources/${id}/${action}`));
-          answers.push(answer ?? { id, state: "removed" });
-          if (!options.json) console.log(`${verb} source ${id}.`);
-        });
-        if (options.json) printJson(ids.length > 1 ? answers : answers[0]);
-      });
-  }
+  defineSwitching(command);
+  withCommonOptions(command.command("refresh").description("Poll sources now; with no id, all of them"))
+    .argument("[id...]", "the sources' ids", repeated(wholeNumber))
+    .action(refresh);
 }

@@ -1,4 +1,4 @@
-import { Download, Plus, Rss, SearchX } from "lucide-react";
+import { Download, Plus, Rss, SearchX, Tags } from "lucide-react";
 import { Link } from "wouter";
 import { api, client, dataOf, livePages } from "../../api/client.ts";
 import type { QueryOf, SourceSummary } from "../../api/types.ts";
@@ -15,6 +15,7 @@ import { Empty, Paged } from "../../ui/states.tsx";
 import { type Column, Named, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 import { AddSource } from "./add-source.tsx";
+import { useSelection } from "./selection.tsx";
 
 type View = Required<QueryOf<"/api/v1/overview/sources">>;
 
@@ -128,6 +129,7 @@ export function SourcesPage() {
   const direction = filters.choice("direction", ["descending"]) ?? "ascending";
   const query = { q, condition, tag, sort, direction } as const;
   const answer = api.useInfiniteQuery("get", "/api/v1/overview/sources", { params: { query } }, livePages(REFRESH_MS));
+  const selection = useSelection({ q, condition, tag });
 
   const reversed = direction === "ascending" ? "descending" : "ascending";
   const columns = COLUMNS.map(
@@ -142,6 +144,10 @@ export function SourcesPage() {
   );
   const actions = (
     <>
+      <Link className="button" href="/sources/tags">
+        <Tags />
+        Tags
+      </Link>
       <Action reads label="Export" icon={Download} run={exportOpml} />
       <DialogAction label="Add sources" icon={Plus} look="primary">
         {() => <AddSource />}
@@ -171,9 +177,10 @@ export function SourcesPage() {
         </div>
         <Conditions value={condition} onChange={(condition) => filters.set({ condition })} />
       </search>
+      {selection.bar}
       <Card flush>
         <Paged answer={answer} empty={empty}>
-          {(sources) => <Table rows={sources} columns={columns} keyOf={({ id }) => id} />}
+          {(sources) => <Table rows={sources} columns={[...selection.columns, ...columns]} keyOf={({ id }) => id} />}
         </Paged>
       </Card>
       <small>Drift is how long a source had been silent when it last answered, as a multiple of its cadence.</small>
