@@ -51,15 +51,6 @@ export function loadSourcesToReplay(db: Queryable, replay: Replay, ids: number[]
   );
 }
 
-/** The offsets among these at which the live normalizer refused a snapshot. */
-export async function refusedOffsets(db: Queryable, partition: number, offsets: number[]): Promise<Set<number>> {
-  const rows = await db.query<{ offset: number }>(
-    `SELECT "offset" FROM dead_letters WHERE stage = 'normalizer' AND topic = 'snapshots' AND partition = $1 AND "offset" = ANY($2)`,
-    [partition, offsets],
-  );
-  return new Set(rows.map((row) => row.offset));
-}
-
 async function findDiffering(tx: Queryable, results: ReplayResult[]): Promise<Set<number>> {
   const [found] = await tx.query<{ places: number[] | null }>(
     `SELECT json_agg(r.place - 1) AS places

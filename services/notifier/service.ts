@@ -1,7 +1,7 @@
 import { type LeasedChannel, leaseChannels } from "../../db/channels/leases.ts";
 import { startLeaseLoop } from "../../infra/runtime/lease-loop.ts";
 import { patiently } from "../../infra/runtime/patience.ts";
-import { allOf } from "../../infra/runtime/service.ts";
+import { allOf, watched } from "../../infra/runtime/service.ts";
 import { STAGES } from "../../schemas/stages.ts";
 import { outboundOf } from "../runtime/channels/outbound.ts";
 import type { StartService } from "../runtime/context.ts";
@@ -40,7 +40,7 @@ export const start: StartService = (context) => {
   async function serve(channel: LeasedChannel, closesAt: number, stopping: AbortSignal): Promise<number> {
     // The database is used only before the first message, so trying the turn again repeats nothing.
     const turn = await patiently(log, stopping, () => takeTurn(tools, channel, { closesAt, stopping }));
-    await patiently(log, stopping, () => recordTurn(db, channel, turn));
+    await watched(context, () => patiently(log, stopping, () => recordTurn(db, channel, turn)));
     report(channel, turn);
     return turn.verdict.pauseMs;
   }

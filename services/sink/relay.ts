@@ -53,5 +53,5 @@ export function startRelay(context: Context, recent: RecentChanges): Service {
     });
   }
 
-  return wokenBy(nudges, "relay", startLoop(context, { idleMs: 1000, step }));
+  return wokenBy(nudges, "relay", startLoop(context, { idleMs: 1000, isWatched: true, step }));
 }

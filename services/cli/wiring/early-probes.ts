@@ -14,12 +14,13 @@ const STARTING = JSON.stringify({
  * Holds the HTTP port until the real server takes it, so that a liveness probe does not end a process that is only
  * waiting. A port that cannot be had is left for that server to report.
  */
-export async function startEarlyProbes(host: string, port: number): Promise<Service> {
+export async function startEarlyProbes(host: string, port: number | undefined): Promise<Service> {
   const server = createServer(({ url = "" }, response) => {
     response.setHeader("connection", "close");
     if (url.split("?")[0] === "/healthz") response.writeHead(200, { "content-type": "application/json" }).end(ALIVE);
     else response.writeHead(503, { "content-type": "application/problem+json", "retry-after": "1" }).end(STARTING);
   });
-  await once(server.listen(port, host), "listening").catch(() => undefined);
+  // Nobody can know a port that the system is yet to pick.
+  if (port) await once(server.listen(port, host), "listening").catch(() => undefined);
   return { stop: async () => void server.close() };
 }

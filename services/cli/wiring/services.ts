@@ -33,7 +33,7 @@ async function serveHttp(context: HttpContext, names: ServiceName[]): Promise<Ht
 }
 
 async function startBehind(
-  portHolder: Service | undefined,
+  portHolder: Service,
   settings: Settings,
   names: ServiceName[],
   options: ContextOptions,
@@ -79,7 +79,6 @@ export async function startServices(
   options: ContextOptions = {},
 ): Promise<RunningServices> {
   const port = settings.FRESHET_PORT ?? (names.includes("api") ? DEFAULT_PORT : undefined);
-  // Nobody can know a port that the system is yet to pick.
-  const portHolder = port ? await startEarlyProbes(settings.FRESHET_HOST, port) : undefined;
-  return startBehind(portHolder, settings, names, options).finally(portHolder?.stop);
+  const portHolder = await startEarlyProbes(settings.FRESHET_HOST, port);
+  return startBehind(portHolder, settings, names, options).finally(portHolder.stop);
 }

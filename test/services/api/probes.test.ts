@@ -41,9 +41,10 @@ test("a service that waits for Kafka is alive and not ready, and becomes ready o
 
 test.each([
   ["sink", "item_heads"],
+  ["sink", "relay"],
   ["fetcher", "source_polls"],
   ["notifier", "channels"],
-])("a %s that is held up by a lock is alive and not ready", async (stage, table) => {
+])("a %s that is held up by a lock on %s is alive and not ready", async (stage, table) => {
   const { api, db, bus, stop } = await startPipeline({ services: [stage as any], env: { FRESHET_STUCK_SECONDS: "1" } });
   onTestFinished(stop);
   const readiness = async () => (await api("GET", "/readyz")).body;

@@ -14,6 +14,7 @@ import { allOf, type Service } from "../../../../infra/runtime/service.ts";
 import { readSettings, requireSetting, type Settings } from "../../../../infra/runtime/settings/index.ts";
 import { createApiClient } from "../../api-client.ts";
 import { interruption } from "../../interruption.ts";
+import { startEarlyProbes } from "../../wiring/early-probes.ts";
 import { prepareDatabase } from "../../wiring/prepare-database.ts";
 import { SERVICE_NAMES, startServices } from "../../wiring/services.ts";
 import { banner, ownCommand } from "./banner.ts";
@@ -100,6 +101,8 @@ async function serve(options: UpOptions, folder: DataFolder, given: Variables, r
   const { log, stopping } = run;
   const chosen = readSettings(given);
   const port = await httpPort(folder, chosen);
+  const earlyProbes = await startEarlyProbes(chosen.FRESHET_HOST, port);
+  run.services.push(earlyProbes);
   const local = await startServers(folder, given, run);
   const variables = {
     ...given,
@@ -117,6 +120,7 @@ async function serve(options: UpOptions, folder: DataFolder, given: Variables, r
   if (demo) run.services.push(demo);
   stopping.throwIfAborted();
   const trustedUrls = demo ? [demo.url] : options.subscriptions.trustedUrls;
+  await earlyProbes.stop();
   const running = await startServices(settings, SERVICE_NAMES, { log, trustedUrls, patience: stopping });
   run.services.push(running);
   stopping.throwIfAborted();
