@@ -26,10 +26,10 @@ export function channelsBehind(db: Queryable, tenantId?: string): Promise<Behind
  * Ends every waiting delivery but those kept, which fall due as a new digest. Counts the ended ones by the first rule
  * that sent each, largest first. A null name is for notices, and for rules that are gone.
  */
-export function collapseQueue(tx: Queryable, channelId: number, keptIds: number[]) {
+export function collapseQueue(tx: Queryable, channelId: number, keptIds: number[], digestId: string) {
   return tx.query<{ name: string | null; count: number }>(
     `WITH kept AS (
-       UPDATE deliveries SET status = 'pending', due_at = now(), is_gathered = true, digest_id = NULL,
+       UPDATE deliveries SET status = 'pending', due_at = now(), is_gathered = true, digest_id = $3,
          message_id = gen_random_uuid()
        WHERE id = ANY($2) AND due_at IS NOT NULL
      ), ended AS (
@@ -40,19 +40,24 @@ export function collapseQueue(tx: Queryable, channelId: number, keptIds: number[
      SELECT name, sum(count)::bigint AS count
      FROM (SELECT rule_id, count(*) FROM ended GROUP BY 1) counted LEFT JOIN rules ON rules.id = rule_id
      GROUP BY name ORDER BY 2 DESC, name`,
-    [channelId, keptIds],
+    [channelId, keptIds, digestId],
   );
 }
 
-/** Stores a notice for one channel alone, to go in its next digest. */
-export async function addToDigest(tx: Queryable, channelId: number, kind: string, message: string): Promise<void> {
+/** Stores a notice for one channel alone, as part of a digest. */
+export async function addToDigest(
+  tx: Queryable,
+  channelId: number,
+  digestId: string,
+  { kind, message }: { kind: string; message: string },
+): Promise<void> {
   await tx.query(
     `WITH notice AS (
        INSERT INTO notices (tenant_id, kind, dedupe_key, message)
        SELECT tenant_id, $2, gen_random_uuid(), $3 FROM channels WHERE id = $1 RETURNING id, tenant_id
      )
-     INSERT INTO deliveries (notice_id, tenant_id, channel_id, due_at, is_gathered)
-     SELECT id, tenant_id, $1, now(), true FROM notice`,
-    [channelId, kind, message],
+     INSERT INTO deliveries (notice_id, tenant_id, channel_id, due_at, is_gathered, digest_id)
+     SELECT id, tenant_id, $1, now(), true, $4 FROM notice`,
+    [channelId, kind, message, digestId],
   );
 }

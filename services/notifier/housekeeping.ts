@@ -8,6 +8,8 @@ import type { Context } from "../runtime/context.ts";
 
 const HOUR_MS = 3_600_000;
 const ATTEMPTS_KEPT_DAYS = 30;
+/** After freshet has been stopped, any short queue is overdue. */
+const WORTH_A_NOTICE = 1000;
 const PRUNED_AT_ONCE = 10_000;
 
 async function followKeyRotation({ db, secrets, settings, log }: Context): Promise<void> {
@@ -34,7 +36,8 @@ export function startHousekeeping(context: Context): Service {
     idleMs: HOUR_MS,
     async step() {
       await followKeyRotation(context);
-      await raiseNotices(context.db, (await channelsBehind(context.db)).map(behindNotice));
+      const behind = (await channelsBehind(context.db)).filter(({ queued }) => queued >= WORTH_A_NOTICE);
+      await raiseNotices(context.db, behind.map(behindNotice));
       return (await pruneAttempts(context.db, ATTEMPTS_KEPT_DAYS, PRUNED_AT_ONCE)) === PRUNED_AT_ONCE;
     },
   });

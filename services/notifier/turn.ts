@@ -7,7 +7,7 @@ import { type ChannelConfig, driverFor } from "../domain/channels/channel.ts";
 import type { Pace } from "../domain/channels/driver.ts";
 import { isPeriodic } from "../domain/channels/timing.ts";
 import type { Delivery } from "../domain/deliveries/delivery.ts";
-import { DIGEST_ENTRIES, fillEnvelopes, joinsDigest, takesDigests } from "../domain/deliveries/envelopes.ts";
+import { DIGEST_ENTRIES, fillEnvelopes, joinsDigest } from "../domain/deliveries/envelopes.ts";
 import { type Attempt, judgeChannel, settleAttempt, settleUntried } from "../domain/deliveries/verdicts.ts";
 import { triage } from "../domain/deliveries/waits.ts";
 import { openConfig, sealConfig } from "../runtime/channels/outbound.ts";
@@ -38,7 +38,7 @@ async function readDue(db: Queryable, channel: LeasedChannel, limit: number) {
   const read = async (limit: number) =>
     triage(await readQueue(db, channel.id, { limit, dueOnly: true }), channel, channel.leased_at.getTime());
   const head = await read(limit);
-  const isPlain = head.postponed.length === 0 && !(head.ready.some(joinsDigest) && takesDigests(channel));
+  const isPlain = head.postponed.length === 0 && !head.ready.some((delivery) => joinsDigest(delivery, channel));
   return isPlain ? head : read(DIGEST_ENTRIES);
 }
 

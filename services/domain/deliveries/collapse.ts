@@ -1,7 +1,7 @@
 import type { Entry } from "../channels/digest.ts";
 import { shorten } from "../channels/shorten.ts";
 import type { Delivery } from "./delivery.ts";
-import { digestRoom, type Presentation, takesDigests } from "./envelopes.ts";
+import { canShowDigests, digestRoom, type Presentation } from "./envelopes.ts";
 
 export const COLLAPSED = "queue_collapsed";
 
@@ -30,7 +30,7 @@ const LONGEST_SUMMARY: Entry = {
 export function keptByCollapse(newest: Delivery[], channel: Presentation): Delivery[] {
   const live = newest.filter(({ content }) => content !== null);
   const entries = [LONGEST_SUMMARY, ...live.flatMap(({ content }) => content ?? [])];
-  const room = takesDigests(channel) ? digestRoom(entries, channel) - 1 : 1;
+  const room = canShowDigests(channel) ? digestRoom(entries, channel) - 1 : 1;
   const oldestKept = live.length > room ? live[Math.max(room, 1) - 1] : newest.at(-1);
   return oldestKept ? newest.slice(0, newest.indexOf(oldestKept) + 1) : [];
 }

@@ -22,10 +22,15 @@ export interface Presentation extends Timing {
 /** No digest lists more. */
 export const DIGEST_ENTRIES = 500;
 
-/** A program that did not ask for digests would not know one, and neither would a body that cannot show one. */
-export function takesDigests(channel: Presentation): boolean {
-  if (!driverFor(channel.type).markup.isJson) return true;
-  return templateOf(channel.type, channel.template)?.showsDigests ?? (isPeriodic(channel) || channel.quiet !== null);
+/** A body that is all a template's has no layout to fall back on. */
+export function canShowDigests({ type, template }: Presentation): boolean {
+  return !driverFor(type).markup.isJson || (templateOf(type, template)?.showsDigests ?? true);
+}
+
+/** A program that has not asked for digests may not know one. */
+function expectsDigests(channel: Presentation): boolean {
+  const isProgram = driverFor(channel.type).markup.isJson && channel.template === null;
+  return !isProgram || isPeriodic(channel) || channel.quiet !== null;
 }
 
 export function digestOf(entries: Entry[], { schedule }: Timing): Digest {
@@ -61,13 +66,14 @@ function envelopeOf(content: Content, id: string, deliveries: [Live, ...Live[]])
 }
 
 /** One that was tried alone is tried alone again, so that its receiver can know a repeat by its id. */
-export const joinsDigest = ({ isGathered, isRetry, digestId }: Delivery) =>
-  digestId !== null || (isGathered && !isRetry);
+export function joinsDigest({ isGathered, isRetry, digestId }: Delivery, channel: Presentation): boolean {
+  return (digestId !== null || (isGathered && !isRetry && expectsDigests(channel))) && canShowDigests(channel);
+}
 
 /** A turn's messages: up to `limit` single ones, or else one digest. A digest that was tried before comes first. */
 export function fillEnvelopes(ready: Delivery[], channel: Presentation, limit: number): Envelope[] {
   const live = ready.filter((delivery): delivery is Live => delivery.content !== null);
-  const gathered = live.filter((delivery) => joinsDigest(delivery) && takesDigests(channel));
+  const gathered = live.filter((delivery) => joinsDigest(delivery, channel));
   const digestId = gathered.find((delivery) => delivery.digestId)?.digestId ?? null;
   const isWorthIt = gathered.length > 1 || digestId !== null || isPeriodic(channel);
   if (!isWorthIt || live[0] !== gathered[0]) {

@@ -72,3 +72,25 @@ it("leads from a failed delivery to its arrival", async () => {
   expect(await tenant.list("/channels")).toMatchObject([{ name: "pager", notices: false }]);
   expect((await freshet("channels remove pager")).stdout).toBe('Removed channel "pager".\n');
 });
+
+it("sets a briefing, quiet hours and a template, and changes one without losing the others", async () => {
+  const timing = "--schedule 8:00,17:30 --days fri-mon --quiet 22:00-07:00 --time-zone Asia/Tokyo";
+  const savedOnWindows = Buffer.from("\uFEFF» {{ title }}\r\n{{ rules }}", "utf16le");
+  const added = await runCli(
+    `channels add email a@example.com --url ${mocks.email.url} ${timing} --template-file -`.split(" "),
+    env,
+    { input: savedOnWindows },
+  );
+  expect(added.stdout).toContain("A briefing at 08:00, 17:30 on mon, fri, sat, sun (Asia/Tokyo).");
+  await tenant.alert(["Weir shut"]);
+  expect((await freshet("channels preview email")).stdout).toContain("» Weir shut\nRivers");
+  await freshet("channels edit email --days sat --no-quiet --to a@example.com --to b@example.com");
+  expect(await tenant.list("/channels")).toMatchObject([
+    {
+      destination: "a@example.com, b@example.com",
+      schedule: { at: ["08:00", "17:30"], days: ["sat"], time_zone: "Asia/Tokyo" },
+      quiet: null,
+      template: "» {{ title }}\n{{ rules }}",
+    },
+  ]);
+});

@@ -132,6 +132,18 @@ it("warns of a channel that is behind, and collapses its queue into one digest",
   expect(await tenant.list("/channels")).toMatchObject([{ is_behind: false, queued: 0 }]);
 });
 
+it("collapses a webhook's queue into one event, though it has not asked for digests otherwise", async () => {
+  const { id } = await add("webhook");
+  await edit(id, { status: "paused" });
+  await tenant.alert(titles(5));
+  expect((await tenant.api("POST", `/channels/${id}/collapse`)).body).toEqual({ listed: 5, collapsed: 0 });
+  await edit(id, { status: "active" });
+  await tenant.deliveries("sent", 5);
+  expect(mocks.webhook.accepted.map(({ json }) => [json.type, json.data.alerts.length])).toEqual([
+    ["digest.created", 5],
+  ]);
+});
+
 it("mails several people once each, though one is refused for now and one for good", async () => {
   const replies = { "b@example.com": "451 4.3.0 Later", "c@example.com": "550 5.1.1 No such user" };
   const accepted: string[] = [];

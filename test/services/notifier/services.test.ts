@@ -117,9 +117,9 @@ describe("a digest", () => {
 
   it("gathers alerts into as few messages as fit, without withdrawn items, while notices go at once", async () => {
     await addChat({ digest_minutes });
-    await tenant.alert(titles(201));
-    await tenant.held(201);
-    await store(pipeline.db, [itemRecord(tenant.sourceId, "Flood 200", null)]);
+    await tenant.alert(titles(351));
+    await tenant.held(351);
+    await store(pipeline.db, [itemRecord(tenant.sourceId, "Flood 350", null)]);
     await raiseNotices(pipeline.db, [
       { tenantId: tenant.id, sourceId: null, kind: "k", dedupeKey: "k", message: "Look" },
     ]);
@@ -127,10 +127,10 @@ describe("a digest", () => {
     await pipeline.db.query("UPDATE deliveries SET due_at = now() WHERE tenant_id = $1 AND due_at > now()", [
       tenant.id,
     ]);
-    await tenant.deliveries("sent", 201);
+    await tenant.deliveries("sent", 351);
     const digest = expect.stringMatching(/^📬 \d+ new alerts$/);
     expect(headlines()).toEqual(["⚠️ Notice from freshet", digest, digest]);
-    expect(mocks.telegram.shown.flatMap(({ text }) => text.match(/Flood \d+/g) ?? [])).toEqual(titles(200));
+    expect(mocks.telegram.shown.flatMap(({ text }) => text.match(/Flood \d+/g) ?? [])).toEqual(titles(350));
     expect(mocks.telegram.shown[1].text).toContain("\n\nRivers\n• Flood 0");
   });
 

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { StoredChannel } from "../../../../db/channels/channels.ts";
 import { lockChannel } from "../../../../db/channels/leases.ts";
 import { addToDigest, collapseQueue } from "../../../../db/deliveries/backlog.ts";
@@ -13,8 +14,10 @@ export async function collapse({ db, nudges }: Context, channel: StoredChannel):
     await lockChannel(tx, channel.id);
     const newest = await readQueue(tx, channel.id, { limit: DIGEST_ENTRIES - 1, dueOnly: false, newest: true });
     const keptIds = keptByCollapse(newest, channel).map(({ id }) => id);
-    const counts = await collapseQueue(tx, channel.id, keptIds);
-    if (counts.length > 0) await addToDigest(tx, channel.id, COLLAPSED, describeCollapsed(counts));
+    const digestId = randomUUID();
+    const counts = await collapseQueue(tx, channel.id, keptIds, digestId);
+    if (counts.length > 0)
+      await addToDigest(tx, channel.id, digestId, { kind: COLLAPSED, message: describeCollapsed(counts) });
     return { listed: keptIds.length, collapsed: counts.reduce((sum, { count }) => sum + count, 0) };
   });
   nudges.emit("notifier");
