@@ -32,6 +32,8 @@ function within(prefix: Prefix, setting: Setting): Setting {
  * one := NOT one | prefix one | "(" any ")" | term
  */
 export class Parser {
+  /** After `parse`, the lexemes that were read as the names of tags. */
+  readonly tags: Lexeme[] = [];
   readonly #lexemes: Lexeme[];
   readonly #end: Lexeme;
   #next = 0;
@@ -113,9 +115,11 @@ export class Parser {
     }
   }
 
-  #term({ type, text, position }: Lexeme, setting: Setting): Term {
+  #term(lexeme: Lexeme, setting: Setting): Term {
+    const { type, text, position } = lexeme;
     const { terms, patterns } = QUERY_LIMITS;
     if (++this.#terms > terms) throw new QueryError(`A query may have ${terms} terms at most`, position);
+    if (setting.fact === "tag") this.tags.push(lexeme);
     if (setting.fact) return factOf(setting.fact, text, position);
     if (type !== "pattern") return phraseOf(text, setting, position);
     if (++this.#patterns > patterns)

@@ -1,7 +1,6 @@
 import type { FastifyError } from "fastify";
 import { z } from "zod";
 import { findChannel, listChannels, removeChannel } from "../../../../db/channels/channels.ts";
-import { SecretError } from "../../../../infra/runtime/secrets.ts";
 import { ChannelError } from "../../../domain/channels/channel-error.ts";
 import { openConfig } from "../../../runtime/channels/outbound.ts";
 import type { Caller } from "../../access.ts";
@@ -26,7 +25,6 @@ import {
 const tags = ["Channels"];
 
 function rethrowAsProblem(error: FastifyError): never {
-  if (error instanceof SecretError) throw new Problem(503, `${error.message}.`);
   if (!(error instanceof ChannelError)) throw error;
   throw new Problem(error.code === "invalid" ? 400 : 422, `${error.message}.`, { code: error.code });
 }

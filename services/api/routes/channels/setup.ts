@@ -39,7 +39,7 @@ async function requireWorking(context: Context, config: ChannelConfig, template:
   throw new Problem(422, detail, { code: "test_failed" });
 }
 
-const DEFAULTS = {
+export const BLANK_OPTIONS = {
   digest_minutes: null,
   schedule: null,
   quiet: null,
@@ -85,7 +85,7 @@ export async function addChannel(
   body: z.infer<typeof newChannel>,
 ): Promise<SavedChannel> {
   const { type } = body;
-  const { options, rest } = withOptions(type, DEFAULTS, body);
+  const { options, rest } = withOptions(type, BLANK_OPTIONS, body);
   const { name, test, ...fields } = rest;
   const config = await configFrom(context, fields);
   const stored = { type, ...options, ...sealConfig(context.secrets, tenantId, config) };

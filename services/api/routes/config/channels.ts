@@ -8,7 +8,7 @@ import { differingFields, pick, type Values, withoutDefaults } from "../../../do
 import { expand } from "../../../domain/config/variables.ts";
 import { openConfig, outboundOf } from "../../../runtime/channels/outbound.ts";
 import { found } from "../../problem.ts";
-import { addChannel, editChannel } from "../channels/setup.ts";
+import { addChannel, BLANK_OPTIONS, editChannel } from "../channels/setup.ts";
 import {
   type Application,
   type Exported,
@@ -20,8 +20,7 @@ import {
 } from "./section.ts";
 import { channelEntry } from "./shapes.ts";
 
-/** Every other field is null unless it is given. */
-const DEFAULTS = { notices: true, status: "active" };
+const DEFAULTS = { ...BLANK_OPTIONS, status: "active" };
 
 export const channelsOf = ({ context, tenantId }: Tenant) => listChannels(context.db, tenantId, 0, 2 ** 31);
 

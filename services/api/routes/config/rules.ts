@@ -23,6 +23,7 @@ import { ruleEntry } from "./shapes.ts";
 import { readSourceNames } from "./source-names.ts";
 
 const FIELDS = Object.keys(ruleEntry.shape);
+const { source_ids: _sources, channel_ids: _channels, ...RULE_DEFAULTS } = BLANK_RULE;
 const goneName = (id: number) => `removed source ${id}`;
 
 /** Turns a rule's ids into names, and back. */
@@ -97,10 +98,10 @@ export async function applyRules(
     const { sources = [], channels = [], ...given } = parseTyped(ruleEntry, values);
     const source_ids = [...new Set(sources.map((source) => sourceId(source, stored?.source_ids ?? [])))];
     const limits = { source_ids, channel_ids: [...new Set(channels.map(channelId))] };
-    const unchecked = { ...BLANK_RULE, ...given, ...limits };
-    if (stored && differingFields(before, valuesOf(unchecked)).length === 0) return;
+    const wanted = { ...RULE_DEFAULTS, ...given };
+    if (stored && differingFields(before, valuesOf({ ...wanted, ...limits })).length === 0) return;
 
-    const settings = await applyChanges(db, tenantId, { ...BLANK_RULE, ...limits }, given);
+    const settings = await applyChanges(db, tenantId, { ...(stored ?? BLANK_RULE), ...limits }, wanted);
     const fields = differences(before, valuesOf(settings), hidden);
     if (fields.length === 0) return;
     await (stored ? updateRule(db, tenantId, stored.id, settings) : insertRule(db, tenantId, settings));

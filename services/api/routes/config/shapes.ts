@@ -15,7 +15,7 @@ type ChannelEntry = (typeof channelEntries)[number];
 
 export const channelEntry = z.discriminatedUnion("type", channelEntries as [ChannelEntry, ...ChannelEntry[]]);
 
-const names = z.array(z.string().trim()).optional();
+const names = z.array(z.string().trim()).max(10_000).optional();
 
 export const ruleEntry = ruleChanges
   .omit({ source_ids: true, channel_ids: true })

@@ -47,7 +47,11 @@ async function renameTag(tx: Queryable, tenantId: string, { from, to, merge }: z
   );
   for (const { id } of rules) {
     const rule = await findRule(tx, tenantId, id, { lock: true });
-    if (rule) await updateRule(tx, tenantId, id, ruleWithTagRenamed(rule, from, to));
+    if (!rule) continue;
+    const renamed = ruleWithTagRenamed(rule, from, to);
+    if (!renamed)
+      throw new Problem(409, `The query of the rule "${rule.name}" names the tag, and cannot hold this name.`);
+    await updateRule(tx, tenantId, id, renamed);
   }
   return { name: to, sources: sources.length, rules: rules.length } satisfies TagUse;
 }

@@ -24,7 +24,7 @@ const SECRETS = {
   CHANNEL_PHONE_TOKEN: "tk_private",
 };
 
-// Between them, these give every field that the API takes a value other than its default.
+// Between them, these give every field that the API takes a value other than its default. A new field needs one too.
 const SOURCES = [
   {
     url: "https://a.example/feed.xml",
@@ -49,8 +49,20 @@ const CHANNELS = [
   { name: "hook", type: "webhook", url: SECRETS.CHANNEL_HOOK_URL, secret: SECRETS.CHANNEL_HOOK_SECRET, notices: false },
   { name: "bot", type: "telegram", token: SECRETS.CHANNEL_BOT_TOKEN, chat_id: -77, thread_id: 3, digest_minutes: 10 },
   { name: "mail", type: "email", to: "jo@example.com", from: "news@example.com", url: SECRETS.CHANNEL_MAIL_URL },
-  { name: "Ops team", type: "slack", url: SECRETS.CHANNEL_OPS_TEAM_URL, max_per_minute: 5 },
-  { name: "ops-team", type: "discord", url: SECRETS.CHANNEL_OPS_TEAM_URL_2 },
+  {
+    name: "Ops team",
+    type: "slack",
+    url: SECRETS.CHANNEL_OPS_TEAM_URL,
+    max_per_minute: 5,
+    template: "{{ title }}\n  costs ${5}\n",
+  },
+  {
+    name: "ops-team",
+    type: "discord",
+    url: SECRETS.CHANNEL_OPS_TEAM_URL_2,
+    schedule: { at: "8:00", days: ["Monday"] },
+    quiet: { from: "22:00", until: "07:00", time_zone: "Europe/Berlin" },
+  },
   {
     name: "phone",
     type: "ntfy",
@@ -63,6 +75,7 @@ const CHANNELS = [
 const RULES = [
   { name: "2024", query: 'dam OR "flood gate"', tags: ["1.10"], kinds: ["video"], is_active: false },
   { name: "Weirs", include_keywords: ["weir", "007"], exclude_keywords: ["drill"], alert_on_edits: true },
+  { name: "All", match_all: true, query: "NOT drill", word_forms: true, mentions: ["@here"], breaks_quiet: true },
 ];
 
 /** They say how a request is carried out, and are not stored. */
