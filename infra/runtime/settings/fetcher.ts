@@ -21,7 +21,7 @@ const siteRate = text
 
 export const fetcherSettings = {
   FRESHET_PUBLIC_URL: {
-    doc: "The address at which the internet reaches the API. Setting it turns on WebSub, whose hubs call `/websub/` there.",
+    doc: "The address at which the internet reaches the API. Setting it turns on WebSub, whose hubs call `/websub/` there. The addresses of rules' feeds start with it.",
     schema: httpUrl.transform((url) => url.replace(/\/+$/, "")).optional(),
   },
   FRESHET_FETCH_CONCURRENCY: {
