@@ -28,3 +28,10 @@ export function checkEntryCount(count: number): void {
     throw new FeedError("too_large", `The document has more than ${FEED_LIMITS.entries} entries.`);
   }
 }
+
+const LISTED_ITEMS = 20_000;
+
+/** For a page, whose items cost more to find than a feed's do. */
+export function checkListLength(count: number): void {
+  if (count > LISTED_ITEMS) throw new FeedError("too_large", `The list has more than ${LISTED_ITEMS} items.`);
+}

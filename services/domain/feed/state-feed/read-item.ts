@@ -25,7 +25,7 @@ const stringOf = (value: unknown) => (typeof value === "string" ? value : "");
 const lineOf = (value: unknown) => cleanText(stringOf(value)) || null;
 
 /** Every piece of text in a content value, whatever its definition calls them. */
-function* copyIn(value: unknown): Generator<string> {
+export function* copyIn(value: unknown): Generator<string> {
   if (typeof value === "object" && value !== null) {
     for (const [name, member] of Object.entries(value)) if (!MACHINE_FIELD.test(name)) yield* copyIn(member);
   }

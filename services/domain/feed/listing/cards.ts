@@ -1,0 +1,70 @@
+import type { Element } from "../../html/nodes.ts";
+import type { Page } from "../../html/page.ts";
+import { isHeading } from "./layout.ts";
+import type { Link, Links } from "./links.ts";
+
+/** One item of a list: a link, and the part of the page that is about it. */
+export interface Card {
+  element: Element;
+  /** The element, with any beside it that belong to the item. */
+  parts: Element[];
+  link: Link | undefined;
+}
+
+const MOST_LINKS = 30;
+const MOST_PARTS = 5;
+const MOST_TEXT = 4000;
+const NEVER_A_CARD = new Set(["html", "body", "main", "ul", "ol", "dl", "table", "tbody"]);
+
+/** Each link's card is the widest element around it that holds no other item of the list. A repeated link has one card. */
+export function cardsOf(links: Links, list: Link[]): Card[] {
+  const { layout } = links;
+  const distinct = list.filter((link, index) => link.target !== list[index - 1]?.target);
+  const seen = new Set<unknown>();
+  return distinct.flatMap((link, index) => {
+    if (seen.has(link.target)) return [];
+    seen.add(link.target);
+    const [before, after] = [distinct[index - 1]?.element, distinct[index + 1]?.element];
+    let element = link.element;
+    for (let outer = element.parent; outer?.parent; outer = outer.parent) {
+      const isShared = (before && outer.contains(before)) || (after && outer.contains(after));
+      const isLarge = (layout.links[outer.index] ?? 0) > MOST_LINKS || (layout.text[outer.index] ?? 0) > MOST_TEXT;
+      if (isShared || isLarge || NEVER_A_CARD.has(outer.name)) break;
+      element = outer;
+      if (outer.name === "article" || outer.name === "li") break;
+    }
+    return [{ element, link, parts: partsAround(links, element, link, [before, after]) }];
+  });
+}
+
+function siblingOf({ elements }: Page, element: Element, direction: 1 | -1): Element | undefined {
+  let found: Element | null | undefined = elements[direction > 0 ? element.last + 1 : element.index - 1];
+  while (direction < 0 && found && found.parent !== element.parent && found !== element.parent) found = found.parent;
+  return found?.parent === element.parent ? found : undefined;
+}
+
+const opensItem = (element: Element) => isHeading(element) || element.name === "dt";
+
+/** Where nothing wraps an item, it is a heading or a term and what follows that, short of the neighbouring items. */
+function partsAround(
+  { page, layout }: Links,
+  element: Element,
+  link: Link,
+  neighbours: (Element | undefined)[],
+): Element[] {
+  const direction = opensItem(element) ? 1 : -1;
+  const lacksTitle = link.target.named.isMute && !layout.headings[element.index];
+  const parts = [element];
+  if (direction < 0 && !lacksTitle && element.name !== "dd") return parts;
+  for (
+    let next = siblingOf(page, element, direction);
+    next && parts.length < MOST_PARTS;
+    next = siblingOf(page, next, direction)
+  ) {
+    const part = next;
+    if (neighbours.some((other) => other && part.contains(other))) break;
+    if (opensItem(part)) return direction > 0 ? parts : [part, ...parts.reverse()];
+    parts.push(part);
+  }
+  return direction > 0 ? parts : [element];
+}

@@ -1,0 +1,77 @@
+import type { Element } from "../../html/nodes.ts";
+import type { Link } from "./links.ts";
+
+/** Links that are written alike, and the CSS selector that says how. */
+export type Group = [selector: string, links: Link[]];
+
+const LONGEST_CHAIN = 7;
+/** Classes that tell one item from the next, not the list from the rest. */
+const OF_ONE_ITEM =
+  /[-_]\d+$|\d{5}|^(?:odd|even|first|last|active|current|selected|featured|sticky|new)$|^(?:is|has|tag|category)-/;
+
+function stepOf(element: Element, mostClasses = 1): string {
+  let step = /^[a-z][a-z\d-]*$/.test(element.name) ? element.name : "*";
+  if (!element.has("class")) return `${step}:not([class])`;
+  let count = 0;
+  for (const word of element.rawAttribute("class").split(/\s+/, 8)) {
+    if (!/^[a-z_][\w-]{0,60}$/i.test(word) || OF_ONE_ITEM.test(word)) continue;
+    step += `.${word}`;
+    if (++count === mostClasses) break;
+  }
+  return step;
+}
+
+/** The ways in which links can be alike. Null leaves a link out. */
+const LIKENESSES: ((link: Link) => string | null)[] = [
+  ({ element }) => stepOf(element),
+  // Links may share their first class, as an owner's and a repository's do.
+  ({ element }) => (element.rawAttribute("class").trim().includes(" ") ? stepOf(element, 3) : null),
+  // Or differ only in where they lead, as "Abstract" and "PDF" do.
+  ({ element }) => {
+    const folder = /^(?:https?:\/\/[\w.:-]+)?\/(?!\d+\/)[\w-]{1,40}\//.exec(element.rawAttribute("href"))?.[0];
+    return folder ? `a[href^="${folder}"]` : null;
+  },
+  // Or only in what they say, as "Full story" does among the links of a teaser.
+  ({ words, isMute }) => (isMute && /^[\p{L} ]{4,30}$/u.test(words) ? `a:contains("${words}")` : null),
+];
+
+interface Member {
+  link: Link;
+  /** The element of which the selector says nothing yet. */
+  next: Element | null;
+}
+
+/** Splits links by a likeness, then by their parent's tag and class, and so on up. Each set is given once. */
+export function groupsOf(links: Link[]): Group[] {
+  const steps = new Map<Element, string>();
+  const groups = new Map<string, Group>();
+
+  function split(members: Member[], inner: string, depth: number, stepFor: (member: Member) => string | null): void {
+    const alike = new Map<string, Member[]>();
+    for (const member of members) {
+      const step = stepFor(member);
+      if (step) alike.get(step)?.push(member) ?? alike.set(step, [member]);
+      member.next = member.next?.parent ?? null;
+    }
+    for (const [step, set] of alike) {
+      const selector = inner ? `${step} > ${inner}` : step;
+      // A selector of one step would soon match something else on the page.
+      const key =
+        inner && (depth === 2 || set.length < members.length) && set.map(({ link }) => link.element.index).join();
+      if (key && !groups.has(key)) groups.set(key, [selector, set.map(({ link }) => link)]);
+      if (depth < LONGEST_CHAIN && (set.length > 1 || !inner)) split(set, selector, depth + 1, outerStepOf);
+    }
+  }
+
+  function outerStepOf({ next }: Member): string | null {
+    if (!next?.parent) return null;
+    if (!steps.has(next)) steps.set(next, stepOf(next));
+    return steps.get(next) ?? null;
+  }
+
+  for (const likeness of LIKENESSES) {
+    const members = links.map((link) => ({ link, next: link.element }));
+    split(members, "", 1, ({ link }) => likeness(link));
+  }
+  return [...groups.values()];
+}

@@ -1,0 +1,56 @@
+import type { Element } from "../../html/nodes.ts";
+import { matcher } from "../../html/select.ts";
+import type { Draft } from "../format.ts";
+import { checkListLength } from "../limits.ts";
+import { PAGE_FIELDS, type PageReader } from "../reader.ts";
+import { type Card, cardsOf } from "./cards.ts";
+import { declaredList } from "./declared-list.ts";
+import { type FieldFinders, readCard } from "./fields.ts";
+import { findLists } from "./find-lists.ts";
+import type { Links } from "./links.ts";
+
+/** Which of a page's lists to read. */
+export type ListChoice = Pick<PageReader, "items" | "declared">;
+
+/** The lists that a page offers, the likeliest first. */
+export function choicesOf(links: Links, most?: number): ListChoice[] {
+  const found = findLists(links, most);
+  const choices: ListChoice[] = found.map(({ selector }) => ({ items: selector }));
+  const declared = declaredList(links).filter(({ title }) => title);
+  if (declared.length < 2) return choices;
+  // Some pages declare only their first few items, or a carousel beside the list.
+  const isWhole = 2 * declared.length >= (found[0]?.cards.length ?? 0);
+  return choices.toSpliced(isWhole ? 0 : 1, 0, { declared: true });
+}
+
+function selectCards(links: Links, selector: string): Card[] {
+  const matched = links.page.elements.filter(matcher(selector));
+  checkListLength(matched.length);
+  const [first] = matched;
+  if (first && matched.every(({ name }) => name === "a")) {
+    const known = matched.flatMap((element) => links.at(element) ?? []);
+    if (known.length > 0) return cardsOf(links, known);
+  }
+  return matched.map((element) => {
+    const around = element.parent && links.at(element.parent);
+    const [link = around || undefined] = links.within(element).sort((a, b) => b.prominence - a.prominence);
+    return { element, link, parts: [element] };
+  });
+}
+
+function findersOf({ page }: Links, reader: PageReader): FieldFinders {
+  const finders = PAGE_FIELDS.flatMap((field) => {
+    const matches = reader[field] && matcher(reader[field]);
+    return matches ? [[field, (card: Element) => page.descendants(card).find(matches) ?? [card].find(matches)]] : [];
+  });
+  return Object.fromEntries(finders);
+}
+
+/** The items of one list, each address once. */
+export function readList(links: Links, reader: PageReader): Draft[] {
+  if (!reader.items) return declaredList(links);
+  const finders = findersOf(links, reader);
+  const drafts = selectCards(links, reader.items).map((card) => readCard(links, card, finders));
+  const seen = new Set<string>();
+  return drafts.filter(({ id, title }) => (id ? !seen.has(id) && seen.add(id) : title));
+}
