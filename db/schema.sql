@@ -519,6 +519,10 @@ CREATE TABLE source_import_items (
   tags text[] NOT NULL,
   basic_auth_sealed bytea,
   error text,
+  reader jsonb,
+  mapping jsonb,
+  is_paused boolean NOT NULL DEFAULT false,
+  note text,
   CHECK (url_key IS NOT NULL OR status = 'invalid'::text),
   PRIMARY KEY (import_id, "position"),
   CHECK (status = ANY (ARRAY['new'::text, 'existing'::text, 'duplicate'::text, 'invalid'::text, 'imported'::text, 'failed'::text]))
@@ -540,6 +544,7 @@ CREATE TABLE source_imports (
   error text,
   created_at timestamp(3) with time zone NOT NULL DEFAULT now(),
   completed_at timestamp(3) with time zone,
+  noted_items integer NOT NULL DEFAULT 0,
   CHECK (duplicate_items >= 0),
   CHECK (existing_items >= 0),
   CHECK (failed_items >= 0),
@@ -590,6 +595,7 @@ CREATE TABLE source_polls (
   retired text,
   trouble text,
   cadence jsonb,
+  sitemap_parts jsonb,
   PRIMARY KEY (source_id),
   CHECK (trouble = ANY (ARRAY['failing'::text, 'no_feed'::text, 'stale'::text, 'gone'::text]))
 );
@@ -649,6 +655,7 @@ CREATE TABLE sources (
   created_at timestamp(3) with time zone NOT NULL DEFAULT now(),
   regrouped_at timestamp(3) with time zone,
   retention_days integer,
+  reader jsonb,
   CHECK (interval_seconds > 0),
   CHECK (kind = ANY (ARRAY['video'::text, 'article'::text, 'post'::text, 'stream'::text])),
   PRIMARY KEY (id),

@@ -1,3 +1,4 @@
+import type { OutlineSettings } from "../../services/domain/sources/outline.ts";
 import { onlyRow, type Queryable } from "../database.ts";
 import { sourceAtKey } from "./sources.ts";
 
@@ -14,7 +15,7 @@ export const ITEM_STATUSES = ["new", "existing", "duplicate", "invalid", "import
 type ImportStatus = (typeof IMPORT_STATUSES)[number];
 type ItemStatus = (typeof ITEM_STATUSES)[number];
 
-export interface Import extends Record<`${"total" | ItemStatus}_items`, number> {
+export interface Import extends Record<`${"total" | "noted" | ItemStatus}_items`, number> {
   id: number;
   status: ImportStatus;
   error: string | null;
@@ -30,9 +31,10 @@ export interface ImportItem {
   tags: string[];
   source_id: number | null;
   error: string | null;
+  note: string | null;
 }
 
-export interface NewImportItem extends Omit<ImportItem, "source_id"> {
+export interface NewImportItem extends Omit<ImportItem, "source_id" | "note">, OutlineSettings {
   key: string | null;
   /** In base64. */
   basic_auth_sealed: string | undefined;
@@ -61,11 +63,14 @@ export async function insertImportItems(
       `WITH given AS MATERIALIZED (
          SELECT *, (SELECT id FROM sources WHERE id = ${sourceAtKey("$1", "i.key")} AND state IN ('active', 'paused')) AS live_id
          FROM json_to_recordset($3)
-           AS i (position int, status text, url text, key text, title text, tags text[], basic_auth_sealed text, error text))
+           AS i (position int, status text, url text, key text, title text, tags text[], basic_auth_sealed text, error text,
+                 reader jsonb, mapping jsonb, "isPaused" boolean, note text))
        INSERT INTO source_import_items
-         (tenant_id, import_id, position, status, source_id, url, url_key, title, tags, basic_auth_sealed, error)
+         (tenant_id, import_id, position, status, source_id, url, url_key, title, tags, basic_auth_sealed, error,
+          reader, mapping, is_paused, note)
        SELECT $1, $2, position, CASE WHEN status = 'new' AND live_id IS NOT NULL THEN 'existing' ELSE status END, live_id,
-              url, key, title, tags, CASE WHEN live_id IS NULL THEN decode(basic_auth_sealed, 'base64') END, error
+              url, key, title, tags, CASE WHEN live_id IS NULL THEN decode(basic_auth_sealed, 'base64') END, error,
+              reader, mapping, "isPaused" IS TRUE, CASE WHEN status = 'new' AND live_id IS NULL THEN note END
        FROM given`,
       [tenantId, id, JSON.stringify(items.slice(start, start + BATCH))],
     );
@@ -75,8 +80,8 @@ export async function insertImportItems(
 export async function finishPreview(db: Queryable, id: number): Promise<Import> {
   const count = (status: ItemStatus) => `count(*) FILTER (WHERE status = '${status}')`;
   const rows = await db.query<Import>(
-    `UPDATE source_imports SET status = 'preview_ready', (total_items, new_items, existing_items, duplicate_items, invalid_items) =
-       (SELECT count(*), ${count("new")}, ${count("existing")}, ${count("duplicate")}, ${count("invalid")}
+    `UPDATE source_imports SET status = 'preview_ready', (total_items, new_items, existing_items, duplicate_items, invalid_items, noted_items) =
+       (SELECT count(*), ${count("new")}, ${count("existing")}, ${count("duplicate")}, ${count("invalid")}, count(note)
         FROM source_import_items WHERE import_id = $1)
      WHERE id = $1 RETURNING *`,
     [id],
@@ -116,14 +121,16 @@ export async function lockRunningImport(tx: Queryable): Promise<RunningImport | 
 export async function importNextBatch(tx: Queryable, running: RunningImport): Promise<void> {
   await tx.query(
     `WITH batch AS MATERIALIZED (
-       SELECT i.*, ${sourceAtKey("$2", "i.url_key")} AS known_id FROM source_import_items i
+       SELECT i.*, ${sourceAtKey("$2", "i.url_key")} AS known_id, CASE WHEN is_paused THEN 'paused' ELSE $3 END AS state
+       FROM source_import_items i
        WHERE import_id = $1 AND position > $4 AND position <= $4 + ${BATCH} AND status = 'new'
      ), added AS (
-       INSERT INTO sources AS s (tenant_id, url, url_key, title, tags, state)
-       SELECT $2, url, url_key, title, tags, $3 FROM batch WHERE known_id IS NULL ORDER BY position
+       INSERT INTO sources AS s (tenant_id, url, url_key, title, tags, state, reader, mapping)
+       SELECT $2, url, url_key, title, tags, state, reader, mapping FROM batch WHERE known_id IS NULL ORDER BY position
        ON CONFLICT DO NOTHING RETURNING id, url_key
      ), revived AS (
-       UPDATE sources s SET state = $3, title = b.title, tags = b.tags,
+       UPDATE sources s SET state = b.state, title = b.title, tags = b.tags,
+         reader = coalesce(b.reader, s.reader), mapping = coalesce(b.mapping, s.mapping),
          url = CASE WHEN s.url_key = b.url_key THEN b.url ELSE s.url END
        FROM batch b WHERE s.id = b.known_id AND s.id = ANY (ARRAY(SELECT known_id FROM batch)) AND s.state = 'removed'
        RETURNING s.id, b.url_key
@@ -192,13 +199,14 @@ export function listImports(
 export function listImportItems(
   db: Queryable,
   id: number,
-  status: ItemStatus | undefined,
+  { status, noted }: { status?: ItemStatus; noted?: boolean },
   after: number,
   limit: number,
 ): Promise<ImportItem[]> {
   return db.query<ImportItem>(
-    `SELECT position, status, url, title, tags, source_id, error FROM source_import_items
-     WHERE import_id = $1 AND ($2::text IS NULL OR status = $2) AND position > $3 ORDER BY position LIMIT $4`,
-    [id, status, after, limit],
+    `SELECT position, status, url, title, tags, source_id, error, note FROM source_import_items
+     WHERE import_id = $1 AND ($2::text IS NULL OR status = $2) AND ($5::boolean IS NULL OR (note IS NOT NULL) = $5)
+       AND position > $3 ORDER BY position LIMIT $4`,
+    [id, status, after, limit, noted],
   );
 }

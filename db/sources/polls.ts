@@ -15,6 +15,8 @@ export interface Claim extends PollFacts, SealedSecrets {
   added_at: number;
   trouble: Trouble | null;
   has_been_read: boolean;
+  has_reader: boolean;
+  format: string | null;
   has_unmeasured_items: boolean;
   /** How long the source had been due; null if someone asked for this poll. */
   late_seconds: number | null;
@@ -55,7 +57,7 @@ export function claimPolls(db: Queryable, { limit, perSite, busySites, held }: C
             date_part('epoch', c.answered_at) * 1000 AS answered_at, date_part('epoch', s.created_at) * 1000 AS added_at,
             date_part('epoch', now() - nullif(c.was_due_at, 'epoch')) AS late_seconds,
             (r.feed->>'ttl_minutes')::float8 AS ttl_minutes, ${READING_ERROR} AS reading_error,
-            r.feed IS NOT NULL AS has_been_read,
+            r.feed IS NOT NULL AS has_been_read, s.reader IS NOT NULL AS has_reader, r.feed->>'format' AS format,
             g.last_seq IS DISTINCT FROM c.measured_seq AS has_unmeasured_items,
             (u.expires_at > now()) IS TRUE AS is_pushed, k.basic_auth_sealed, k.headers_sealed
      FROM claimed c

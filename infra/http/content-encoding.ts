@@ -58,3 +58,18 @@ export function decodeBody(wire: Uint8Array, label: string | null | undefined, m
     throw new HttpError("bad_encoding", `The answer is labelled ${encoding} but cannot be decompressed`, true);
   }
 }
+
+/** What the first bytes of a body decompress to, which is nothing if they are damaged. */
+export function peekBody(wire: Buffer, encoding: ContentEncoding, bytes = 4096): Buffer {
+  const [start, maxOutputLength] = [wire.subarray(0, bytes), 4 * 2 ** 20];
+  try {
+    if (encoding !== "br") return decodeBody(start, encoding, maxOutputLength);
+    return decodeBody(
+      brotliDecompressSync(start, { maxOutputLength, finishFlush: constants.BROTLI_OPERATION_FLUSH }),
+      null,
+      maxOutputLength,
+    );
+  } catch {
+    return Buffer.alloc(0);
+  }
+}

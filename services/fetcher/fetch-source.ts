@@ -4,28 +4,22 @@ import { followMove } from "../../db/sources/sources.ts";
 import { type GetOptions, HttpError, type HttpResponse } from "../../infra/http/client.ts";
 import { withoutGzipHeader } from "../../infra/http/content-encoding.ts";
 import { SecretError } from "../../infra/runtime/secrets.ts";
+import { FeedError } from "../domain/feed/index.ts";
 import { looksLikeFeedAddress } from "../domain/sources/address.ts";
-import { isFeed } from "../domain/sources/discovery.ts";
-import { conditionalHeaders, describeStatus, type PollResult } from "../domain/sources/poll.ts";
+import { discoverSource, isFeed } from "../domain/sources/discovery.ts";
+import { conditionalHeaders } from "../domain/sources/poll.ts";
 import type { Context } from "../runtime/context.ts";
 import {
-  findFeedOfPage,
+  describeResponse,
   hasDocument,
+  loaderFor,
   openSecrets,
   pageOfResponse,
   secretHeadersOf,
   staysOnOrigin,
 } from "../runtime/sources/requests.ts";
-
-export interface Fetched {
-  result: PollResult;
-  response?: HttpResponse;
-}
-
-export function failure(error: string, response?: HttpResponse, retires = false): Fetched {
-  const { status = null, headers = {} } = response ?? {};
-  return { result: { outcome: "failed", status, headers, error, retires }, response };
-}
+import { type Fetched, failure } from "./fetched.ts";
+import { isSitemapIndex, pollIndex } from "./sitemap-poll.ts";
 
 /** The content type counts, since its charset changes what the bytes say. */
 function hashOf({ wire, headers }: HttpResponse): string {
@@ -37,7 +31,7 @@ function judge(claim: Claim, response: HttpResponse): Fetched {
   const { status, headers, movedTo } = response;
   if (status === 304 && claim.body_hash)
     return { result: { outcome: "not_modified", status, headers, movedTo }, response };
-  if (!hasDocument(response)) return failure(describeStatus(response.url, status), response, status === 410);
+  if (!hasDocument(response)) return failure(describeResponse(response), response, status === 410);
   const bodyHash = hashOf(response);
   const outcome = bodyHash === claim.body_hash ? "unchanged" : "changed";
   return { result: { outcome, status, headers, bodyHash, movedTo }, response };
@@ -45,14 +39,17 @@ function judge(claim: Claim, response: HttpResponse): Fetched {
 
 /** Imports are not checked as they are added, so a source's first answer may be a site's page and not its feed. */
 function mayBeSitePage(claim: Claim, { headers }: HttpResponse): boolean {
-  const isFirstAnswer = !claim.has_been_read && claim.body_hash === null;
+  const isFirstAnswer = !claim.has_reader && !claim.has_been_read && claim.body_hash === null;
   return isFirstAnswer && /html/i.test(headers["content-type"] ?? "") && !looksLikeFeedAddress(claim.url);
 }
 
 /** Resolves with the moved source's outcome, or null if the page is to be published as it is. */
 async function moveToFeedOfPage({ db, http }: Context, claim: Claim, response: HttpResponse, options: GetOptions) {
   const page = pageOfResponse(response);
-  const to = isFeed(page) ? null : await findFeedOfPage(http, claim.url, page, options);
+  if (isFeed(page)) return null;
+  const { url: to, fault } = await discoverSource(page, loaderFor(http, claim.url, options));
+  // A failure keeps this the source's first answer, so the next poll looks again.
+  if (fault) return failure(fault, response);
   if (!to || (options.secretHeaders && !staysOnOrigin(claim.url, to))) return null;
   const move = { tenantId: claim.tenant_id, id: claim.source_id, from: claim.url, to };
   const holder = await db.transaction((tx) => followMove(tx, move));
@@ -72,11 +69,16 @@ export async function fetchSource(
       : undefined;
     const options = { secretHeaders, signal, timeoutMs: context.settings.FRESHET_FETCH_TIMEOUT_SECONDS * 1000 };
     const response = await context.http.get(claim.url, { meter, headers: conditionalHeaders(claim), ...options });
+    if (hasDocument(response) && isSitemapIndex(claim, response))
+      return await pollIndex(context, claim, response, options);
     const fetched = judge(claim, response);
     if (fetched.result.outcome !== "changed" || !mayBeSitePage(claim, response)) return fetched;
     return (await moveToFeedOfPage(context, claim, response, options)) ?? fetched;
   } catch (error) {
-    const isTheSources = error instanceof SecretError || (error instanceof HttpError && error.code !== "aborted");
+    const isTheSources =
+      error instanceof SecretError ||
+      error instanceof FeedError ||
+      (error instanceof HttpError && error.code !== "aborted");
     if (isTheSources) return failure(error.message);
     throw error;
   }

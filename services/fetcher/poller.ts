@@ -6,6 +6,7 @@ import {
   type Release,
   releasePolls,
 } from "../../db/sources/polls.ts";
+import { saveSitemapParts } from "../../db/sources/sitemap-parts.ts";
 import { HttpError } from "../../infra/http/client.ts";
 import { createBatcher } from "../../infra/runtime/batcher.ts";
 import { patiently } from "../../infra/runtime/patience.ts";
@@ -14,7 +15,8 @@ import { settlePoll } from "../domain/sources/poll.ts";
 import type { Context } from "../runtime/context.ts";
 import { type ByteAccount, ByteBudget } from "./byte-budget.ts";
 import { toCompletion } from "./completion.ts";
-import { type Fetched, failure, fetchSource } from "./fetch-source.ts";
+import { fetchSource } from "./fetch-source.ts";
+import { type Fetched, failure } from "./fetched.ts";
 import { fetcherMetrics } from "./metrics.ts";
 import { createPublisher } from "./publisher.ts";
 import type { SiteGate } from "./site-gate.ts";
@@ -46,6 +48,8 @@ export function createPoller(context: Context, gate: SiteGate, stopping: AbortSi
   async function published(claim: Claim, fetched: Fetched): Promise<Fetched> {
     try {
       if (fetched.result.outcome === "changed" && fetched.response) await publish(claim, fetched.response);
+      const { sitemapParts } = fetched;
+      if (sitemapParts) await patiently(log, stopping, () => saveSitemapParts(db, claim, sitemapParts));
       return fetched;
     } catch (error) {
       if (error instanceof HttpError) return failure(error.message, fetched.response);

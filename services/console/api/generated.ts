@@ -650,6 +650,7 @@ export interface Paths {
           limit?: number;
           cursor?: string;
           status?: "new" | "existing" | "duplicate" | "invalid" | "imported" | "failed";
+          noted?: string;
         };
       };
       responses: {
@@ -2240,6 +2241,7 @@ export interface Import {
   invalid_items: number;
   imported_items: number;
   failed_items: number;
+  noted_items: number;
   error: string | null;
   created_at: string;
   completed_at: string | null;
@@ -2252,6 +2254,7 @@ export interface ImportItem {
   tags: string[];
   source_id: number | null;
   error: string | null;
+  note: string | null;
 }
 export interface Erasure {
   source_id: number;

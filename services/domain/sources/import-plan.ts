@@ -1,9 +1,9 @@
 import { AddressError, addressKey, type BasicAuth, parseAddress } from "./address.ts";
 import { cleanTags, cleanTitle } from "./labels.ts";
-import type { Outline } from "./outline.ts";
+import type { Outline, OutlineSettings } from "./outline.ts";
 
 /** One outline of a file, judged on the file alone. Whether a source already exists is the database's to say. */
-export interface PlannedItem {
+export interface PlannedItem extends Omit<OutlineSettings, "refusal"> {
   status: "new" | "duplicate" | "invalid";
   /** For an invalid item, the text as the file has it. */
   url: string;
@@ -23,9 +23,22 @@ function planItem(outline: Outline, refusalOf: Refusal): PlannedItem {
   const tags = cleanTags(outline.tags);
   try {
     const { url, basicAuth } = parseAddress(outline.address);
-    const refusal = refusalOf(url);
+    const refusal = outline.refusal ?? refusalOf(url);
     if (refusal) throw new AddressError(refusal);
-    return { status: "new", url, key: addressKey(url), title, tags, basicAuth, error: null };
+    const { reader, mapping, isPaused, note } = outline;
+    return {
+      status: "new",
+      url,
+      key: addressKey(url),
+      title,
+      tags,
+      basicAuth,
+      error: null,
+      reader,
+      mapping,
+      isPaused,
+      note,
+    };
   } catch (error) {
     if (!(error instanceof AddressError)) throw error;
     const url = cleanTitle(outline.address.slice(0, 1000).replace(/\/\/[^/]*@/, "//")) ?? "";

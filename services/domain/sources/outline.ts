@@ -1,5 +1,19 @@
+import type { Reader } from "../feed/reader.ts";
+import type { Mapping } from "../feed/state-feed/mapping.ts";
+
+/** What another program's settings for a feed come to. */
+export interface OutlineSettings {
+  reader?: Reader;
+  mapping?: Mapping;
+  isPaused?: boolean;
+  /** Says what was changed or dropped. */
+  note?: string;
+  /** Why it cannot be followed. */
+  refusal?: string;
+}
+
 /** A feed that a file lists. */
-export interface Outline {
+export interface Outline extends OutlineSettings {
   address: string;
   title: string | null;
   tags: string[];

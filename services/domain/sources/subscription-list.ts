@@ -2,6 +2,7 @@ import { decodeHTMLStrict } from "entities";
 import { readAddressList } from "./address-list.ts";
 import { cleanTitle, MAX_TAG_LENGTH } from "./labels.ts";
 import { ListError, type Outline } from "./outline.ts";
+import { OTHERS_SETTING, settingsOfOutline } from "./outline-settings.ts";
 
 const MAX_OUTLINES = 250_000;
 const MAX_DEPTH = 50;
@@ -23,10 +24,16 @@ const COMMENT = /<!--.*?(?:-->|$)/gs;
 const BEFORE_TAG = /(?=<\/?(?:outline|body)[\s/>])/i;
 const ATTRIBUTE = /(?<=[\s"'])([\w:-]{1,40})\s?=\s?(["'])(.*?)(?:\2(?=\s*(?:[\w:-]{1,40}\s?=\s?["']|\/?>))|$)/gs;
 
-function attributesOf(tag: string): Map<string, string> {
+const decoded = (value = "") => decodeHTMLStrict(value.slice(0, LONGEST_VALUE)).trim();
+
+function attributesOf(tag: string) {
   const attributes = new Map<string, string>();
-  for (const [, name = "", , value = ""] of tag.matchAll(ATTRIBUTE)) attributes.set(name.toLowerCase(), value);
-  return attributes;
+  const settings: [string, string][] = [];
+  for (const [, name = "", , value = ""] of tag.matchAll(ATTRIBUTE)) {
+    if (OTHERS_SETTING.test(name)) settings.push([name, decoded(value)]);
+    else attributes.set(name.toLowerCase(), value);
+  }
+  return { attributes, settings };
 }
 
 function readOpml(xml: string): Outline[] {
@@ -35,15 +42,16 @@ function readOpml(xml: string): Outline[] {
   for (const tag of partsOf(xml.replace(COMMENT, ""), BEFORE_TAG)) {
     if (/^<\/outline/i.test(tag)) folders.pop();
     if (!/^<outline/i.test(tag)) continue;
-    const attributes = attributesOf(tag);
-    const read = (name: string) => decodeHTMLStrict(attributes.get(name)?.slice(0, LONGEST_VALUE) ?? "").trim() || null;
+    const { attributes, settings } = attributesOf(tag);
+    const read = (name: string) => decoded(attributes.get(name)) || null;
     const type = read("type")?.toLowerCase();
     const title = read("text") ?? read("title");
     const address = read("xmlurl") ?? (type === "rss" || type === "link" ? (read("url") ?? read("htmlurl")) : null);
     // Liferea writes its saved searches as outlines.
     if (address && type !== "vfolder") {
       const tags = [...folders, ...(read("category")?.split(/[,/]/) ?? [])];
-      outlines.push({ address, title, tags: tags.filter((name) => name !== null) });
+      const carried = settings.length > 0 || type?.includes("+") ? settingsOfOutline(type ?? "", settings) : undefined;
+      outlines.push({ address, title, tags: tags.filter((name) => name !== null), ...carried });
     }
     if (tag[tag.lastIndexOf(">") - 1] === "/") continue;
     if (folders.push(address ? null : (title?.slice(0, MAX_TAG_LENGTH) ?? null)) > MAX_DEPTH && !address) {

@@ -6,9 +6,11 @@ import {
   type HttpResponse,
   keepsSecrets,
 } from "../../../infra/http/client.ts";
+import { peekBody } from "../../../infra/http/content-encoding.ts";
 import type { SecretBox } from "../../../infra/runtime/secrets.ts";
 import type { BasicAuth } from "../../domain/sources/address.ts";
-import { discoverFeed, type Page } from "../../domain/sources/discovery.ts";
+import type { Load, Page } from "../../domain/sources/discovery.ts";
+import { describeRefusal } from "../../domain/sources/refusals.ts";
 
 export interface SourceSecrets {
   basicAuth?: BasicAuth | null;
@@ -33,21 +35,24 @@ export function pageOfResponse(response: HttpResponse): Page {
   return { url: response.url, bytes: response.bytes(), contentType: response.headers["content-type"] ?? null };
 }
 
-/** Looks for the feed of a page that was asked for at `askedUrl`, which is where the secrets belong. */
-export function findFeedOfPage(
-  http: HttpClient,
-  askedUrl: string,
-  page: Page,
-  options: GetOptions,
-): Promise<string | null> {
-  return discoverFeed(page, async (url) => {
+/** An answer that brought no document, in plain words. */
+export function describeResponse({ url, status, headers, wire, encoding }: HttpResponse): string {
+  return describeRefusal({ url, status, headers, body: peekBody(wire, encoding, wire.length) });
+}
+
+/** Asks for an address on behalf of the source at `askedUrl`, which is where the secrets belong. */
+export function getFor(http: HttpClient, askedUrl: string, url: string, options: GetOptions): Promise<HttpResponse> {
+  return http.get(url, { ...options, secretHeaders: staysOnOrigin(askedUrl, url) ? options.secretHeaders : undefined });
+}
+
+export function loaderFor(http: HttpClient, askedUrl: string, options: GetOptions): Load {
+  return async (url) => {
     try {
-      const secretHeaders = staysOnOrigin(askedUrl, url) ? options.secretHeaders : undefined;
-      const response = await http.get(url, { ...options, secretHeaders });
-      return hasDocument(response) ? pageOfResponse(response) : null;
+      const response = await getFor(http, askedUrl, url, options);
+      return hasDocument(response) ? pageOfResponse(response) : describeResponse(response);
     } catch (error) {
-      if (error instanceof HttpError && error.code !== "aborted") return null;
+      if (error instanceof HttpError && error.code !== "aborted") return error.message;
       throw error;
     }
-  });
+  };
 }

@@ -29,6 +29,7 @@ const importSchema = z
     invalid_items: z.int(),
     imported_items: z.int(),
     failed_items: z.int(),
+    noted_items: z.int().describe("New ones that have a note."),
     error: z.string().nullable(),
     created_at: z.date(),
     completed_at: z.date().nullable(),
@@ -45,6 +46,7 @@ const itemSchema = z
     tags: z.array(z.string()),
     source_id: z.int().nullable(),
     error: z.string().nullable(),
+    note: z.string().nullable().describe("Which of another reader's settings were changed or dropped."),
   })
   .meta({ id: "ImportItem" });
 
@@ -125,13 +127,13 @@ export const importRoutes: Routes = (app, context) => {
         tags,
         summary: "List what an import's file holds",
         params,
-        querystring: pageQuery.extend({ status: itemStatus.optional() }),
+        querystring: pageQuery.extend({ status: itemStatus.optional(), noted: z.stringbool().optional() }),
         response: { 200: pageOf(itemSchema) },
       },
     },
-    async ({ params, query: { cursor, limit, status }, caller }) => {
+    async ({ params, query: { cursor, limit, ...filter }, caller }) => {
       const { id } = found(await getImport(db, caller.tenantId, params.id), "import");
-      const items = await listImportItems(db, id, status, readCursor(cursor, z.int()) ?? 0, limit + 1);
+      const items = await listImportItems(db, id, filter, readCursor(cursor, z.int()) ?? 0, limit + 1);
       return toPage(items, limit, (item) => item.position);
     },
   );

@@ -5,8 +5,8 @@ import {
   parseAddress,
   type SourceAddress,
 } from "../../../domain/sources/address.ts";
-import { isFeed } from "../../../domain/sources/discovery.ts";
-import { findFeedOfPage, hasDocument, pageOfResponse, secretHeadersOf } from "../../../runtime/sources/requests.ts";
+import { discoverSource, isFeed } from "../../../domain/sources/discovery.ts";
+import { hasDocument, loaderFor, pageOfResponse, secretHeadersOf } from "../../../runtime/sources/requests.ts";
 import { Problem } from "../../problem.ts";
 import type { SourceChanges } from "./shapes.ts";
 
@@ -69,8 +69,10 @@ export async function locateFeed(http: HttpClient, address: SourceAddress, chang
   try {
     const page = pageOfResponse(response);
     if (isFeed(page)) return url;
-    const feed = await findFeedOfPage(http, url, page, options);
-    if (feed) return feed;
+    const found = await discoverSource(page, loaderFor(http, url, options));
+    if (found.url) return found.url;
+    if (found.fault)
+      throw new Problem(422, `${found.fault}. To add the page and wait for its feed, turn discovery off.`);
   } catch (error) {
     if (error instanceof HttpError) return url;
     throw error;

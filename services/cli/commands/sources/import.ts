@@ -9,6 +9,7 @@ import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
 import { fileFault } from "../../file-fault.ts";
 import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
 import { type Columns, printJson, printTable } from "../../output.ts";
+import { plain } from "../../plain.ts";
 
 export type Import = Wire<StoredImport>;
 
@@ -74,6 +75,11 @@ async function report(api: ApiClient, result: Import, json: boolean | undefined)
     console.log();
     printTable(items, { "#": (item) => item.position, [status]: (item) => item.url, ...detail });
     if (count > items.length) console.log(`and ${count - items.length} more`);
+  }
+  if (result.noted_items > 0) {
+    const items = await api.list<ImportItem>(`/imports/${result.id}/items`, { noted: "true" });
+    console.log("\nSettings from another reader:");
+    for (const { position, url, note } of items) console.log(plain(`#${position} ${url}: ${note}`));
   }
   if (isPreview) console.log(`\nNothing is added yet. \`freshet sources confirm ${result.id}\` does that.`);
 }

@@ -21,8 +21,8 @@ const COLUMNS: Column<ImportItem>[] = [
   {
     name: "Source",
     as: "main",
-    cell: ({ title, url, error, source_id }) => (
-      <Named note={title && withoutScheme(url)} fault={error}>
+    cell: ({ title, url, error, note, source_id }) => (
+      <Named note={title && withoutScheme(url)} fault={error ?? note}>
         {source_id ? <Link href={`/sources/${source_id}`}>{title ?? url}</Link> : (title ?? url)}
       </Named>
     ),
@@ -94,6 +94,12 @@ export function ImportPage({ id }: { id: number }) {
         {(upload) => (
           <>
             <Progress upload={upload} />
+            {upload.noted_items > 0 && (
+              <Callout tone="warn">
+                {counted(upload.noted_items, "source")} had settings in another reader that are changed or dropped. Each
+                says which, below.
+              </Callout>
+            )}
             <div className="stats">
               <Stat label="New" value={count(upload.new_items)} />
               <Stat label="Already followed" value={count(upload.existing_items)} />

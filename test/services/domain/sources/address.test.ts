@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Page } from "../../../../services/domain/html/page.ts";
 import { AddressError, addressKey, parseAddress, siteOf } from "../../../../services/domain/sources/address.ts";
 import { feedCandidates } from "../../../../services/domain/sources/page-links.ts";
 
@@ -141,5 +142,5 @@ test.each([
   ],
   ["https://example.com/blog", "<p>No links</p>", "https://example.com/blog/feed"],
 ])("the likeliest feed of %s", (page, html, feed) => {
-  expect(feedCandidates(page, html)[0]).toBe(feed);
+  expect(feedCandidates(page, new Page({ bytes: Buffer.from(html), url: page, contentType: null }))[0]?.url).toBe(feed);
 });
