@@ -1,5 +1,5 @@
-import type { Result } from "../../services/domain/channels/outcome.ts";
 import type { DeliveryState } from "../../services/domain/deliveries/delivery.ts";
+import type { AttemptFacts } from "../../services/domain/trace/facts.ts";
 import type { Queryable } from "../database.ts";
 
 export interface LoggedDelivery {
@@ -15,15 +15,6 @@ export interface LoggedDelivery {
   next_attempt_at: Date | null;
   sent_at: Date | null;
   created_at: Date;
-}
-
-interface LoggedAttempt {
-  number: number;
-  started_at: Date;
-  duration_ms: number;
-  result: Result;
-  status_code: number | null;
-  error: string | null;
 }
 
 export function listDeliveries(
@@ -50,9 +41,9 @@ export function listDeliveries(
   );
 }
 
-export async function attemptsOf(db: Queryable, deliveryId: number): Promise<LoggedAttempt[]> {
+export async function attemptsOf(db: Queryable, deliveryId: number): Promise<AttemptFacts[]> {
   const sql = "SELECT * FROM delivery_attempts WHERE delivery_id = $1 ORDER BY number DESC LIMIT 100";
-  return (await db.query<LoggedAttempt>(sql, [deliveryId])).reverse();
+  return (await db.query<AttemptFacts>(sql, [deliveryId])).reverse();
 }
 
 /** Of these deliveries, those that sending again would only turn back into dead letters. */

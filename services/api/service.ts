@@ -30,6 +30,7 @@ import { overviewRoutes } from "./routes/status/overview.ts";
 import { probeRoutes } from "./routes/status/probes.ts";
 import { statusRoutes } from "./routes/status/routes.ts";
 import { tagRoutes } from "./routes/tags/routes.ts";
+import { traceRoutes } from "./routes/trace/routes.ts";
 import { type HttpService, startHttp } from "./server.ts";
 
 export function startApi(context: Context): Promise<HttpService> {
@@ -45,6 +46,7 @@ export function startApi(context: Context): Promise<HttpService> {
     erasureRoutes,
     itemRoutes,
     revisionRoutes,
+    traceRoutes,
     (app) => searchRoutes(app, context.db, search),
     ruleRoutes,
     (app) => trialRoutes(app, context.db, search),

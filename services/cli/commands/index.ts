@@ -44,6 +44,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "Show an item's revisions and the documents that they came from",
     load: () => import("./items/command.ts"),
   },
+  trace: { summary: "Show an item's way from the poll to each delivery", load: () => import("./trace/command.ts") },
   status: {
     summary: "Show each stage's lag and what needs attention; exit 1 if unhealthy",
     load: () => import("./status/command.ts"),

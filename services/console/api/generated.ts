@@ -821,6 +821,30 @@ export interface Paths {
       };
     };
   };
+  "/api/v1/items/{id}/trace": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          revision?: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": Trace;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
   "/api/v1/items": {
     get: {
       parameters: {
@@ -2293,6 +2317,37 @@ export interface FieldChange {
   field: string;
   before: string | null;
   after: string | null;
+}
+export interface Trace {
+  id: number;
+  source_id: number;
+  external_id: string;
+  title: string | null;
+  revisions: number;
+  steps: TraceStep[];
+}
+export interface TraceStep {
+  revision: number;
+  step:
+    | "polled"
+    | "written"
+    | "stored"
+    | "matched"
+    | "held"
+    | "released"
+    | "no_alert"
+    | "queued"
+    | "attempted"
+    | "sent"
+    | "waiting"
+    | "failed"
+    | "skipped";
+  stage: ("fetcher" | "normalizer" | "sink" | "relay" | "matcher" | "notifier") | null;
+  at: string | null;
+  elapsed_ms: number | null;
+  detail: string;
+  alert_id: number | null;
+  delivery_id: number | null;
 }
 export interface FoundItem {
   id: number;
