@@ -25,8 +25,18 @@ const LASTING = /^(28|3D|3F|42501|42P01)/;
 // A missing column or function, as when a newer freshet has migrated; a corrupt table or index.
 const DAMAGED = /^(42703|42883|XX001|XX002)/;
 
+// Supabase's pooler gives every fault of its own the code of an internal error. Only a wrong login does not pass.
+const POOLER_REFUSAL = /(tenant or user|tenant\/user .*) not found|authentication failed|not in tenant allow_list/i;
+
+/** An error that ends the session is the connection's, whatever its code, and never the statement's. */
+function codeOf(error: pg.DatabaseError): string {
+  const { code = "", severity, message } = error;
+  if (severity !== "FATAL" || LASTING.test(code) || DAMAGED.test(code)) return code;
+  return POOLER_REFUSAL.test(message) ? "28000" : "08000";
+}
+
 function sorted(error: unknown): unknown {
-  const code = error instanceof pg.DatabaseError ? (error.code ?? "") : undefined;
+  const code = error instanceof pg.DatabaseError ? codeOf(error) : undefined;
   if (code !== undefined && LASTING.test(code)) {
     return new Misconfigured(`PostgreSQL refused: ${messageOf(error)}. Check DATABASE_URL.`, { cause: error });
   }

@@ -5,8 +5,10 @@ import { Misconfigured } from "../infra/runtime/errors.ts";
 import { packageFile } from "../infra/runtime/package-root.ts";
 import { pause } from "../infra/runtime/patience.ts";
 import { type Database, onlyRow, type Queryable } from "./database.ts";
+import { closeToPublicRoles } from "./public-roles.ts";
 
 export const MIGRATION_LOCK = 728314509;
+const OLDEST_POSTGRES = 14;
 
 export interface Migration {
   version: string;
@@ -51,6 +53,14 @@ async function appliedMigrations(db: Queryable): Promise<Applied[]> {
   return exists ? db.query<Applied>("SELECT version, checksum FROM schema_migrations") : [];
 }
 
+async function assertNewEnough(db: Queryable): Promise<void> {
+  const sql = "SELECT current_setting('server_version_num')::integer / 10000 AS major";
+  const { major } = onlyRow(await db.query<{ major: number }>(sql));
+  if (major < OLDEST_POSTGRES) {
+    throw new Misconfigured(`freshet needs PostgreSQL ${OLDEST_POSTGRES} or later, and this server is ${major}.`);
+  }
+}
+
 async function takeLock(connection: Queryable, timeoutMs: number): Promise<void> {
   const deadline = Date.now() + timeoutMs;
   const sql = "SELECT pg_try_advisory_lock($1) AS taken";
@@ -63,14 +73,19 @@ async function takeLock(connection: Queryable, timeoutMs: number): Promise<void>
 }
 
 /** Claiming the version first means that even without the lock, the loser of a race skips the file. */
-function apply(db: Database, { version, checksum, sql }: Migration): Promise<boolean> {
+function apply(db: Database, { version, checksum, sql }: Migration, all: Migration[]): Promise<boolean> {
   return db.transaction(async (tx) => {
     const claimed = await tx.query(
       "INSERT INTO schema_migrations (version, checksum) VALUES ($1, $2) ON CONFLICT (version) DO NOTHING RETURNING version",
       [version, checksum],
     );
-    if (claimed.length > 0) await tx.query(sql);
-    return claimed.length > 0;
+    if (claimed.length === 0) return false;
+    await tx.query(sql);
+    await closeToPublicRoles(
+      tx,
+      all.map((migration) => migration.sql),
+    );
+    return true;
   });
 }
 
@@ -80,6 +95,7 @@ export function migrate(
   { migrations = readMigrations(), lockTimeoutMs = 60_000 } = {},
 ): Promise<string[]> {
   return db.session(async (lockHolder) => {
+    await assertNewEnough(lockHolder);
     // Holding the lock inside a transaction keeps it on one server connection, even behind a pooler.
     await lockHolder.query("BEGIN");
     await takeLock(lockHolder, lockTimeoutMs);
@@ -91,7 +107,7 @@ export function migrate(
       )`);
       const applied: string[] = [];
       for (const migration of pendingMigrations(migrations, await appliedMigrations(db))) {
-        if (await apply(db, migration)) applied.push(migration.version);
+        if (await apply(db, migration, migrations)) applied.push(migration.version);
       }
       return applied;
     } finally {
@@ -103,6 +119,7 @@ export function migrate(
 export async function assertMigrated(db: Queryable, migrations = readMigrations()): Promise<void> {
   const [next] = pendingMigrations(migrations, await appliedMigrations(db));
   if (next) {
+    await assertNewEnough(db);
     throw new Misconfigured(`The database is behind this freshet: it lacks ${next.version}. Run \`freshet migrate\`.`);
   }
 }

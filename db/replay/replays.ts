@@ -139,7 +139,6 @@ export interface ReadingStep {
   next: number;
   snapshots?: number;
   unreadable?: number;
-  agedOutBefore?: Date;
 }
 
 export function saveReadingStep(db: Queryable, replay: Replay, step: ReadingStep): Promise<Replay> {
@@ -147,9 +146,13 @@ export function saveReadingStep(db: Queryable, replay: Replay, step: ReadingStep
     db,
     replay,
     `work_done = work_done + $4::bigint - (ranges #>> $3::text[])::bigint, ranges = jsonb_set(ranges, $3, to_jsonb($4::bigint)),
-     snapshots = snapshots + $5, unreadable = unreadable + $6, aged_out_before = greatest(aged_out_before, $7)`,
-    [[step.index, "from"], step.next, step.snapshots ?? 0, step.unreadable ?? 0, step.agedOutBefore],
+     snapshots = snapshots + $5, unreadable = unreadable + $6`,
+    [[step.index, "from"], step.next, step.snapshots ?? 0, step.unreadable ?? 0],
   );
+}
+
+export function saveAgedOut(db: Queryable, replay: Replay, before: Date): Promise<Replay> {
+  return updateLeased(db, replay, "aged_out_before = greatest(aged_out_before, $3)", [before]);
 }
 
 export function savePlanCounts(db: Queryable, replay: Replay, counts: ReplayCounts, fields: object): Promise<Replay> {

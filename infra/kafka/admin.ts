@@ -1,16 +1,19 @@
+import type { Admin as KafkaAdmin } from "kafkajs";
 import { TOPIC_NAMES, type Topic } from "../../schemas/topics.ts";
+import { messageOf } from "../runtime/errors.ts";
 import type { Settings } from "../runtime/settings/index.ts";
-import type { Client } from "./client.ts";
-import { openCluster } from "./cluster.ts";
+import type { Client, StoredTopic } from "./client.ts";
+import { coordinatorOf, openCluster } from "./cluster.ts";
 import { lazyConnection } from "./connection.ts";
 import { describeLogDirs, type LogDir } from "./log-dirs.ts";
 import type { OffsetRange } from "./reader.ts";
+import { createTopicRequests } from "./topic-requests.ts";
 import { createTopicSetup, type TopicSetup } from "./topic-setup.ts";
 
 export interface Admin extends TopicSetup {
   deleteTopics(): Promise<void>;
   /** What each partition holds now. */
-  ranges(topic: Topic): Promise<OffsetRange[]>;
+  ranges(topic: StoredTopic): Promise<OffsetRange[]>;
   /** The next offset that the group will read, for each partition in which it has committed one. */
   committedOffsets(topic: Topic, group: string): Promise<Map<number, number>>;
   /** For each partition, the offset of the first record appended at or after the time, or else the partition's end. */
@@ -33,9 +36,26 @@ export function createAdmin(client: Client, settings: Settings): Admin {
   const { kafka, topicName, groupName } = client;
   const { use, close } = lazyConnection(() => kafka.admin());
   const cluster = lazyConnection(() => openCluster(client));
+  const setup = createTopicSetup(client, settings, createTopicRequests(use, cluster.use));
+  /** kafkajs's admin client would not say why a group is refused. */
+  const askOfGroup = <Result>(group: string, work: (admin: KafkaAdmin, groupId: string) => Promise<Result>) =>
+    use((admin) => work(admin, groupName(group))).catch(async (error) => {
+      if (!/find group coordinator/.test(messageOf(error))) throw error;
+      await cluster.use(async (connected) => {
+        await connected.refreshMetadataIfNecessary();
+        await coordinatorOf(connected, groupName(group));
+      });
+      throw error;
+    });
   return {
-    ...createTopicSetup(client, settings, use),
-    deleteTopics: () => use((admin) => admin.deleteTopics({ topics: TOPIC_NAMES.map(topicName) })),
+    ...setup,
+    async deleteTopics() {
+      const topics: StoredTopic[] = [
+        ...TOPIC_NAMES,
+        ...((await setup.stateOf("overflow")) ? (["overflow"] as const) : []),
+      ];
+      await use((admin) => admin.deleteTopics({ topics: topics.map(topicName) }));
+    },
     ranges: (topic) =>
       use(async (admin) => {
         const offsets = await admin.fetchTopicOffsets(topicName(topic));
@@ -44,20 +64,23 @@ export function createAdmin(client: Client, settings: Settings): Admin {
           .sort((a, b) => a.partition - b.partition);
       }),
     committedOffsets: (topic, group) =>
-      use(async (admin) => {
-        const [offsets] = await admin.fetchOffsets({ groupId: groupName(group), topics: [topicName(topic)] });
+      askOfGroup(group, async (admin, groupId) => {
+        const [offsets] = await admin.fetchOffsets({ groupId, topics: [topicName(topic)] });
         return byPartition(offsets?.partitions ?? []);
       }),
     offsetsAt: (topic, time) =>
       use(async (admin) => byPartition(await admin.fetchTopicOffsetsByTimestamp(topicName(topic), time.getTime()))),
     members: (group) =>
-      use(async (admin) => (await admin.describeGroups([groupName(group)])).groups[0]?.members.length ?? 0),
+      askOfGroup(
+        group,
+        async (admin, groupId) => (await admin.describeGroups([groupId])).groups[0]?.members.length ?? 0,
+      ),
     // kafkajs's own setOffsets joins the group and fetches, which fails when an offset is outside the log.
     commitOffsets: (topic, group, offsets) =>
       cluster.use(async (connected) => {
         const groupId = groupName(group);
         await connected.refreshMetadataIfNecessary();
-        const coordinator = await connected.findGroupCoordinator({ groupId });
+        const coordinator = await coordinatorOf(connected, groupId);
         const partitions = [...offsets].map(([partition, offset]) => ({ partition, offset: String(offset) }));
         const topics = [{ topic: topicName(topic), partitions }];
         await coordinator.offsetCommit({ groupId, groupGenerationId: -1, memberId: "", topics });

@@ -3,14 +3,19 @@ import kafkajs, { type Kafka, type KafkaMessage } from "kafkajs";
 import type { IncomingRecord, Topic } from "../../schemas/topics.ts";
 import type { Logger } from "../runtime/log.ts";
 import { requireSetting, type Settings } from "../runtime/settings/index.ts";
+import "./compression.ts";
 import "./patches/index.ts";
 import { saslOptions } from "./sasl.ts";
 import { secureContextFor } from "./tls.ts";
 
+/** The overflow topic holds no records of its own, only parts of those that are too large for a compacted topic. */
+export type StoredTopic = Topic | "overflow";
+
 export interface Client {
   kafka: Kafka;
   log: Logger;
-  topicName(topic: Topic): string;
+  sessionTimeoutMs: number;
+  topicName(topic: StoredTopic): string;
   groupName(service: string): string;
 }
 
@@ -35,7 +40,8 @@ export function createClient(settings: Settings, log: Logger): Client {
     logCreator: () => (entry) => log.debug({ kafkajs: entry.namespace, error: entry.log.error }, entry.log.message),
   });
   const prefixed = (name: string) => settings.FRESHET_TOPIC_PREFIX + name;
-  return { kafka, log, topicName: prefixed, groupName: prefixed };
+  const sessionTimeoutMs = settings.KAFKA_SESSION_TIMEOUT_SECONDS * 1000;
+  return { kafka, log, sessionTimeoutMs, topicName: prefixed, groupName: prefixed };
 }
 
 export function toIncoming(partition: number, message: KafkaMessage): IncomingRecord {

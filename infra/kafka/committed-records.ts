@@ -3,7 +3,6 @@ import type { FetchedMessages } from "./patches/fetched-batches.ts";
 
 export interface FetchedPartition {
   partition: number;
-  lastStableOffset: string;
   /** In the order in which they ended. */
   abortedTransactions: { producerId: string; firstOffset: string }[];
   messages: FetchedMessages;

@@ -5,7 +5,7 @@ import type { Logger } from "../runtime/log.ts";
 import { patiently } from "../runtime/patience.ts";
 import type { Settings } from "../runtime/settings/index.ts";
 import { createClient } from "./client.ts";
-import { openCluster } from "./cluster.ts";
+import { coordinatorOf, openCluster } from "./cluster.ts";
 import { lazyConnection } from "./connection.ts";
 
 const GIVE_UP_MS = 5000;
@@ -18,7 +18,7 @@ interface Coordinator extends Broker {
 
 async function emptyGroup(cluster: Cluster, groupId: string): Promise<void> {
   await cluster.refreshMetadataIfNecessary();
-  const coordinator = (await cluster.findGroupCoordinator({ groupId })) as Coordinator;
+  const coordinator = (await coordinatorOf(cluster, groupId)) as Coordinator;
   const { groups } = await coordinator.describeGroups({ groupIds: [groupId] });
   for (const { memberId } of groups[0]?.members ?? []) await coordinator.leaveGroup({ groupId, memberId });
 }

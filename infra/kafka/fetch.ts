@@ -20,9 +20,9 @@ export interface Fetched {
   records: IncomingRecord[];
   /** Where the next fetch begins. It passes what compaction removed and what transactions left behind. */
   next: number;
-  end: number;
 }
 
+const NO_LEADER = "-1";
 const READ_COMMITTED = 1;
 const RESPONSE_BYTES = 16 * 1024 * 1024;
 
@@ -30,10 +30,24 @@ const RESPONSE_BYTES = 16 * 1024 * 1024;
 export async function leadersOf(cluster: Cluster, topic: string, partitions: number[]): Promise<[string, number[]][]> {
   await cluster.addTargetTopic(topic);
   await cluster.refreshMetadataIfNecessary();
+  if (Math.max(...partitions) >= cluster.findTopicPartitionMetadata(topic).length) await cluster.refreshMetadata();
   const leaders = Object.entries(cluster.findLeaderForPartitions(topic, partitions));
   // kafkajs leaves out a partition that it has no metadata for.
-  if (leaders.flatMap(([, led]) => led).length < partitions.length) throw new Error(`${topic} has no leader`);
+  const led = leaders.flatMap(([nodeId, own]) => (nodeId === NO_LEADER ? [] : own));
+  if (led.length < partitions.length) throw new Error(`a partition of ${topic} has no leader`);
   return leaders;
+}
+
+/** Where a partition's log begins and ends. Any replica answers a fetch, but only the leader answers this. */
+export async function heldByLeader(cluster: Cluster, topic: string, partition: number) {
+  await cluster.refreshMetadata();
+  async function edge(fromBeginning: boolean): Promise<number> {
+    const [answer] = await cluster.fetchTopicsOffset([{ topic, partitions: [{ partition }], fromBeginning }]);
+    const offset = Number(answer?.partitions[0]?.offset ?? -1);
+    if (offset < 0) throw new Error(`partition ${partition} of ${topic} has no offsets`);
+    return offset;
+  }
+  return { from: await edge(true), to: await edge(false) };
 }
 
 /**
@@ -56,13 +70,12 @@ export async function fetchRecords(cluster: Cluster, request: FetchRequest): Pro
   return responses
     .flatMap((response) => response.partitions)
     .map((data) => {
-      const { partition, lastStableOffset } = data;
+      const { partition } = data;
       const offset = offsets.get(partition) ?? 0;
       return {
         partition,
         records: committedFrom(offset, data).map((message) => toIncoming(partition, message)),
         next: data.messages.next ?? offset,
-        end: Number(lastStableOffset),
       };
     });
 }

@@ -1,6 +1,7 @@
-import kafkajs, { type Broker, type Cluster, type GroupMember, type GroupMemberAssignment } from "kafkajs";
+import type { Broker, Cluster, GroupMember, GroupMemberAssignment } from "kafkajs";
+import { assign, protocolsFor, shareIn } from "./assignment.ts";
 import type { Client } from "./client.ts";
-import { openCluster } from "./cluster.ts";
+import { coordinatorOf, openCluster } from "./cluster.ts";
 import { lazyConnection } from "./connection.ts";
 
 /** The next offset to read, by partition. */
@@ -34,8 +35,6 @@ interface Coordinator extends Broker {
   leaveGroup(request: Identity): Promise<unknown>;
 }
 
-// The broker's floor is 6 s. This is how long a killed member's partitions stay unread.
-const SESSION_TIMEOUT_MS = 8000;
 // How long the group waits for a member to finish the batches that it has in hand.
 const REBALANCE_TIMEOUT_MS = 15_000;
 const GROUP_CHANGED = ["REBALANCE_IN_PROGRESS", "ILLEGAL_GENERATION", "UNKNOWN_MEMBER_ID"];
@@ -52,8 +51,7 @@ export function createMember(client: Client, groupId: string, topic: string): Me
   const ask = <Answer>(request: (coordinator: Coordinator, cluster: Cluster) => Promise<Answer>) =>
     connection.use(async (cluster) => {
       await cluster.addTargetTopic(topic);
-      const coordinator =
-        coordinators.get(cluster) ?? ((await cluster.findGroupCoordinator({ groupId })) as Coordinator);
+      const coordinator = coordinators.get(cluster) ?? ((await coordinatorOf(cluster, groupId)) as Coordinator);
       coordinators.set(cluster, coordinator);
       const askedAs = memberId;
       return request(coordinator, cluster).catch((error) => {
@@ -64,21 +62,20 @@ export function createMember(client: Client, groupId: string, topic: string): Me
     });
 
   async function takeShare(coordinator: Coordinator, cluster: Cluster): Promise<number[]> {
-    const assigner = kafkajs.PartitionAssigners.roundRobin({ cluster, groupId, logger: client.kafka.logger() });
     const joined = await coordinator.joinGroup({
       groupId,
       memberId,
-      sessionTimeout: SESSION_TIMEOUT_MS,
+      sessionTimeout: client.sessionTimeoutMs,
       rebalanceTimeout: REBALANCE_TIMEOUT_MS,
-      groupProtocols: [assigner.protocol({ topics: [topic] })],
+      groupProtocols: protocolsFor(topic),
     });
     ({ memberId, generationId } = joined);
     const isLeader = joined.leaderId === memberId;
     if (isLeader) await cluster.refreshMetadata();
     partitionsAssigned = isLeader ? cluster.findTopicPartitionMetadata(topic).length : undefined;
-    const groupAssignment = isLeader ? await assigner.assign({ members: joined.members, topics: [topic] }) : [];
+    const groupAssignment = partitionsAssigned === undefined ? [] : assign(topic, partitionsAssigned, joined.members);
     const { memberAssignment } = await coordinator.syncGroup({ groupId, memberId, generationId, groupAssignment });
-    return kafkajs.AssignerProtocol.MemberAssignment.decode(memberAssignment)?.assignment[topic] ?? [];
+    return shareIn(memberAssignment, topic);
   }
 
   return {
@@ -96,8 +93,9 @@ export function createMember(client: Client, groupId: string, topic: string): Me
       const stands = await ask(async (coordinator, cluster) => {
         await coordinator.heartbeat({ groupId, memberId, groupGenerationId: generationId });
         if (partitionsAssigned === undefined) return true;
+        // The next heartbeat sees the answer. To wait for it would let any frozen broker cost this member its session.
+        connection.use((connected) => connected.refreshMetadata()).catch(() => undefined);
         // When the leader joins again, partitions that were added to the topic are shared out.
-        await cluster.refreshMetadataIfNecessary();
         return cluster.findTopicPartitionMetadata(topic).length === partitionsAssigned;
       });
       return stands ?? false;

@@ -1,5 +1,5 @@
 import type { Topic } from "../../schemas/topics.ts";
-import type { Bus, OffsetRange } from "./bus.ts";
+import type { Bus } from "./bus.ts";
 
 export interface GroupLag {
   records: number;
@@ -13,14 +13,6 @@ export interface GroupLag {
 
 export const sum = (numbers: Iterable<number>) => [...numbers].reduce((total, number) => total + number, 0);
 
-async function firstTimestamp(bus: Bus, topic: Topic, range: OffsetRange): Promise<number | undefined> {
-  // One record is the cheapest to ask for, but compaction may have removed the one at this offset.
-  for (const to of [range.from + 1, range.to]) {
-    for await (const [record] of bus.read(topic, { ...range, to })) return record?.timestamp;
-  }
-  return undefined;
-}
-
 export async function groupLag(bus: Bus, topic: Topic, group: string): Promise<GroupLag> {
   // Offsets are read before the log's end, so that a busy group never seems to be past it.
   const committed = await bus.admin.committedOffsets(topic, group);
@@ -31,7 +23,7 @@ export async function groupLag(bus: Bus, topic: Topic, group: string): Promise<G
     const start = outside.get(partition) ?? next;
     return start < to ? { partition, from: start, to } : [];
   });
-  const times = await Promise.all(unread.map((range) => firstTimestamp(bus, topic, range)));
+  const times = await Promise.all(unread.map((range) => bus.firstTimestamp(topic, range)));
   const known = times.filter((time) => time !== undefined);
   return {
     records: sum(unread.map(({ from, to }) => to - from)),

@@ -1,21 +1,16 @@
-import kafkajs, { type Cluster, type ICustomPartitioner } from "kafkajs";
-import {
-  MAX_RECORD_BYTES,
-  type OutgoingRecord,
-  payloadBytes,
-  sourceIdOfKey,
-  TOPICS,
-  type Topic,
-} from "../../schemas/topics.ts";
+import type { Codec } from "../../schemas/codec.ts";
+import { cutUp, MAX_WHOLE_BYTES, PART_HEADER, pointingAt, standInFor } from "../../schemas/large-record.ts";
+import type { Position } from "../../schemas/records.ts";
+import { MAX_RECORD_BYTES, type OutgoingRecord, payloadBytes, TOPICS, type Topic } from "../../schemas/topics.ts";
 import { createBatcher } from "../runtime/batcher.ts";
-import { Unavailable } from "../runtime/errors.ts";
-import { pause } from "../runtime/patience.ts";
+import { Misconfigured } from "../runtime/errors.ts";
+import type { Admin } from "./admin.ts";
+import { createAppender, USUAL_LIMIT_BYTES } from "./appender.ts";
 import type { Client } from "./client.ts";
-import { openCluster } from "./cluster.ts";
-import { lazyConnection } from "./connection.ts";
-import { leadersOf } from "./fetch.ts";
-import { produceBatches } from "./patches/produce-request.ts";
-import { recordBatch, sizeAlone } from "./record-batch.ts";
+import { TooLarge } from "./errors.ts";
+import type { Overflow } from "./overflow.ts";
+import { gzipped, recordBatch, sizeAlone } from "./record-batch.ts";
+import { LEAST_RECORD_LIMIT } from "./topic-checks.ts";
 
 export interface Producer {
   /** Resolves once the broker has acknowledged every record. After a failure, some may be in the log all the same. */
@@ -23,91 +18,99 @@ export interface Producer {
   close(): Promise<void>;
 }
 
-// A broker refuses a batch that is over the topic's limit, and a consumer must take a batch whole.
-const REQUEST_BYTES = 2_000_000;
 const RECORD_OVERHEAD_BYTES = 100;
-// Long enough to ride out a new topic, a new leader or a stale connection. Callers wait out anything longer.
-const RETRY_WAITS_MS = [20, 100, 400];
-
-const bySourceId: ICustomPartitioner =
-  () =>
-  ({ message, partitionMetadata }) =>
-    (sourceIdOfKey(String(message.key)) ?? 0) % partitionMetadata.length;
+const LIMIT_KNOWN_MS = 300_000;
 
 const sizeOf = (record: OutgoingRecord) => RECORD_OVERHEAD_BYTES + record.key.length * 3 + payloadBytes(record);
 
-const isTooLarge = (record: OutgoingRecord) => sizeOf(record) > REQUEST_BYTES && sizeAlone(record) > MAX_RECORD_BYTES;
-
-function* inRequests(records: OutgoingRecord[]): Generator<OutgoingRecord[]> {
-  let request: OutgoingRecord[] = [];
-  let bytes = 0;
-  for (const record of records) {
-    const size = sizeOf(record);
-    if (request.length > 0 && bytes + size > REQUEST_BYTES) {
-      yield request;
-      request = [];
-      bytes = 0;
-    }
-    request.push(record);
-    bytes += size;
-  }
-  if (request.length > 0) yield request;
+/** As many records from `start` on as fit, or else the first alone. */
+function nextRequest(records: OutgoingRecord[], start: number, limit: number) {
+  let [end, bytes] = [start, 0];
+  for (let record = records[end]; record && (end === start || bytes + sizeOf(record) <= limit); record = records[++end])
+    bytes += sizeOf(record);
+  return { request: records.slice(start, end), bytes };
 }
 
-async function produce(
-  cluster: Cluster,
-  topic: string,
-  records: OutgoingRecord[],
-  partitionOf: ReturnType<ICustomPartitioner>,
-): Promise<void> {
-  await cluster.addTargetTopic(topic);
-  await cluster.refreshMetadataIfNecessary();
-  const partitionMetadata = cluster.findTopicPartitionMetadata(topic);
-  const byPartition = new Map<number, OutgoingRecord[]>();
-  for (const message of records) {
-    const partition = partitionOf({ topic, partitionMetadata, message });
-    const batch = byPartition.get(partition) ?? [];
-    byPartition.set(partition, batch);
-    batch.push(message);
-  }
-  const leaders = await leadersOf(cluster, topic, [...byPartition.keys()]);
-  await Promise.all(
-    leaders.map(async ([nodeId, partitions]) => {
-      const batches = partitions.map((partition) => ({
-        partition,
-        batch: recordBatch(byPartition.get(partition) ?? [], Date.now()),
-      }));
-      await produceBatches(await cluster.findBroker({ nodeId }), topic, batches);
-    }),
-  );
+/** The size of batch that the cluster takes. Its configs are not the whole truth, so its refusals count for more. */
+function createLimit(readConfigs: () => ReturnType<Admin["configs"]>) {
+  let known = { bytes: USUAL_LIMIT_BYTES, until: 0 };
+  const learn = (bytes: number) => {
+    known = { bytes, until: Date.now() + LIMIT_KNOWN_MS };
+  };
+  return {
+    ofRequests: () => Math.min(known.bytes, USUAL_LIMIT_BYTES),
+    async ofOneRecord(): Promise<number> {
+      if (Date.now() < known.until) return known.bytes;
+      learn(Math.min(Number((await readConfigs())?.["max.message.bytes"]) || USUAL_LIMIT_BYTES, MAX_RECORD_BYTES));
+      return known.bytes;
+    },
+    refused(bytes: number, { message }: TooLarge): void {
+      const tried = Math.min(bytes, known.bytes);
+      if (tried <= LEAST_RECORD_LIMIT) throw new Misconfigured(`${message}. Raise the topic's max.message.bytes.`);
+      learn(tried > USUAL_LIMIT_BYTES ? USUAL_LIMIT_BYTES : Math.max(tried / 2, LEAST_RECORD_LIMIT));
+    },
+  };
 }
 
 /** One request is in flight at a time, so records reach the log in the order they were given. */
-export function createProducer(client: Client, topic: Topic): Producer {
-  const connection = lazyConnection(() => openCluster(client));
-  const partitionOf = (TOPICS[topic].bySource ? bySourceId : kafkajs.Partitioners.DefaultPartitioner)();
+export function createProducer(
+  client: Client,
+  topic: Topic,
+  { admin, codec, overflow }: { admin: Admin; codec: Codec; overflow: Overflow },
+): Producer {
+  const { append, close } = createAppender(client, topic);
+  const { schema, compacted } = TOPICS[topic];
+  const limit = createLimit(() => admin.configs(topic));
 
-  async function request(records: OutgoingRecord[], failures = 0): Promise<void> {
-    try {
-      await connection.use((cluster) => produce(cluster, client.topicName(topic), records, partitionOf));
-    } catch (error) {
-      const wait = RETRY_WAITS_MS[failures];
-      if (!(error instanceof Unavailable) || wait === undefined) throw error;
-      await pause(wait);
-      await request(records, failures + 1);
+  /** A broker that compresses with a codec of its own may still refuse it. */
+  async function trySendCompressed(record: OutgoingRecord): Promise<boolean> {
+    const batch = await gzipped(recordBatch([record], Date.now()));
+    if (batch.length > (await limit.ofOneRecord())) return false;
+    return append([record], () => batch).then(Boolean, (error) =>
+      error instanceof TooLarge ? false : Promise.reject(error),
+    );
+  }
+
+  async function sendInParts(record: OutgoingRecord): Promise<void> {
+    const room = limit.ofRequests();
+    const standIn = await standInFor(codec, schema, record, room / 4);
+    const { parts, layout } = cutUp(record, room - sizeOf(standIn) - 1000);
+    const positions: Position[] = [];
+    for (const part of parts) {
+      const carrier = { ...standIn, headers: { ...standIn.headers, [PART_HEADER]: part } };
+      positions.push(await (compacted ? overflow.store(topic, record.key, part) : append([carrier])));
     }
+    await append([pointingAt(standIn, layout, positions)]);
+  }
+
+  async function sendLarge(record: OutgoingRecord): Promise<void> {
+    if (sizeAlone(record) <= (await limit.ofOneRecord())) return void (await append([record]));
+    if (!(compacted && (await trySendCompressed(record)))) await sendInParts(record);
+    if (compacted) await overflow.dropReplaced(topic, record.key);
   }
 
   const enqueue = createBatcher<OutgoingRecord[]>(async (sends) => {
-    for (const records of inRequests(sends.flat())) await request(records);
+    const records = sends.flat();
+    for (let sent = 0; sent < records.length; ) {
+      const { request, bytes } = nextRequest(records, sent, limit.ofRequests());
+      try {
+        await (bytes > limit.ofRequests() && request[0] ? sendLarge(request[0]) : append(request));
+        const erased = compacted ? request.filter(({ value }) => value === null).map(({ key }) => key) : [];
+        if (erased.length > 0) await overflow.dropErased(topic, erased);
+        sent += request.length;
+      } catch (error) {
+        if (!(error instanceof TooLarge)) throw error;
+        limit.refused(bytes, error);
+      }
+    }
   });
   return {
     async send(records) {
-      // The broker's refusal would fail the sends that share the request too, and be held against their records.
-      if (records.some(isTooLarge))
-        throw new Error(`freshet refused the record: it has over ${MAX_RECORD_BYTES} bytes`);
+      // Before it shares a request, whose other sends would fail too, and have that held against their records.
+      if (records.some((record) => payloadBytes(record) > MAX_WHOLE_BYTES))
+        throw new Error(`freshet refused the record: it has over ${MAX_WHOLE_BYTES} bytes`);
       if (records.length > 0) await enqueue(records);
     },
-    close: connection.close,
+    close,
   };
 }

@@ -1,9 +1,11 @@
-// Kafka's record batch, version 2, uncompressed and outside any transaction. patches/produce-request.ts sends it.
+// Kafka's record batch, version 2, outside any transaction. patches/produce-request.ts sends it.
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
 import { crc32c } from "@node-rs/crc32";
 import type { OutgoingRecord } from "../../schemas/topics.ts";
 
-const HEADER_BYTES = 61;
-const AT = {
+export const BATCH_HEADER_BYTES = 61;
+export const BATCH_AT = {
   length: 8,
   magic: 16,
   crc: 17,
@@ -14,6 +16,8 @@ const AT = {
   producer: 43,
   count: 57,
 };
+
+const GZIP = 1;
 
 const zigzag = (value: number) => ((value << 1) ^ (value >> 31)) >>> 0;
 const varintSize = (value: number) => Math.ceil((32 - Math.clz32(zigzag(value) | 1)) / 7);
@@ -29,7 +33,8 @@ function bodySize({ key, value, headers = {} }: OutgoingRecord, offsetDelta: num
   return 2 + varintSize(offsetDelta) + size + varintSize(count);
 }
 
-const batchSize = (bodySizes: number[]) => bodySizes.reduce((total, size) => total + fieldSize(size), HEADER_BYTES);
+const batchSize = (bodySizes: number[]) =>
+  bodySizes.reduce((total, size) => total + fieldSize(size), BATCH_HEADER_BYTES);
 
 /** The bytes of a batch that holds only this record. */
 export const sizeAlone = (record: OutgoingRecord) => batchSize([bodySize(record, 0)]);
@@ -37,7 +42,7 @@ export const sizeAlone = (record: OutgoingRecord) => batchSize([bodySize(record,
 export function recordBatch(records: OutgoingRecord[], timestamp: number): Buffer {
   const sizes = records.map(bodySize);
   const batch = Buffer.allocUnsafe(batchSize(sizes));
-  let end = HEADER_BYTES;
+  let end = BATCH_HEADER_BYTES;
 
   function writeVarint(value: number): void {
     let rest = zigzag(value);
@@ -68,15 +73,27 @@ export function recordBatch(records: OutgoingRecord[], timestamp: number): Buffe
     }
   });
 
-  batch.fill(0, 0, AT.producer);
+  batch.fill(0, 0, BATCH_AT.producer);
   // The producer's id, epoch and sequence are all -1, for a producer that is not idempotent.
-  batch.fill(0xff, AT.producer, AT.count);
-  batch.writeInt32BE(batch.length - AT.length - 4, AT.length);
-  batch.writeInt8(2, AT.magic);
-  batch.writeInt32BE(records.length - 1, AT.lastOffsetDelta);
-  batch.writeBigInt64BE(BigInt(timestamp), AT.firstTimestamp);
-  batch.writeBigInt64BE(BigInt(timestamp), AT.maxTimestamp);
-  batch.writeInt32BE(records.length, AT.count);
-  batch.writeUInt32BE(crc32c(batch.subarray(AT.attributes)), AT.crc);
+  batch.fill(0xff, BATCH_AT.producer, BATCH_AT.count);
+  batch.writeInt8(2, BATCH_AT.magic);
+  batch.writeInt32BE(records.length - 1, BATCH_AT.lastOffsetDelta);
+  batch.writeBigInt64BE(BigInt(timestamp), BATCH_AT.firstTimestamp);
+  batch.writeBigInt64BE(BigInt(timestamp), BATCH_AT.maxTimestamp);
+  batch.writeInt32BE(records.length, BATCH_AT.count);
+  return sealed(batch);
+}
+
+function sealed(batch: Buffer): Buffer {
+  batch.writeInt32BE(batch.length - BATCH_AT.length - 4, BATCH_AT.length);
+  batch.writeUInt32BE(crc32c(batch.subarray(BATCH_AT.attributes)), BATCH_AT.crc);
   return batch;
+}
+
+/** A broker's limit is on a batch as it is stored, and gzip is the one codec that every client reads. */
+export async function gzipped(batch: Buffer): Promise<Buffer> {
+  const records = await promisify(gzip)(batch.subarray(BATCH_HEADER_BYTES));
+  const compressed = Buffer.concat([batch.subarray(0, BATCH_HEADER_BYTES), records]);
+  compressed.writeInt16BE(GZIP, BATCH_AT.attributes);
+  return sealed(compressed);
 }

@@ -1,11 +1,20 @@
+import type { Codec } from "../../schemas/codec.ts";
 import { DETAILS_HEADER, PROVENANCE_HEADER } from "../../schemas/item-record.ts";
 import type { SchemaName } from "../../schemas/records.ts";
 import { type IncomingRecord, TOPIC_NAMES, TOPICS, type Topic } from "../../schemas/topics.ts";
 import { Misconfigured, sortError } from "../runtime/errors.ts";
-import type { Bus } from "./bus.ts";
+import type { Admin } from "./admin.ts";
+import type { OffsetRange } from "./reader.ts";
+
+interface Topics {
+  admin: Admin;
+  codec: Codec;
+  read(topic: Topic, range: OffsetRange): AsyncGenerator<IncomingRecord[]>;
+}
 
 /** The oldest and the newest record of each partition. */
-async function* samples(bus: Bus, topic: Topic): AsyncGenerator<IncomingRecord> {
+async function* samples(bus: Topics, topic: Topic): AsyncGenerator<IncomingRecord> {
+  if (!(await bus.admin.stateOf(topic))) return;
   for (const { partition, from, to } of await bus.admin.ranges(topic)) {
     for (const offset of from < to ? new Set([from, to - 1]) : []) {
       for await (const records of bus.read(topic, { partition, from: offset, to: offset + 1 })) yield* records;
@@ -28,7 +37,7 @@ function ownParts(topic: Topic, { value, headers }: IncomingRecord): [SchemaName
  * Records carry schema ids, which mean something only in the registry that gave them. With another registry every
  * stored record would become a dead letter, and new ones would be mixed in under other ids.
  */
-export async function assertSchemaIdsMatch(bus: Bus): Promise<void> {
+export async function assertSchemaIdsMatch(bus: Topics): Promise<void> {
   const readable = new Set<SchemaName>();
   const unreadable = new Map<SchemaName, number>();
   for (const topic of TOPIC_NAMES) {
@@ -52,7 +61,7 @@ export async function assertSchemaIdsMatch(bus: Bus): Promise<void> {
   throw new Misconfigured(
     `The topics were written with another schema registry: this one cannot read their ids (${foreign
       .map(([name, id]) => `${name} is ${id}`)
-      .join(", ")}). Set SCHEMA_REGISTRY_URL as it was before, or import the schemas into this registry under the ` +
-      'same ids: see "Changing the registry" in docs/operations.md.',
+      .join(", ")}). Set SCHEMA_REGISTRY_URL as it was before, or give this registry the same ids: ` +
+      'see "Changing the registry" in docs/clusters.md.',
   );
 }

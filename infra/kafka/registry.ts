@@ -1,73 +1,89 @@
-import { Agent } from "node:https";
-import type { SchemaRegistry as ConfluentClient } from "@kafkajs/confluent-schema-registry";
-import type avsc from "avsc";
-import { boundLists } from "../../schemas/avro-bounds.ts";
-import { CATALOG, currentVersion, schemaText } from "../../schemas/catalog.ts";
+import avsc from "avsc";
+import { CATALOG, currentVersion, type SchemaVersion, schemaText } from "../../schemas/catalog.ts";
 import { builtInRegistry, type SchemaIds, type SchemaRegistry } from "../../schemas/codec.ts";
-import { Misconfigured, messageOf, Unavailable } from "../runtime/errors.ts";
-import type { Settings } from "../runtime/settings/index.ts";
-import { isTlsRefusal, secureContextFor } from "./tls.ts";
+import { Misconfigured, messageOf } from "../runtime/errors.ts";
+import { requireSetting, type Settings } from "../runtime/settings/index.ts";
+import { openRegistryClient, type RegistryApi, sortRegistryError, statusOf } from "./registry-client.ts";
 
-const TIMEOUT_MS = 10_000;
+const NO_ID = -1;
 
-function sortRegistryError(error: unknown): Error {
-  const { status = 0, name } = error as { status?: number; name?: string };
-  const message = messageOf(error).replace(/^freshet - /, "");
-  // The client reports a failed connection as status 400.
-  const isRefusal = status > 400 && status < 500 && status !== 408 && status !== 429;
-  return isRefusal || name?.includes("Compatibility") || isTlsRefusal(message)
-    ? new Misconfigured(`The schema registry refused: ${message}. Check the SCHEMA_REGISTRY_* settings.`)
-    : new Unavailable(`The schema registry is unavailable (${message})`);
-}
+const rethrowSorted = (error: unknown) => Promise.reject(sortRegistryError(error));
 
-function authorization(settings: Settings): Record<string, string> {
-  const { SCHEMA_REGISTRY_USERNAME: user, SCHEMA_REGISTRY_PASSWORD: password, SCHEMA_REGISTRY_TOKEN: token } = settings;
-  if (token) return { authorization: `Bearer ${token}` };
-  return user ? { authorization: `Basic ${Buffer.from(`${user}:${password ?? ""}`).toString("base64")}` } : {};
-}
-
-function clientOptions(settings: Settings, host: string): ConstructorParameters<typeof ConfluentClient>[0] {
-  const secureContext = secureContextFor(settings, "SCHEMA_REGISTRY");
-  if (secureContext && !host.startsWith("https:")) {
-    throw new Misconfigured("A certificate is set for the registry, so SCHEMA_REGISTRY_URL must begin with https://.");
-  }
-  const everyRequest = { headers: authorization(settings), timeout: TIMEOUT_MS };
-  return {
-    host,
-    clientId: "freshet",
-    retry: { retries: 1 },
-    agent: secureContext && new Agent({ secureContext }),
-    middlewares: [() => ({ prepareRequest: async (next) => (await next()).enhance(everyRequest) })],
-  };
-}
-
-/** Registers today's schemas in the registry that the settings name; without one, the catalog's fixed ids serve. */
-export async function connectRegistry(settings: Settings): Promise<SchemaRegistry> {
-  if (!settings.SCHEMA_REGISTRY_URL) return builtInRegistry;
-  // It loads Protobuf and JSON Schema support as well, which most runs never need to wait for.
-  const confluent = await import("@kafkajs/confluent-schema-registry");
-  const client = new confluent.SchemaRegistry(clientOptions(settings, settings.SCHEMA_REGISTRY_URL), {
-    [confluent.SchemaType.AVRO]: { typeHook: boundLists },
-  });
-
-  const ids: Partial<SchemaIds> = {};
-  for (const name of new Set(CATALOG.map((version) => version.name))) {
-    const version = currentVersion(name);
+function subjectsIn({ Subject }: RegistryApi, settings: Settings) {
+  async function idFrom(call: keyof typeof Subject, version: SchemaVersion, more = {}): Promise<number> {
     const subject = settings.FRESHET_TOPIC_PREFIX + version.subject;
-    const schema = { type: confluent.SchemaType.AVRO, schema: schemaText(version) } as const;
-    // Looking first lets freshet run with read-only credentials where the schemas were registered for it.
-    ids[name] = await client
-      .getRegistryIdBySchema(subject, schema)
-      .catch(async () => (await client.register(schema, { subject })).id)
-      .catch((error) => Promise.reject(sortRegistryError(error)));
+    const { id } = (await Subject[call]({ subject, body: { schema: schemaText(version), ...more } })).data();
+    if (!Number.isInteger(id)) throw new Error("its answer has no id");
+    return id;
+  }
+  return {
+    find: (version: SchemaVersion) =>
+      idFrom("registered", version).catch((error) => (statusOf(error) === 404 ? NO_ID : rethrowSorted(error))),
+    register: (version: SchemaVersion, more?: object) => idFrom("register", version, more).catch(rethrowSorted),
+  };
+}
+
+/**
+ * Finds today's schemas in the registry that the settings name; without one, the catalog's fixed ids serve. Before it
+ * registers any that are missing, `approve` gets the registry as it stands, and may throw.
+ */
+export async function connectRegistry(
+  settings: Settings,
+  approve: (registry: SchemaRegistry) => Promise<void>,
+): Promise<SchemaRegistry> {
+  if (!settings.SCHEMA_REGISTRY_URL) return builtInRegistry;
+  const { client, api } = await openRegistryClient(settings, settings.SCHEMA_REGISTRY_URL);
+  const subjects = subjectsIn(api, settings);
+  const names = [...new Set(CATALOG.map((version) => version.name))];
+  const ids = {} as SchemaIds;
+  // Looking first lets freshet run with read-only credentials where the schemas were registered for it.
+  for (const name of names) ids[name] = await subjects.find(currentVersion(name));
+
+  /** One id's failure is held against its records only while the registry does give out freshet's own schemas. */
+  async function assertWorking(): Promise<void> {
+    const id = Object.values(ids).find((own) => own !== NO_ID);
+    if (id === undefined) return;
+    const answer = await api.Schema.find({ id }).catch(rethrowSorted);
+    if (typeof answer.data().schema !== "string") throw sortRegistryError(new Error("its answer has no schema"));
   }
 
-  return {
-    ids: ids as SchemaIds,
-    lookUp: (id) =>
-      client.getSchema(id).then(
-        (schema) => schema as unknown as avsc.Type,
-        (error) => (error.status === 404 ? undefined : Promise.reject(sortRegistryError(error))),
-      ),
-  };
+  async function lookUp(id: number): Promise<avsc.Type | undefined> {
+    try {
+      const schema = await client.getSchema(id);
+      if (avsc.Type.isType(schema)) return schema as unknown as avsc.Type;
+      throw new Error("it is not Avro");
+    } catch (error) {
+      const status = statusOf(error);
+      if (status !== undefined && status !== 403 && status !== 404) throw sortRegistryError(error);
+      await assertWorking();
+      if (status === 404) return undefined;
+      throw new Error(`The schema with id ${id} cannot be used: ${messageOf(error).replace(/^freshet - /, "")}`);
+    }
+  }
+
+  const missing = names.filter((name) => ids[name] === NO_ID);
+  if (missing.length > 0) await approve({ ids, lookUp });
+  for (const name of missing) ids[name] = await subjects.register(currentVersion(name));
+  return { ids, lookUp };
+}
+
+/** Gives an outside registry every version of each schema, under the id that the built-in one gave it. */
+export async function registerBuiltInIds(settings: Settings): Promise<void> {
+  const { api } = await openRegistryClient(settings, requireSetting(settings, "SCHEMA_REGISTRY_URL"));
+  const subjects = subjectsIn(api, settings);
+  for (const version of CATALOG.toSorted((a, b) => a.id - b.id)) {
+    const number = CATALOG.filter(({ subject, id }) => subject === version.subject && id <= version.id).length;
+    let id = await subjects.find(version);
+    // Only a registry in IMPORT mode takes an id. Any other counts from 1, which comes to the same if it is empty.
+    if (id === NO_ID) {
+      id = await subjects
+        .register(version, { id: version.id, version: number })
+        .catch((error) => (error instanceof Misconfigured ? subjects.register(version) : Promise.reject(error)));
+    }
+    if (id === version.id) continue;
+    throw new Misconfigured(
+      `The registry gave ${version.file} the id ${id}, and the topics need ${version.id}. It must be empty, or in ` +
+        'IMPORT mode with that id free: see "Changing the registry" in docs/clusters.md.',
+    );
+  }
 }

@@ -1,8 +1,7 @@
 import { CATALOG } from "../../schemas/catalog.ts";
 import { READERS, STAGES } from "../../schemas/stages.ts";
-import { TOPIC_NAMES } from "../../schemas/topics.ts";
 import type { Settings } from "../runtime/settings/index.ts";
-import { durabilityConfig, topicConfig } from "./topic-configs.ts";
+import { durabilityConfig, partitionsOf, STORED_TOPICS, topicConfig } from "./topic-configs.ts";
 
 const USUAL_REPLICAS = 3;
 
@@ -36,6 +35,7 @@ export function requirements(settings: Settings) {
       required: false,
       purpose: "creating and updating the topics",
     },
+    { resource: "topic", ...ours, operations: ["Delete"], required: false, purpose: "`freshet topics repartition`" },
     {
       resource: "cluster",
       name: "kafka-cluster",
@@ -46,9 +46,9 @@ export function requirements(settings: Settings) {
     },
   ];
   return {
-    topics: TOPIC_NAMES.map((topic) => ({
+    topics: STORED_TOPICS.map((topic) => ({
       name: prefix + topic,
-      partitions: settings.FRESHET_PARTITIONS,
+      partitions: partitionsOf(topic, settings),
       replicas,
       configs: { ...topicConfig(topic, settings), ...durabilityConfig(replicas) },
     })),

@@ -3,11 +3,11 @@ import type { Cluster } from "kafkajs";
 import type { IncomingRecord } from "../../schemas/topics.ts";
 import { Unavailable } from "../runtime/errors.ts";
 import type { Logger } from "../runtime/log.ts";
-import { patiently, unlessAborted } from "../runtime/patience.ts";
+import { patiently, pause, unlessAborted } from "../runtime/patience.ts";
 import type { Client } from "./client.ts";
 import { openCluster } from "./cluster.ts";
 import { type Connection, lazyConnection } from "./connection.ts";
-import { fetchRecords, leadersOf } from "./fetch.ts";
+import { fetchRecords, heldByLeader, leadersOf } from "./fetch.ts";
 import { joinSmallBatches } from "./small-batches.ts";
 
 /** The partitions that a group has given to one member. */
@@ -24,6 +24,7 @@ export interface Share {
 
 const PARTITION_BYTES = 2 * 1024 * 1024;
 const FETCH_WAIT_MS = 2000;
+const LEADER_CHECK_MS = 5000;
 
 type Leader = [nodeId: string, partitions: number[]];
 
@@ -42,6 +43,14 @@ async function locate(cluster: Cluster, { topic, positions }: Share): Promise<Le
   return leaders;
 }
 
+/** A replica that lags says that an offset is outside the log, too. */
+async function explainOutside(connection: Connection<Cluster>, share: Share, partition: number): Promise<Error> {
+  const { from, to } = await connection.use((cluster) => heldByLeader(cluster, share.topic, partition));
+  const offset = share.positions.get(partition) ?? from;
+  if (offset < from || offset > to) return share.outsideLog(partition);
+  return new Unavailable(`Kafka is unavailable (a replica of ${share.topic}-${partition} is behind its leader)`);
+}
+
 /** One fetch from one leader, and the handling of what comes. It ends only when none of its batches is in hand. */
 async function readFrom(
   connection: Connection<Cluster>,
@@ -54,7 +63,7 @@ async function readFrom(
   const request = { topic, nodeId, from, partitionBytes: PARTITION_BYTES, waitMs };
   const fetching = connection.use((cluster) => fetchRecords(cluster, request));
   const fetched = (await unlessAborted(fetching, signal)) ?? [];
-  if ("outside" in fetched) throw share.outsideLog(fetched.outside);
+  if ("outside" in fetched) throw await explainOutside(connection, share, fetched.outside);
 
   const groups = joinSmallBatches(fetched.filter(({ partition, next }) => next !== positions.get(partition))).values();
   async function handleInTurn(): Promise<void> {
@@ -88,9 +97,18 @@ async function followLeaders(connection: Connection<Cluster>, share: Share, lead
     while (!signal.aborted && !until.aborted)
       await readFrom(connection, share, leader, { waitMs: FETCH_WAIT_MS, signal });
   }
+  // A former leader goes on answering, with no error, for as long as it is a replica.
+  async function watchLeaders(): Promise<void> {
+    for (let now: Leader[] | undefined = leaders; now?.join(" ") === leaders.join(" "); ) {
+      await pause(LEADER_CHECK_MS, signal);
+      if (signal.aborted) return;
+      const asking = connection.use((cluster) => leadersOf(cluster, share.topic, [...share.positions.keys()]));
+      now = await unlessAborted(asking, signal);
+    }
+  }
   setMaxListeners(0, signal);
   until.addEventListener("abort", end);
-  await allEnded(leaders.map((leader) => follow(leader).finally(end)))
+  await allEnded([...leaders.map(follow), watchLeaders()].map((task) => task.finally(end)))
     .catch((error) => (error instanceof Unavailable ? undefined : Promise.reject(error)))
     .finally(() => until.removeEventListener("abort", end));
 }

@@ -1,26 +1,21 @@
-import { MAX_RECORD_BYTES, TOPICS, type Topic } from "../../schemas/topics.ts";
-
-export interface TopicState {
-  topic: Topic;
-  partitions: number;
-  replicas: number;
-  /** Every config in force, inherited ones too. Null if this user may not read them. */
-  configs: Record<string, string> | null;
-}
+import type { StoredTopic } from "./client.ts";
+import type { Configs } from "./topic-configs.ts";
+import type { TopicState } from "./topic-requests.ts";
 
 export interface TopicFinding {
-  topic: Topic;
+  topic: StoredTopic;
   /** An error would lose records or stop a stage. */
   severity: "error" | "warning";
   message: string;
 }
 
-const READABLE_CODECS = ["producer", "uncompressed", "gzip"];
+/** Below this, even a record that has been shortened may not fit. */
+export const LEAST_RECORD_LIMIT = 100_000;
 // Managed services round limits, and may not go quite as high as asked.
 const MARGIN = 0.99;
 
 /** How a topic that exists differs, in ways that matter, from the configs that are `wanted`. */
-export function checkTopic({ topic, replicas, configs }: TopicState, wanted: Record<string, string>): TopicFinding[] {
+export function checkTopic(topic: StoredTopic, { replicas, configs }: TopicState, wanted: Configs): TopicFinding[] {
   if (!configs) return [{ topic, severity: "warning", message: "its configs cannot be read, so are not checked" }];
   const findings: TopicFinding[] = [];
   const check = (name: string, severity: TopicFinding["severity"], isWrong: (value: string) => boolean, so: string) => {
@@ -31,7 +26,7 @@ export function checkTopic({ topic, replicas, configs }: TopicState, wanted: Rec
   const isBelowWanted = (name: string) => (value: string) =>
     Number(value) >= 0 && Number(value) < Number(wanted[name]) * MARGIN;
 
-  if (TOPICS[topic].compacted) {
+  if (wanted["cleanup.policy"] === "compact") {
     const neverDeletes = configs["retention.ms"] === "-1" && configs["retention.bytes"] === "-1";
     check("cleanup.policy", "error", (is) => is.includes("delete") && !neverDeletes, "what a rebuild needs is deleted");
     check("cleanup.policy", "warning", (is) => !is.includes("compact"), "erased content is never removed");
@@ -43,10 +38,9 @@ export function checkTopic({ topic, replicas, configs }: TopicState, wanted: Rec
   check(
     "max.message.bytes",
     "error",
-    (is) => Number(is) < MAX_RECORD_BYTES,
-    `large records are refused (it must be ${MAX_RECORD_BYTES} or more)`,
+    (is) => Number(is) < LEAST_RECORD_LIMIT,
+    `large records are refused (it must be ${LEAST_RECORD_LIMIT} or more)`,
   );
-  check("compression.type", "error", (is) => !READABLE_CODECS.includes(is), "freshet cannot read the records");
   check(
     "min.insync.replicas",
     "warning",
@@ -54,7 +48,6 @@ export function checkTopic({ topic, replicas, configs }: TopicState, wanted: Rec
     "one broker's loss can lose records",
   );
   if (topic === "items") {
-    check("compression.type", "warning", (is) => is === "producer", "a producer's Snappy, LZ4 or zstd stops the sink");
     check("message.timestamp.type", "warning", (is) => is !== "LogAppendTime", "producers' clocks order their items");
   }
   return findings;

@@ -1,125 +1,100 @@
-import kafkajs, { type Admin } from "kafkajs";
-import { TOPIC_NAMES, type Topic } from "../../schemas/topics.ts";
+import { MAX_RECORD_BYTES, TOPIC_NAMES, type Topic } from "../../schemas/topics.ts";
 import { Misconfigured } from "../runtime/errors.ts";
-import { pause } from "../runtime/patience.ts";
 import type { Settings } from "../runtime/settings/index.ts";
-import type { Client } from "./client.ts";
-import type { Connection } from "./connection.ts";
-import { isForbidden } from "./errors.ts";
-import { checkTopic, type TopicFinding, type TopicState } from "./topic-checks.ts";
-import { durabilityConfig, topicConfig } from "./topic-configs.ts";
+import type { Client, StoredTopic } from "./client.ts";
+import { checkTopic, type TopicFinding } from "./topic-checks.ts";
+import { durabilityConfig, partitionsOf, STORED_TOPICS, topicConfig } from "./topic-configs.ts";
+import type { RefusedConfig, TopicRequests, TopicState } from "./topic-requests.ts";
 
 export interface TopicSetup {
   /** Creates the topics that are missing and checks the others. Throws `Misconfigured` if one is unsafe to use. */
   createMissingTopics(): Promise<Topic[]>;
+  /** Undefined if there is no such topic, or this user may not see it. */
+  stateOf(topic: StoredTopic): Promise<TopicState | undefined>;
   /** Every config in force on the topic; null if this user may not read them. */
-  configs(topic: Topic): Promise<TopicState["configs"]>;
+  configs(topic: StoredTopic): Promise<TopicState["configs"]>;
+  /** The overflow topic is made only when a record first needs it. */
+  createOverflow(): Promise<void>;
   checkTopics(): Promise<TopicFinding[]>;
-  /** Gives every topic the configs that the settings call for, and keeps its others. */
-  updateTopics(): Promise<void>;
+  /** Gives every topic the configs that the settings call for, keeps its others, and says which were not taken. */
+  updateTopics(): Promise<RefusedConfig[]>;
 }
 
-const LEADER_WAIT_MS = 3000;
+export function createTopicSetup({ topicName, log }: Client, settings: Settings, requests: TopicRequests): TopicSetup {
+  const stateOf = (topic: StoredTopic) => requests.stateOf(topicName(topic));
 
-const { ConfigResourceTypes, ConfigSource } = kafkajs;
-
-const entriesOf = (configs: Record<string, string>) =>
-  Object.entries(configs).map(([name, value]) => ({ name, value }));
-
-export function createTopicSetup(
-  { topicName, log }: Client,
-  settings: Settings,
-  use: Connection<Admin>["use"],
-): TopicSetup {
-  async function configsOf(admin: Admin, topic: Topic) {
-    const resource = { type: ConfigResourceTypes.TOPIC, name: topicName(topic) };
-    const { resources } = await admin.describeConfigs({ resources: [resource], includeSynonyms: false });
-    return resources[0]?.configEntries ?? [];
-  }
-
-  async function stateOf(admin: Admin, topic: Topic): Promise<TopicState> {
-    const { topics } = await admin.fetchTopicMetadata({ topics: [topicName(topic)] });
-    const partitions = topics[0]?.partitions ?? [];
-    const configs = await configsOf(admin, topic).then(
-      (entries) => Object.fromEntries(entries.map((entry) => [entry.configName, entry.configValue])),
-      (error) => (isForbidden(error) ? null : Promise.reject(error)),
-    );
-    return { topic, partitions: partitions.length, replicas: partitions[0]?.replicas.length ?? 0, configs };
-  }
-
-  async function survey(admin: Admin): Promise<{ missing: Topic[]; findings: TopicFinding[] }> {
-    const existing = new Set(await admin.listTopics());
-    const missing = TOPIC_NAMES.filter((topic) => !existing.has(topicName(topic)));
-    const findings: TopicFinding[] = [];
-    for (const topic of TOPIC_NAMES.filter((each) => !missing.includes(each))) {
-      findings.push(...checkTopic(await stateOf(admin, topic), topicConfig(topic, settings)));
+  async function survey() {
+    const states = new Map<StoredTopic, TopicState>();
+    for (const topic of STORED_TOPICS) {
+      const state = await stateOf(topic);
+      if (state) states.set(topic, state);
     }
-    return { missing, findings };
+    const findings = [...states].flatMap(([topic, state]) => checkTopic(topic, state, topicConfig(topic, settings)));
+    return { states, findings, missing: TOPIC_NAMES.filter((topic) => !states.has(topic)) };
   }
 
-  async function create(admin: Admin, missing: Topic[]): Promise<void> {
-    const replicas = settings.FRESHET_REPLICATION ?? Math.min((await admin.describeCluster()).brokers.length, 3);
-    const topics = missing.map((topic) => ({
-      topic: topicName(topic),
-      numPartitions: settings.FRESHET_PARTITIONS,
-      replicationFactor: replicas,
-      configEntries: entriesOf({ ...topicConfig(topic, settings), ...durabilityConfig(replicas) }),
-    }));
-    await admin.createTopics({ timeout: 30_000, topics }).catch((error) => {
-      if (!isForbidden(error)) throw error;
+  async function create(topics: StoredTopic[]): Promise<void> {
+    const replicas = settings.FRESHET_REPLICATION ?? Math.min(await requests.brokerCount(), 3);
+    const refused = await requests.create(
+      topics.map((topic) => ({
+        name: topicName(topic),
+        partitions: partitionsOf(topic, settings),
+        replicas,
+        configs: { ...topicConfig(topic, settings), ...durabilityConfig(replicas) },
+      })),
+    );
+    if (!refused) {
       throw new Misconfigured(
-        `This Kafka user cannot see or create ${missing.map(topicName).join(", ")}. ` +
+        `This Kafka user cannot see or create ${topics.map(topicName).join(", ")}. ` +
           "`freshet topics` prints the topics and ACLs to ask the cluster's owner for.",
       );
-    });
-    for (const topic of missing) await untilLed(admin, topic);
+    }
+    const configs = [...new Set(refused.map(({ config }) => config))];
+    if (configs.length > 0) log.info(`The cluster keeps its own values of ${configs.join(", ")}.`);
   }
 
-  /** A new topic is in the metadata a moment before its leaders take requests. If they are slow, callers wait as usual. */
-  async function untilLed(admin: Admin, topic: Topic): Promise<void> {
-    const answers = () => admin.fetchTopicOffsets(topicName(topic)).then(Boolean, () => false);
-    for (const deadline = Date.now() + LEADER_WAIT_MS; Date.now() < deadline && !(await answers()); ) await pause(50);
+  async function createOverflow(): Promise<void> {
+    if (!(await stateOf("overflow"))) await create(["overflow"]);
+  }
+
+  /** So that an operator hears now, and not from the first large item, that the topic cannot be made. */
+  async function prepareOverflow(): Promise<void> {
+    if (Number((await stateOf("changes"))?.configs?.["max.message.bytes"]) >= MAX_RECORD_BYTES) return;
+    await createOverflow().catch((error) => {
+      if (!(error instanceof Misconfigured)) throw error;
+      log.warn(`An item too large for one record will stop the sink. ${error.message}`);
+    });
   }
 
   const describe = ({ topic, message }: TopicFinding) => `Topic ${topicName(topic)}: ${message}.`;
 
   return {
-    createMissingTopics: () =>
-      use(async (admin) => {
-        const { missing, findings } = await survey(admin);
-        const errors = findings.filter(({ severity }) => severity === "error").map(describe);
-        if (errors.length > 0) throw new Misconfigured([...errors, "`freshet topics update` mends this."].join("\n"));
-        for (const finding of findings) log.warn(describe(finding));
-        if (missing.length > 0) await create(admin, missing);
-        return missing;
-      }),
-    configs: (topic) => use(async (admin) => (await stateOf(admin, topic)).configs),
-    checkTopics: () =>
-      use(async (admin) => {
-        const { missing, findings } = await survey(admin);
-        const message = "it does not exist, or this user may not see it";
-        return [...missing.map((topic) => ({ topic, severity: "error" as const, message })), ...findings];
-      }),
-    updateTopics: () =>
-      use(async (admin) => {
-        const { missing } = await survey(admin);
-        for (const topic of TOPIC_NAMES.filter((each) => !missing.includes(each))) {
-          // alterConfigs replaces the whole set, so what was set on the topic before is sent again.
-          const own = (await configsOf(admin, topic)).filter(
-            (entry) => entry.configSource === ConfigSource.TOPIC_CONFIG,
-          );
-          const configs = {
-            ...durabilityConfig((await stateOf(admin, topic)).replicas),
-            ...Object.fromEntries(own.map((entry) => [entry.configName, entry.configValue])),
-            ...topicConfig(topic, settings),
-          };
-          const resource = {
-            type: ConfigResourceTypes.TOPIC,
-            name: topicName(topic),
-            configEntries: entriesOf(configs),
-          };
-          await admin.alterConfigs({ validateOnly: false, resources: [resource] });
-        }
-      }),
+    stateOf,
+    createOverflow,
+    configs: async (topic) => (await stateOf(topic))?.configs ?? null,
+    async createMissingTopics() {
+      const { missing, findings } = await survey();
+      const errors = findings.filter(({ severity }) => severity === "error").map(describe);
+      if (errors.length > 0) throw new Misconfigured([...errors, "`freshet topics update` mends this."].join("\n"));
+      for (const finding of findings) log.warn(describe(finding));
+      if (missing.length > 0) await create(missing);
+      await prepareOverflow();
+      return missing;
+    },
+    async checkTopics() {
+      const { missing, findings } = await survey();
+      const message = "it does not exist, or this user may not see it";
+      return [...missing.map((topic) => ({ topic, severity: "error" as const, message })), ...findings];
+    },
+    async updateTopics() {
+      const refused: RefusedConfig[] = [];
+      for (const [topic, { partitions, replicas, configs }] of (await survey()).states) {
+        // An owner who asks for more replicas in sync keeps them.
+        const durability = Number(configs?.["min.insync.replicas"]) >= 2 ? {} : durabilityConfig(replicas);
+        const wanted = { ...topicConfig(topic, settings, partitions), ...durability };
+        refused.push(...(await requests.update(topicName(topic), wanted)));
+      }
+      return refused;
+    },
   };
 }

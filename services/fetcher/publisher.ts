@@ -1,7 +1,7 @@
 import { promisify } from "node:util";
 import { brotliCompress, constants } from "node:zlib";
 import type { Claim } from "../../db/sources/polls.ts";
-import { HttpError, type HttpResponse } from "../../infra/http/client.ts";
+import type { HttpResponse } from "../../infra/http/client.ts";
 import { createBatcher } from "../../infra/runtime/batcher.ts";
 import { patiently } from "../../infra/runtime/patience.ts";
 import type { Snapshot } from "../../schemas/records.ts";
@@ -17,16 +17,13 @@ const brotli = promisify(brotliCompress);
 const QUICK = { [constants.BROTLI_PARAM_QUALITY]: 1 };
 const THOROUGH = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 24 };
 
-/** A body that arrived compressed stays as it is, unless it only fits in a record when compressed harder. */
+/** A body that arrived compressed stays as it is, unless compressing it harder may let it fit in one record. */
 async function pack(response: HttpResponse): Promise<Pick<Snapshot, "compression" | "body">> {
   const { wire, encoding } = response;
   const isPlain = encoding === "identity" && wire.length >= WORTH_COMPRESSING_BYTES;
   const body = isPlain ? await brotli(wire, { params: QUICK, chunkSize: Math.ceil(wire.length / 2) }) : wire;
   if (body.length <= MAX_BODY_BYTES) return { compression: isPlain ? "br" : encoding, body };
-  const squeezed = await brotli(response.bytes(), { params: THOROUGH });
-  if (squeezed.length <= MAX_BODY_BYTES) return { compression: "br", body: squeezed };
-  const limit = `${MAX_RECORD_BYTES / 1e6} MB`;
-  throw new HttpError("too_large", `The document is larger than the limit of ${limit} even when compressed`);
+  return { compression: "br", body: await brotli(response.bytes(), { params: THOROUGH }) };
 }
 
 export type Publish = (claim: Claim, response: HttpResponse) => Promise<void>;

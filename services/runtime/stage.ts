@@ -4,6 +4,7 @@ import { patiently } from "../../infra/runtime/patience.ts";
 import { type Service, watched } from "../../infra/runtime/service.ts";
 import { type Reader, STAGES } from "../../schemas/stages.ts";
 import { type IncomingRecord, TOPICS } from "../../schemas/topics.ts";
+import { faultOf } from "../../schemas/unreadable-record.ts";
 import type { Context } from "./context.ts";
 import { deadLetter } from "./dead-letters.ts";
 
@@ -64,7 +65,13 @@ export function startStage(context: Context, { stage, concurrency = 4, handle }:
     group: stage,
     concurrency,
     async handle(records, signal) {
-      await settle(records, signal);
+      const unreadable = records.flatMap((record) => {
+        const error = faultOf(record);
+        return error === undefined ? [] : { record, error };
+      });
+      if (unreadable.length > 0) await attempt(signal, () => deadLetter(context, stage, unreadable));
+      const readable = unreadable.length > 0 ? records.filter((record) => faultOf(record) === undefined) : records;
+      if (readable.length > 0) await settle(readable, signal);
       metrics.records.inc({ stage }, records.length);
     },
   });

@@ -13,9 +13,26 @@ export async function recordAt(
   return undefined;
 }
 
+/** Partitions' records, merged by their time. */
+export async function* mergedByTime(partitions: AsyncIterable<IncomingRecord[]>[]): AsyncGenerator<IncomingRecord> {
+  const streams = partitions.map(async function* (batches): AsyncGenerator<IncomingRecord, void> {
+    for await (const records of batches) yield* records;
+  });
+  const heads = await Promise.all(streams.map(async (stream) => ({ stream, record: (await stream.next()).value })));
+  for (;;) {
+    let first: (typeof heads)[number] | undefined;
+    for (const head of heads) {
+      if (head.record && (!first?.record || head.record.timestamp < first.record.timestamp)) first = head;
+    }
+    if (!first?.record) return;
+    yield first.record;
+    first.record = (await first.stream.next()).value;
+  }
+}
+
 /** The time before which a partition has nothing left. */
-export async function oldestSnapshotTime(bus: Bus, { partition, from }: OffsetRange): Promise<Date> {
-  return new Date((await recordAt(bus, "snapshots", { partition, offset: from }))?.timestamp ?? Date.now());
+export async function oldestSnapshotTime(bus: Bus, held: OffsetRange): Promise<Date> {
+  return new Date((await bus.firstTimestamp("snapshots", held)) ?? Date.now());
 }
 
 /** Where a stage will go on reading, by partition. */

@@ -33,8 +33,12 @@ produceProtocols.protocol =
     return protocol;
   };
 
-/** Throws if any partition refuses its batch. */
-export async function produceBatches(broker: Broker, topic: string, batches: PartitionBatch[]): Promise<void> {
+/** Gives the offset at which the first batch begins. Throws if any partition refuses its batch. */
+export async function produceBatches(broker: Broker, topic: string, batches: PartitionBatch[]): Promise<number> {
   const topicData = [{ topic, partitions: [], batches }];
-  await broker.produce({ topicData, acks: ALL_REPLICAS });
+  const { topics } = await broker.produce({ topicData, acks: ALL_REPLICAS });
+  const first = topics[0]?.partitions.find(
+    ({ partition }: { partition: number }) => partition === batches[0]?.partition,
+  );
+  return Number(first?.baseOffset);
 }

@@ -35,6 +35,11 @@ export const kafkaSettings = {
     schema: wholeNumber(1),
     default: "10000",
   },
+  KAFKA_SESSION_TIMEOUT_SECONDS: {
+    doc: "How long a dead consumer's partitions stay unread. It must be within the limits that the brokers set.",
+    schema: wholeNumber(6, 1800),
+    default: "8",
+  },
   KAFKA_TLS: {
     doc: "Whether to reach the brokers over TLS. If unset, yes when SASL or a certificate is set.",
     schema: flag.optional(),

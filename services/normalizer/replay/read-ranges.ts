@@ -1,14 +1,15 @@
 import type { Piscina } from "piscina";
 import { refusedOffsets } from "../../../db/dead-letters/refused-snapshots.ts";
-import { type Replay, saveReadingStep } from "../../../db/replay/replays.ts";
+import { type Replay, saveAgedOut, saveReadingStep } from "../../../db/replay/replays.ts";
 import { loadSourcesToReplay, saveReplayBatch } from "../../../db/replay/results.ts";
 import type { OffsetRange } from "../../../infra/kafka/bus.ts";
 import { sortError } from "../../../infra/runtime/errors.ts";
 import type { IncomingRecord } from "../../../schemas/topics.ts";
 import type { Context } from "../../runtime/context.ts";
-import { oldestSnapshotTime } from "../../runtime/stored-records.ts";
+import { mergedByTime, oldestSnapshotTime } from "../../runtime/stored-records.ts";
 import type { PlacedSnapshot } from "../diff.ts";
 import type { RereadResult, RereadTask } from "./reread.ts";
+import { inWindows, type Window } from "./windows.ts";
 
 export interface ReadingJob {
   context: Context;
@@ -35,9 +36,11 @@ async function decodeAll({ context, replay }: ReadingJob, records: IncomingRecor
   return placed;
 }
 
-/** Reads one fetch's worth of records, saving each task's results together with the place that they reach. */
-async function readRecords(job: ReadingJob, index: number, records: IncomingRecord[], end: number): Promise<void> {
+/** Reads some of one partition's records, saving each task's results together with the place that they reach. */
+async function readRecords(job: ReadingJob, partition: number, records: IncomingRecord[]): Promise<void> {
   const { context, pool, replay, signal } = job;
+  const index = replay.ranges.findIndex((range) => range.partition === partition);
+  const end = (records.at(-1)?.offset ?? 0) + 1;
   const { db } = context;
   let pending = await decodeAll(job, records);
   do {
@@ -48,7 +51,7 @@ async function readRecords(job: ReadingJob, index: number, records: IncomingReco
     const covered = new Set(sources.map(({ id }) => id));
     const snapshots = pending.filter(({ snapshot }) => covered.has(snapshot.source_id));
     const offsets = snapshots.map(({ position }) => position.offset);
-    const refused = await refusedOffsets(db, records[0]?.partition ?? 0, offsets);
+    const refused = await refusedOffsets(db, partition, offsets);
     const batch = await pool.run({ snapshots, sources, refused });
     pending = snapshots.slice(batch.done);
     const next = pending[0]?.position.offset ?? end;
@@ -59,30 +62,44 @@ async function readRecords(job: ReadingJob, index: number, records: IncomingReco
   } while (pending.length > 0);
 }
 
-async function readRange(job: ReadingJob, index: number, { partition, from, to }: OffsetRange): Promise<void> {
+/** What Kafka still holds of a range. Where retention has overtaken the replay, the replay says so. */
+async function* heldIn(job: ReadingJob, { partition, from, to }: OffsetRange) {
   const { db, bus } = job.context;
   for (let next = from; next < to; ) {
     for await (const records of bus.read("snapshots", { partition, from: next, to })) {
       next = (records.at(-1)?.offset ?? next) + 1;
-      await readRecords(job, index, records, next);
+      yield records;
     }
     if (next >= to) return;
-    // Retention has overtaken the replay.
     const held = (await bus.admin.ranges("snapshots")).find((range) => range.partition === partition);
-    next = held && held.from > next ? Math.min(held.from, to) : to;
-    const agedOutBefore = held && (await oldestSnapshotTime(bus, held));
-    await saveReadingStep(db, job.replay, { index, next, agedOutBefore });
+    if (!held || (held.from <= next && to <= held.to)) return;
+    await saveAgedOut(db, job.replay, await oldestSnapshotTime(bus, held));
+    next = held.from > next ? held.from : to;
   }
 }
 
-/** Reads what is left of the replay's ranges. If one lane fails the others stop, so none is still writing afterwards. */
-export async function readRanges(job: ReadingJob): Promise<void> {
-  const waiting = job.replay.ranges.entries();
+/** If one lane fails the others stop, so none is still writing afterwards. */
+async function readWindow(job: ReadingJob, window: Window): Promise<void> {
+  const waiting = window.entries();
   const failure = new AbortController();
   const signal = AbortSignal.any([job.signal, failure.signal]);
   async function lane(): Promise<void> {
-    for (const [index, range] of waiting) await readRange({ ...job, signal }, index, range);
+    for (const [partition, records] of waiting) await readRecords({ ...job, signal }, partition, records);
   }
   await Promise.all(Array.from({ length: LANES }, () => lane().catch((error) => failure.abort(error))));
   failure.signal.throwIfAborted();
+}
+
+/** Reads what is left of the replay's ranges, fetching each window while the one before is parsed. */
+export async function readRanges(job: ReadingJob): Promise<void> {
+  const { context, replay } = job;
+  const windows = inWindows(mergedByTime(replay.ranges.map((range) => heldIn(job, range))));
+  for (let fetched = await windows.next(); !fetched.done; ) {
+    const coming = windows.next();
+    // It is awaited below, unless this window has failed first.
+    coming.catch(() => undefined);
+    await readWindow(job, fetched.value);
+    fetched = await coming;
+  }
+  for (const [index, { to }] of replay.ranges.entries()) await saveReadingStep(context.db, replay, { index, next: to });
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import kafkajs from "kafkajs";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { MAX_RECORD_BYTES } from "../../../schemas/topics.ts";
+import { MAX_WHOLE_BYTES } from "../../../schemas/large-record.ts";
 import { runCli } from "../../support/cli.ts";
 import { readTopic, startPipeline } from "../../support/pipeline.ts";
 
@@ -23,7 +23,7 @@ test("a send that is larger than a request is split, in order, with one source i
 
 test("a record over the limit is the record's fault, and the next send works", async () => {
   const send = (bytes) => pipeline.bus.send("items", [{ key: "1:a", value: Buffer.alloc(bytes) }]);
-  await expect(send(MAX_RECORD_BYTES + 1)).rejects.toMatchObject({
+  await expect(send(MAX_WHOLE_BYTES + 1)).rejects.toMatchObject({
     name: "Error",
     message: expect.stringContaining("refused the record"),
   });
@@ -33,7 +33,7 @@ test("a record over the limit is the record's fault, and the next send works", a
 
 test("a record over the limit fails only its own send, and none of that is written", async () => {
   const record = (key, bytes = 1) => ({ key, value: Buffer.alloc(bytes) });
-  const sends = [[record("1:with"), record("1:large", MAX_RECORD_BYTES)], [record("1:other")]];
+  const sends = [[record("1:with"), record("1:large", MAX_WHOLE_BYTES + 1)], [record("1:other")]];
   const outcomes = await Promise.allSettled(sends.map((records) => pipeline.bus.send("items", records)));
   expect(outcomes.map(({ status }) => status)).toEqual(["rejected", "fulfilled"]);
   expect((await readTopic(pipeline.bus, "items")).map(({ key }) => key)).toEqual(["1:other"]);

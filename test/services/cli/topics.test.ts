@@ -1,6 +1,8 @@
 import kafkajs from "kafkajs";
 import { expect, onTestFinished, test } from "vitest";
 import { readSettings } from "../../../infra/runtime/settings/index.ts";
+import { CATALOG } from "../../../schemas/catalog.ts";
+import { TOPIC_NAMES } from "../../../schemas/topics.ts";
 import { startServices } from "../../../services/cli/wiring/services.ts";
 import { runCli } from "../../support/cli.ts";
 import { startRegistry } from "../../support/managed/registry.ts";
@@ -40,14 +42,13 @@ test("a topic that would lose records stops a start, until `topics update` mends
     return resources[0].configEntries[0].configValue;
   }
 
-  await expect(start({})).rejects.toThrow(/changes: cleanup\.policy is delete.*\n.*max\.message\.bytes/);
+  await expect(start({})).rejects.toThrow(/changes: cleanup\.policy is delete/);
   expect(await topics("check")).toMatchObject({ code: 1, stdout: expect.stringContaining("items: it does not exist") });
   expect((await topics("update")).code).toBe(0);
-  // The controller answers before the broker has heard of the change.
-  await expect.poll(() => configOf("cleanup.policy")).toBe("compact");
+  expect(await configOf("cleanup.policy")).toBe("compact");
   const created = await topics("create", "--json");
   expect(created).toMatchObject({ code: 0 });
-  expect(JSON.parse(created.stdout).created).toHaveLength(4);
+  expect(JSON.parse(created.stdout).created).toHaveLength(TOPIC_NAMES.length - 1);
   expect(await topics("check", "--json")).toMatchObject({ code: 0, stdout: "[]\n" });
   expect(await configOf("flush.ms")).toBe("777");
 });
@@ -94,20 +95,29 @@ test.each([
   await until(async () => (await readTopic(first.bus, "sources")).length);
   await first.stop();
 
+  const registered = registry.schemas.length;
   await expect(start(envFor(after), ["normalizer"])).rejects.toThrow("written with another schema registry");
   const rebuilt = await runCli(["rebuild"], { ...sandbox.env, ...envFor(after) });
   expect(rebuilt.stderr).toContain("written with another schema registry");
+  expect(registry.schemas).toHaveLength(registered);
   const again = await start(envFor(before), []);
   expect(await again.context.db.query("TABLE dead_letters").finally(again.stop)).toEqual([]);
 });
 
-test("neither a stray record nor a registry that has the same ids stops a start", async () => {
-  const { start } = await setUp();
-  const registry = await startRegistry({ firstId: 1 });
-  onTestFinished(registry.stop);
+test("`topics register` moves to an empty registry that has no IMPORT mode, and a stray record stops no start", async () => {
+  const { sandbox, start } = await setUp();
+  const [registry, used] = await Promise.all([startRegistry({ firstId: 1 }), startRegistry({ firstId: 50 })]);
+  onTestFinished(() => void [registry.stop(), used.stop()]);
   const { context, stop } = await start({}, []);
   await context.bus.send("changes", [{ key: "1:stray", value: Buffer.from([0, 0, 0, 9, 9, 1]) }]);
   await sendSnapshot(context.bus, 1, rss([])).finally(stop);
+  const register = ({ url }) => runCli(["topics", "register"], { ...sandbox.env, SCHEMA_REGISTRY_URL: url });
+  expect(await register(used)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("id 50, and the topics need 1"),
+  });
+  expect(await register(registry)).toMatchObject({ code: 0 });
+  expect(registry.schemas.map(({ id }) => id)).toEqual(CATALOG.map(({ id }) => id));
   await expect(
     start({ SCHEMA_REGISTRY_URL: registry.url }, []).then((running) => running.stop()),
   ).resolves.toBeUndefined();

@@ -2,6 +2,7 @@ import { Argument, type Command } from "commander";
 import { readCounters } from "../../../../db/items/counters.ts";
 import { queueRefill } from "../../../../db/topics/refill.ts";
 import { groupLag } from "../../../../infra/kafka/lag.ts";
+import { registerBuiltInIds } from "../../../../infra/kafka/registry.ts";
 import { type Acl, requirements } from "../../../../infra/kafka/requirements.ts";
 import { pause } from "../../../../infra/runtime/patience.ts";
 import { readSettings } from "../../../../infra/runtime/settings/index.ts";
@@ -139,9 +140,10 @@ export function define(command: Command): void {
 
   subcommand("update", "Give the topics the configs that the settings call for, retention included").action(
     async (options: CommonOptions) => {
-      await withBus(options, (bus) => bus.admin.updateTopics());
-      if (options.json) printJson({ updated: true });
-      else console.log("Updated the topics' configs.");
+      const refused = await withBus(options, (bus) => bus.admin.updateTopics());
+      if (options.json) return printJson({ updated: true, refused });
+      for (const { topic, config, reason } of refused) console.log(`${topic} keeps its own ${config}: ${reason}`);
+      console.log(`Updated the topics' ${refused.length > 0 ? "other " : ""}configs.`);
     },
   );
 
@@ -150,6 +152,14 @@ export function define(command: Command): void {
       const queued = await withContext(options, refill);
       if (options.json) printJson(queued);
       else console.log(`The sink is publishing ${queued.sources} sources and ${queued.items} items again.`);
+    },
+  );
+
+  subcommand("register", "Give an outside schema registry the built-in one's schemas, under the same ids").action(
+    async (options: CommonOptions) => {
+      await registerBuiltInIds(readSettings(environmentOf(options)));
+      if (options.json) printJson({ registered: true });
+      else console.log("The registry has every schema under its built-in id.");
     },
   );
 
