@@ -676,6 +676,12 @@ CREATE TABLE tenants (
   PRIMARY KEY (id)
 );
 
+CREATE TABLE topic_partitions (
+  topic text NOT NULL,
+  partitions integer NOT NULL,
+  PRIMARY KEY (topic)
+);
+
 CREATE TABLE write_stamps (
   source_id bigint NOT NULL,
   stamp bigint NOT NULL,

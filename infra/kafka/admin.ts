@@ -1,10 +1,11 @@
 import type { Admin as KafkaAdmin } from "kafkajs";
-import { TOPIC_NAMES, type Topic } from "../../schemas/topics.ts";
-import { messageOf } from "../runtime/errors.ts";
+import { TOPIC_NAMES, TOPICS, type Topic } from "../../schemas/topics.ts";
+import { Misconfigured, messageOf } from "../runtime/errors.ts";
 import type { Settings } from "../runtime/settings/index.ts";
 import type { Client, StoredTopic } from "./client.ts";
 import { coordinatorOf, openCluster } from "./cluster.ts";
 import { lazyConnection } from "./connection.ts";
+import { isForbidden } from "./errors.ts";
 import { describeLogDirs, type LogDir } from "./log-dirs.ts";
 import type { OffsetRange } from "./reader.ts";
 import { createTopicRequests } from "./topic-requests.ts";
@@ -22,6 +23,10 @@ export interface Admin extends TopicSetup {
   members(group: string): Promise<number>;
   /** Sets the next offset to read in some partitions. The group must have no members. */
   commitOffsets(topic: Topic, group: string, offsets: Map<number, number>): Promise<void>;
+  /** The full names of the groups, among those that this user may see, that have yet to read some of the ranges. */
+  groupsBehind(topic: Topic, ranges: OffsetRange[]): Promise<string[]>;
+  /** Deletes the records before an offset in some partitions. */
+  deleteRecords(topic: Topic, before: Map<number, number>): Promise<void>;
   logDirs(): Promise<LogDir[]>;
   close(): Promise<void>;
 }
@@ -36,7 +41,8 @@ export function createAdmin(client: Client, settings: Settings): Admin {
   const { kafka, topicName, groupName } = client;
   const { use, close } = lazyConnection(() => kafka.admin());
   const cluster = lazyConnection(() => openCluster(client));
-  const setup = createTopicSetup(client, settings, createTopicRequests(use, cluster.use));
+  const requests = createTopicRequests(use, cluster.use);
+  const setup = createTopicSetup(client, settings, requests);
   /** kafkajs's admin client would not say why a group is refused. */
   const askOfGroup = <Result>(group: string, work: (admin: KafkaAdmin, groupId: string) => Promise<Result>) =>
     use((admin) => work(admin, groupName(group))).catch(async (error) => {
@@ -85,6 +91,32 @@ export function createAdmin(client: Client, settings: Settings): Admin {
         const topics = [{ topic: topicName(topic), partitions }];
         await coordinator.offsetCommit({ groupId, groupGenerationId: -1, memberId: "", topics });
       }),
+    groupsBehind: (topic, ranges) =>
+      use(async (admin) => {
+        const behind: string[] = [];
+        for (const { groupId } of (await admin.listGroups()).groups) {
+          const [offsets] = await admin
+            .fetchOffsets({ groupId, topics: [topicName(topic)] })
+            .catch((error) => (isForbidden(error) ? [] : Promise.reject(error)));
+          const next = byPartition(offsets?.partitions ?? []);
+          if (next.size > 0 && ranges.some(({ partition, from, to }) => (next.get(partition) ?? from) < to))
+            behind.push(groupId);
+        }
+        return behind;
+      }),
+    async deleteRecords(topic, before) {
+      const name = topicName(topic);
+      if (!TOPICS[topic].compacted) return requests.deleteRecords(name, before);
+      // Kafka deletes only where the policy says `delete`, which would also let retention loose on the topic.
+      const [refused] = await requests.update(name, { "retention.ms": "-1", "retention.bytes": "-1" });
+      if (refused) throw new Misconfigured(`Kafka refused to set ${refused.config} of ${name}: ${refused.reason}`);
+      try {
+        await requests.update(name, { "cleanup.policy": "compact,delete" });
+        await requests.deleteRecords(name, before);
+      } finally {
+        await requests.update(name, { "cleanup.policy": "compact" });
+      }
+    },
     logDirs: () => cluster.use(describeLogDirs),
     async close() {
       await Promise.all([close(), cluster.close()]);

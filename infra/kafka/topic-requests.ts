@@ -6,6 +6,7 @@ import { setTopicConfig } from "./alter-configs.ts";
 import { brokerIds } from "./cluster.ts";
 import type { Connection } from "./connection.ts";
 import { isConfigRefusal, isForbidden, isUnknownTopic, rootCause } from "./errors.ts";
+import { leadersOf } from "./fetch.ts";
 import { type Configs, isNeeded } from "./topic-configs.ts";
 
 export interface TopicState {
@@ -30,6 +31,9 @@ export interface RefusedConfig {
 }
 
 type Describer = Pick<Admin, "describeConfigs">;
+interface Deleter {
+  deleteRecords(request: object): Promise<object>;
+}
 
 const SETTLING_MS = 10_000;
 
@@ -102,6 +106,21 @@ async function update(cluster: Cluster, name: string, wanted: Configs): Promise<
   return [...refused, ...unseen.map((config) => ({ topic: name, config, reason: reason(config) }))];
 }
 
+/** kafkajs's admin client would bury the reason for a refusal. */
+async function deleteRecords(cluster: Cluster, topic: string, before: Map<number, number>): Promise<void> {
+  for (const [nodeId, led] of await leadersOf(cluster, topic, [...before.keys()])) {
+    const broker = (await cluster.findBroker({ nodeId })) as Broker & Deleter;
+    const partitions = led.map((partition) => ({ partition, offset: String(before.get(partition)) }));
+    const attempt = () =>
+      broker
+        .deleteRecords({ topics: [{ topic, partitions }] })
+        .catch((error) => Promise.reject(error.partitions?.[0]?.error ?? error));
+    // A broker reports a new clean-up policy a moment before its logs follow it.
+    const succeeds = () => attempt().then(Boolean, (error) => (isConfigRefusal(error) ? false : Promise.reject(error)));
+    if (!(await settles(succeeds))) await attempt();
+  }
+}
+
 export type TopicRequests = ReturnType<typeof createTopicRequests>;
 
 export function createTopicRequests(use: Connection<Admin>["use"], useCluster: Connection<Cluster>["use"]) {
@@ -135,6 +154,8 @@ export function createTopicRequests(use: Connection<Admin>["use"], useCluster: C
         for (const { name } of topics) await settles(() => admin.fetchTopicOffsets(name).then(Boolean, () => false));
         return refused;
       }),
+    deleteRecords: (name: string, before: Map<number, number>) =>
+      useCluster((cluster) => deleteRecords(cluster, name, before)),
     /** Leaves the topic's other configs alone, and returns once every broker reports the new ones. */
     update: (name: string, wanted: Configs) => useCluster((cluster) => update(cluster, name, wanted)),
   };

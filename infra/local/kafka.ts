@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { copyFileSync, existsSync, mkdirSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { packageFile } from "../runtime/package-root.ts";
 import { renameDurably, writePrivateFile } from "./files.ts";
 import { kafkaJars } from "./kafka-jars.ts";
@@ -17,6 +17,8 @@ export interface KafkaOptions {
   /** Broker properties, which win over freshet's. */
   properties?: Record<string, string | number | boolean>;
   heapMegabytes?: number;
+  /** A folder of classes that the properties name, such as a topic policy. */
+  plugins?: string;
   /** Letters and digits. Without one, the broker is open to every account on the machine. */
   password?: string | undefined;
 }
@@ -123,7 +125,7 @@ async function prepareNode(options: KafkaOptions, node: KafkaPorts, cluster: Clu
     "-Djava.awt.headless=true",
     "-Dlog4j2.configurationFile=log4j2.properties",
     "-cp",
-    join(await kafkaJars(java), "*"),
+    [join(await kafkaJars(java), "*"), options.plugins ?? []].flat().join(delimiter),
   ];
   const inFolder = { cwd: folder, env: javaEnvironment(java) };
   const properties = { ...brokerProperties(node, cluster, options.password), ...options.properties };

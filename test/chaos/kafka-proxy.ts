@@ -1,7 +1,7 @@
 import { startProxy } from "./proxy.ts";
 
 // API keys of the Kafka protocol.
-const [PRODUCE, METADATA, OFFSET_COMMIT, FIND_COORDINATOR] = [0, 3, 8, 10];
+const [PRODUCE, FETCH, METADATA, OFFSET_COMMIT, FIND_COORDINATOR] = [0, 1, 3, 8, 10];
 const isWrite = (key) => key === PRODUCE || key === OFFSET_COMMIT;
 
 /** Calls back with each size-prefixed frame, its size included. */
@@ -51,11 +51,15 @@ export async function startKafkaProxies(
       losesAck: () => false,
       /** If it gives a promise, the connection breaks at once and the write reaches the broker when that resolves. */
       holdsWrite: (_isProduce: boolean): Promise<unknown> | undefined => undefined,
+      editFetched: (answer: Buffer) => answer,
+      /** The connection breaks at a request of more bytes. */
+      largestRequest: Number.POSITIVE_INFINITY,
     };
     const proxy = await startProxy(address, ({ client, server }) => {
       // A broker answers a connection's requests in order.
       const asked: number[] = [];
       onFrames(client, (request) => {
+        if (request.length > tampering.largestRequest) return void client.destroy();
         const key = request.readInt16BE(4);
         asked.push(key);
         if (isWrite(key)) onWrite(senderOf(request), key === PRODUCE);
@@ -71,7 +75,7 @@ export async function startKafkaProxies(
         const key = asked.shift();
         if (key === METADATA || key === FIND_COORDINATOR) redirect(answer);
         if (isWrite(key) && tampering.losesAck()) client.destroy();
-        else client.write(answer);
+        else client.write(key === FETCH ? tampering.editFetched(answer) : answer);
       });
     });
     return Object.assign(tampering, proxy);

@@ -5,6 +5,7 @@ import { DEFAULT_PORT } from "../../../infra/runtime/settings/core.ts";
 import type { Settings } from "../../../infra/runtime/settings/index.ts";
 import { STAGE_SERVICES, type StageService } from "../../../schemas/stages.ts";
 import type { HttpContext, HttpService } from "../../api/server.ts";
+import { notePartitions } from "../../runtime/added-partitions.ts";
 import type { Context, StartService } from "../../runtime/context.ts";
 import { assertNotBehindLog } from "../commands/rebuild/behind-log.ts";
 import { type ContextOptions, openContext } from "./context.ts";
@@ -51,7 +52,7 @@ async function startBehind(
 
   try {
     await patiently(context.log, patience, async () => {
-      await context.bus.admin.createMissingTopics();
+      await notePartitions(context, await context.bus.admin.createMissingTopics());
       await assertSchemaIdsMatch(context.bus);
       await assertNotBehindLog(context);
     });

@@ -2688,6 +2688,7 @@ export interface Status {
       | "stage_stuck"
       | "stage_behind"
       | "records_lost"
+      | "partitions_added"
       | "disk_low"
       | "dead_letters"
       | "channels_behind";

@@ -17,6 +17,7 @@ export const FINDING_CODES = [
   "stage_stuck",
   "stage_behind",
   "records_lost",
+  "partitions_added",
   "disk_low",
   "dead_letters",
   "channels_behind",
@@ -38,6 +39,8 @@ export interface Observations {
   kafkaError: string | null;
   /** Stages whose offset is outside the log. */
   outsideLog: Stage[];
+  /** The names of the topics whose old records are out of an erasure's reach. */
+  repartitioned?: string[];
   /** The fullest volume of any broker. */
   volume: Volume | null;
   /** How many messages wait for each channel that is behind. */
@@ -68,6 +71,11 @@ function judgeVolume({ free_bytes, total_bytes }: Volume): Finding[] {
   return isBelow(LOW_DISK) ? [warning("disk_low", message)] : [];
 }
 
+function judgePartitions(topics: string[]): Finding[] {
+  const message = `Partitions were added to ${topics.join(", ")}, so erasure misses old records. Run \`freshet topics repartition\`.`;
+  return topics.length > 0 ? [warning("partitions_added", message)] : [];
+}
+
 function judgeBacklogs(backlogs: number[]): Finding[] {
   const waiting = backlogs.reduce((total, queued) => total + queued, 0);
   const message = `Channels that are behind: ${backlogs.length}, with ${waiting} messages waiting. See \`freshet channels\`.`;
@@ -75,7 +83,8 @@ function judgeBacklogs(backlogs: number[]): Finding[] {
 }
 
 /** What is wrong with the installation, errors first. A failing feed or channel is its tenant's concern. */
-export function judgeStatus({ stages, kafkaError, outsideLog, volume, backlogs = [] }: Observations): Finding[] {
+export function judgeStatus(observations: Observations): Finding[] {
+  const { stages, kafkaError, outsideLog, volume, backlogs = [], repartitioned = [] } = observations;
   const deadLetters = stages.reduce((total, stage) => total + stage.dead_letters, 0);
   const findings = [
     ...(kafkaError ? [error("kafka_unavailable", kafkaError)] : []),
@@ -87,6 +96,7 @@ export function judgeStatus({ stages, kafkaError, outsideLog, volume, backlogs =
     ),
     ...stages.flatMap(judgeStage),
     ...judgeBacklogs(backlogs),
+    ...judgePartitions(repartitioned),
     ...(volume ? judgeVolume(volume) : []),
     ...(deadLetters > 0
       ? [warning("dead_letters", `Dead letters: ${deadLetters}. See \`freshet dead-letters\`.`)]

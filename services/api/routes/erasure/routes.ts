@@ -4,6 +4,7 @@ import { eraseSource } from "../../../../db/sources/erasure.ts";
 import { Unavailable } from "../../../../infra/runtime/errors.ts";
 import { TOPIC_NAMES } from "../../../../schemas/topics.ts";
 import { lastCopyMs } from "../../../domain/sources/last-copy.ts";
+import { topicsWithAddedPartitions } from "../../../runtime/added-partitions.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { publishErasures } from "../../../runtime/sources/erasure.ts";
 import { found, Problem } from "../../problem.ts";
@@ -20,7 +21,9 @@ const erasureShape = z
         gone_by: z
           .date()
           .nullable()
-          .describe("When Kafka is due to drop the last copy; null if its configs set no limit, or cannot be read."),
+          .describe(
+            "When Kafka is due to drop the last copy; null if its configs set no limit or cannot be read, or if it waits for `freshet topics repartition`.",
+          ),
       }),
     ),
   })
@@ -30,10 +33,12 @@ export type Erasure = z.infer<typeof erasureShape>;
 
 const TOPICS_WITH_CONTENT = TOPIC_NAMES.filter((topic) => topic !== "erasures");
 
-function lastCopies({ bus }: Context): Promise<Erasure["topics"]> {
+async function lastCopies(context: Context): Promise<Erasure["topics"]> {
+  const { bus } = context;
+  const unreached = await topicsWithAddedPartitions(context);
   return Promise.all(
     TOPICS_WITH_CONTENT.map(async (topic) => {
-      const ms = lastCopyMs(await bus.admin.configs(topic));
+      const ms = unreached.includes(topic) ? null : lastCopyMs(await bus.admin.configs(topic));
       return { topic: bus.topicName(topic), gone_by: ms === null ? null : new Date(Date.now() + ms) };
     }),
   );

@@ -25,13 +25,13 @@ const SHARED_MS = 1000;
 const UNKNOWN = { lag_records: null, lag_seconds: null, per_minute: null };
 
 export function createMonitor(context: Context): Monitor {
-  const { db, bus } = context;
+  const { db } = context;
   const meters = STAGE_NAMES.map((name) => ({ name, meter: lagMeterOf(context, name) }));
   let shared: { health: Promise<Health>; until: number } | undefined;
 
   async function look(): Promise<Health> {
     let kafkaError: string | null = null;
-    const observing = observeKafka(bus).catch((error) => {
+    const observing = observeKafka(context).catch((error) => {
       kafkaError = messageOf(error);
       return undefined;
     });
@@ -58,7 +58,14 @@ export function createMonitor(context: Context): Monitor {
     const disk = { database_bytes, ...(kafka ? kafka.disk : { topics: [], kafka_volume: null }) };
     const outsideLog = STAGE_NAMES.filter((name) => kafka?.groups.get(name)?.lag?.outside.size);
     const backlogs = (await channelsBehind(db)).map(({ queued }) => queued);
-    const findings = judgeStatus({ backlogs, stages, kafkaError, outsideLog, volume: disk.kafka_volume });
+    const findings = judgeStatus({
+      repartitioned: kafka?.repartitioned,
+      backlogs,
+      stages,
+      kafkaError,
+      outsideLog,
+      volume: disk.kafka_volume,
+    });
     return {
       healthy: findings.every(({ severity }) => severity !== "error"),
       version: VERSION,

@@ -4,6 +4,8 @@ import { Unavailable } from "../../../../infra/runtime/errors.ts";
 import { pause } from "../../../../infra/runtime/patience.ts";
 import { READERS, STAGES, type Stage } from "../../../../schemas/stages.ts";
 import { TOPIC_NAMES } from "../../../../schemas/topics.ts";
+import { topicsWithAddedPartitions } from "../../../runtime/added-partitions.ts";
+import type { Context } from "../../../runtime/context.ts";
 import type { Status } from "./shapes.ts";
 
 // A frozen broker would hold a request for half a minute, which is longer than a health check waits.
@@ -31,10 +33,12 @@ interface Group {
 
 export interface KafkaState {
   groups: Map<Stage, Group>;
+  repartitioned: string[];
   disk: Awaited<ReturnType<typeof diskOf>>;
 }
 
-async function observe(bus: Bus): Promise<KafkaState> {
+async function observe(context: Context): Promise<KafkaState> {
+  const { bus } = context;
   const groups = new Map<Stage, Group>();
   for (const stage of READERS) {
     const { topic, lag } = STAGES[stage];
@@ -43,13 +47,14 @@ async function observe(bus: Bus): Promise<KafkaState> {
       copies: await bus.admin.members(stage),
     });
   }
-  return { groups, disk: await diskOf(bus) };
+  const repartitioned = (await topicsWithAddedPartitions(context)).map(bus.topicName);
+  return { groups, repartitioned, disk: await diskOf(bus) };
 }
 
-export function observeKafka(bus: Bus): Promise<KafkaState> {
+export function observeKafka(context: Context): Promise<KafkaState> {
   const answered = new AbortController();
   const deadline = pause(DEADLINE_MS, answered.signal).then(() => {
     throw new Unavailable(`Kafka is unavailable (no answer in ${DEADLINE_MS / 1000} s)`);
   });
-  return Promise.race([observe(bus), deadline]).finally(() => answered.abort());
+  return Promise.race([observe(context), deadline]).finally(() => answered.abort());
 }

@@ -1,19 +1,15 @@
 import { Argument, type Command } from "commander";
-import { readCounters } from "../../../../db/items/counters.ts";
-import { queueRefill } from "../../../../db/topics/refill.ts";
 import { groupLag } from "../../../../infra/kafka/lag.ts";
 import { registerBuiltInIds } from "../../../../infra/kafka/registry.ts";
 import { type Acl, requirements } from "../../../../infra/kafka/requirements.ts";
-import { pause } from "../../../../infra/runtime/patience.ts";
 import { readSettings } from "../../../../infra/runtime/settings/index.ts";
 import { READERS, type Reader, STAGES } from "../../../../schemas/stages.ts";
-import type { Context } from "../../../runtime/context.ts";
-import { hasPassed } from "../../../runtime/stored-records.ts";
-import { type CommonOptions, withCommonOptions } from "../../options.ts";
+import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printJson, printTable } from "../../output.ts";
 import { findEnvironment } from "../../target.ts";
 import { withBus } from "../../wiring/bus.ts";
 import { withContext } from "../../wiring/context.ts";
+import { refill, repartition } from "./refill.ts";
 
 type Needs = ReturnType<typeof requirements>;
 
@@ -103,20 +99,6 @@ function reset(stage: Reader, options: CommonOptions & { all?: boolean }): Promi
   });
 }
 
-const POLL_MS = 200;
-
-/** The reverse of a rebuild: new topics get what the database holds. */
-async function refill({ db, bus }: Pick<Context, "db" | "bus">) {
-  const { published_seq } = await readCounters(db);
-  const published = await bus.admin.ranges("changes");
-  while (!(await hasPassed(bus, "matcher", published))) {
-    if ((await bus.admin.members("matcher")) === 0)
-      throw new Error("Start freshet first: the matcher has changes to read.");
-    await pause(POLL_MS);
-  }
-  return db.transaction((tx) => queueRefill(tx, published_seq));
-}
-
 export function define(command: Command): void {
   const subcommand = (name: string, description: string, isDefault = false) =>
     withCommonOptions(command.command(name, { isDefault }).description(description));
@@ -154,6 +136,19 @@ export function define(command: Command): void {
       else console.log(`The sink is publishing ${queued.sources} sources and ${queued.items} items again.`);
     },
   );
+
+  subcommand("repartition", "After partitions are added, leave each item in just one, where erasure can reach it")
+    .option("--wait <seconds>", "how long other consumer groups get to catch up", wholeNumber, 60)
+    .option("--force", "do not wait for them")
+    .action(async (options: CommonOptions & { wait: number; force?: boolean }) => {
+      const moved = await withContext(options, (context) => repartition(context, options));
+      if (options.json) printJson(moved);
+      else if (moved.topics.length === 0) console.log("Every record is in the right partition.");
+      else
+        console.log(
+          `Published ${moved.sources} sources and ${moved.items} items again, and deleted the old records of ${moved.topics.join(", ")}.`,
+        );
+    });
 
   subcommand("register", "Give an outside schema registry the built-in one's schemas, under the same ids").action(
     async (options: CommonOptions) => {
