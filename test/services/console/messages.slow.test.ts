@@ -46,7 +46,7 @@ test("a channel gets a template, a briefing and quiet hours, and its queue is co
   await click("Save channel");
   await sees("Briefing at 08:00, 17:30, Mon Tue Wed Thu Fri Sat (Europe/Berlin)");
   expect(await api("GET", `/channels/${id}`)).toMatchObject({
-    quiet: { from: "22:00" },
+    quiet: { from: "22:00", time_zone: "Europe/Berlin" },
     template: "*{{ title }}* for {{ rules }}",
   });
 

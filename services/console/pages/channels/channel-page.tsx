@@ -78,7 +78,7 @@ export function ChannelPage({ id }: { id: number }) {
             {last_error && <Callout>{last_error}</Callout>}
             {is_behind && (
               <Callout tone="warn">
-                <span className="grow">It is behind, with {count(queued)} messages waiting.</span>
+                <span className="grow">It is behind, with {count(queued)} waiting.</span>
                 <Action
                   label="Collapse into a digest"
                   confirm="One digest will list the newest alerts and count the rest, which are not sent. They all stay under Alerts."

@@ -21,12 +21,19 @@ export function timingOf({ text, exact, number, checked }: Entries) {
   };
 }
 
-function ZoneInput({ name, saved }: { name: string; saved: string | undefined }) {
+function ZoneInput({ name, saved, onType }: { name: string; saved: string | undefined; onType?(zone: string): void }) {
   const list = useId();
   const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
   return (
     <>
-      <Input label="Time zone" name={name} list={list} required defaultValue={saved ?? own} />
+      <Input
+        label="Time zone"
+        name={name}
+        list={list}
+        required
+        defaultValue={saved ?? own}
+        onChange={({ target }) => onType?.(target.value)}
+      />
       <datalist id={list}>
         {Intl.supportedValuesOf("timeZone").map((zone) => (
           <option key={zone} value={zone} />
@@ -39,6 +46,7 @@ function ZoneInput({ name, saved }: { name: string; saved: string | undefined })
 export function TimingFields({ channel }: { channel: Channel | undefined }) {
   const { digest_minutes, schedule, quiet } = channel ?? {};
   const [mode, setMode] = useState(schedule ? "briefing" : digest_minutes ? "digest" : "now");
+  const [briefingZone, setBriefingZone] = useState(schedule?.time_zone);
   const [isQuiet, setQuiet] = useState(Boolean(quiet));
   return (
     <>
@@ -66,7 +74,7 @@ export function TimingFields({ channel }: { channel: Channel | undefined }) {
               placeholder="08:00, 17:30"
               defaultValue={[schedule?.at ?? "08:00"].flat().join(", ")}
             />
-            <ZoneInput name="briefing_zone" saved={schedule?.time_zone} />
+            <ZoneInput name="briefing_zone" saved={schedule?.time_zone ?? quiet?.time_zone} onType={setBriefingZone} />
           </div>
           <fieldset>
             <legend>Days</legend>
@@ -89,13 +97,13 @@ export function TimingFields({ channel }: { channel: Channel | undefined }) {
         onChange={({ target }) => setQuiet(target.checked)}
       />
       {isQuiet && (
-        <div className="pair">
+        <>
           <div className="pair">
             <Input label="Quiet from" name="quiet_from" type="time" required defaultValue={quiet?.from ?? "22:00"} />
             <Input label="Until" name="quiet_until" type="time" required defaultValue={quiet?.until ?? "07:00"} />
           </div>
-          <ZoneInput name="quiet_zone" saved={quiet?.time_zone} />
-        </div>
+          <ZoneInput name="quiet_zone" saved={quiet?.time_zone ?? briefingZone} />
+        </>
       )}
     </>
   );

@@ -11,6 +11,9 @@ import { SAMPLE_ALERT, variablesOf } from "./variables.ts";
 const LONGEST_FAULT = 150;
 const faultOf = (error: unknown) => shorten((error as Error).message.split("\n")[0] ?? "", LONGEST_FAULT);
 
+/** Tenants share a thread. Slow renders may take a second of it, and after that a tenth. */
+const SLOW = { fromMs: 25, share: 0.1, allowanceMs: 1000 };
+
 const BARE_ITEM = { title: null, url: null, author: null, summary: null, thumbnail_url: null, published_at: null };
 const NOTICE = { id: 1, kind: "sample", message: "This is a sample notice.", source: null };
 const SAMPLES: [string, Content][] = [
@@ -31,6 +34,8 @@ export class Template {
   readonly #nodes: Nodes[];
   /** The path of each variable that it reads, such as ["item", "title"]. */
   readonly #reads: unknown[][];
+  /** When the allowance for slow renders will be whole again. */
+  #restedAt = 0;
 
   constructor(type: ChannelType, source: string) {
     this.#markup = driverFor(type).markup;
@@ -47,6 +52,8 @@ export class Template {
   /** Gives nothing for a message that keeps freshet's own layout, and a fault rather than throw. */
   word(content: Content): Worded {
     if (!this.#words(content)) return {};
+    const start = performance.now();
+    if ((this.#restedAt - start) * SLOW.share > SLOW.allowanceMs) return { templateFault: "it is too slow" };
     try {
       const templated = renderWithinLimits(this.#liquid, this.#nodes, variablesOf(content)).trim().toWellFormed();
       const { longest, faultIn } = this.#markup;
@@ -55,6 +62,9 @@ export class Template {
       return templateFault ? { templateFault } : templated ? { templated } : {};
     } catch (error) {
       return { templateFault: faultOf(error) };
+    } finally {
+      const ms = performance.now() - start;
+      if (ms > SLOW.fromMs) this.#restedAt = Math.max(this.#restedAt, start) + ms / SLOW.share;
     }
   }
 

@@ -74,6 +74,17 @@ it.each([
   expect(() => checkTemplate(type, source)).toThrow(message);
 });
 
+it("stops a template that is slow within one step, and then rests it", () => {
+  const searches = Array(400).fill("a contains 0").join(" or ");
+  const template = new Template(
+    "ntfy",
+    `{% assign a = (1..400000) %}{% for i in (1..999) %}{% if ${searches} %}{% endif %}{% endfor %}`,
+  );
+  const faults = Array.from({ length: 4 }, () => template.word(alertWith()).templateFault);
+  expect(faults[0]).toMatch(/timed out/);
+  expect(faults[3]).toBe("it is too slow");
+});
+
 it("reads nothing through a prototype", () => {
   expect(word("ntfy", "[{{ title.constructor.name }}{{ matches.constructor }}]")).toEqual({ templated: "[]" });
 });
