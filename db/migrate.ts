@@ -73,7 +73,7 @@ async function takeLock(connection: Queryable, timeoutMs: number): Promise<void>
 }
 
 /** Claiming the version first means that even without the lock, the loser of a race skips the file. */
-function apply(db: Database, { version, checksum, sql }: Migration, all: Migration[]): Promise<boolean> {
+function apply(db: Database, { version, checksum, sql }: Migration): Promise<boolean> {
   return db.transaction(async (tx) => {
     const claimed = await tx.query(
       "INSERT INTO schema_migrations (version, checksum) VALUES ($1, $2) ON CONFLICT (version) DO NOTHING RETURNING version",
@@ -81,10 +81,7 @@ function apply(db: Database, { version, checksum, sql }: Migration, all: Migrati
     );
     if (claimed.length === 0) return false;
     await tx.query(sql);
-    await closeToPublicRoles(
-      tx,
-      all.map((migration) => migration.sql),
-    );
+    await closeToPublicRoles(tx, [{ sql }]);
     return true;
   });
 }
@@ -107,8 +104,10 @@ export function migrate(
       )`);
       const applied: string[] = [];
       for (const migration of pendingMigrations(migrations, await appliedMigrations(db))) {
-        if (await apply(db, migration, migrations)) applied.push(migration.version);
+        if (await apply(db, migration)) applied.push(migration.version);
       }
+      // A restored backup has been given the default privileges anew.
+      await closeToPublicRoles(db, migrations);
       return applied;
     } finally {
       await lockHolder.query(`SELECT pg_advisory_unlock(${MIGRATION_LOCK}); COMMIT`);

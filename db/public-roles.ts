@@ -6,11 +6,11 @@ const CREATED =
   /^CREATE (?:OR REPLACE |UNLOGGED |MATERIALIZED )*(?:TABLE|VIEW|SEQUENCE) (?:IF NOT EXISTS )?([\w.]+)/gim;
 
 /**
- * Takes back what a database's default privileges give those roles on the tables that these statements create. Other
+ * Takes back what a database's default privileges give those roles on the tables that these migrations create. Other
  * tables in the schema may be another program's, and are left alone.
  */
-export async function closeToPublicRoles(tx: Queryable, statements: string[]): Promise<void> {
-  const names = statements.flatMap((sql) => [...sql.matchAll(CREATED)].map(([, name]) => name));
+export async function closeToPublicRoles(tx: Queryable, migrations: { sql: string }[]): Promise<void> {
+  const names = migrations.flatMap(({ sql }) => [...sql.matchAll(CREATED)].map(([, name]) => name));
   const revocations = await tx.query<{ sql: string }>(
     `WITH own AS (SELECT to_regclass(name)::oid AS oid FROM unnest($1::text[]) AS name)
      SELECT DISTINCT format('REVOKE ALL ON %s FROM %I', c.oid::regclass, r.rolname) AS sql
