@@ -4,9 +4,12 @@ import { splitList } from "../../format/text.ts";
 /** A rule as the editor holds it. */
 export interface Draft {
   name: string;
-  mode: "keywords" | "query";
+  mode: "keywords" | "query" | "all";
   keywords: string;
   query: string;
+  /** The query that rules items out of everything. */
+  unless: string;
+  word_forms: boolean;
   excluded: string;
   tags: string;
   source_ids: number[];
@@ -22,9 +25,11 @@ const LISTS = { keywords: "include_keywords", excluded: "exclude_keywords", tags
 export function draftOf(rule: Partial<Rule>): Draft {
   return {
     name: rule.name ?? "",
-    mode: rule.query ? "query" : "keywords",
+    mode: rule.match_all ? "all" : rule.query ? "query" : "keywords",
     keywords: rule.include_keywords?.join(", ") ?? "",
-    query: rule.query ?? "",
+    query: (!rule.match_all && rule.query) || "",
+    unless: (rule.match_all && rule.query) || "",
+    word_forms: rule.word_forms ?? false,
     excluded: rule.exclude_keywords?.join(", ") ?? "",
     tags: rule.tags?.join(", ") ?? "",
     source_ids: rule.source_ids ?? [],
@@ -46,7 +51,9 @@ function readList(typed: string, saved: string[] = []): string[] {
 export function criteriaOf(draft: Draft, saved: Partial<Rule>) {
   const list = (field: keyof typeof LISTS) => readList(draft[field], saved[LISTS[field]]);
   return {
-    query: (draft.mode === "query" && draft.query.trim()) || null,
+    query: { keywords: "", query: draft.query, all: draft.unless }[draft.mode].trim() || null,
+    match_all: draft.mode === "all",
+    word_forms: draft.word_forms,
     include_keywords: draft.mode === "keywords" ? list("keywords") : [],
     exclude_keywords: list("excluded"),
     tags: list("tags"),

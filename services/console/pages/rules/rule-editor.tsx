@@ -3,8 +3,7 @@ import { Link, useLocation } from "wouter";
 import { api, byId, client } from "../../api/client.ts";
 import type { Rule } from "../../api/types.ts";
 import { splitList } from "../../format/text.ts";
-import { Segments } from "../../ui/filters.tsx";
-import { Check, Form, Input, TextArea, toggled } from "../../ui/form.tsx";
+import { Check, Form, Input, toggled } from "../../ui/form.tsx";
 import { Card } from "../../ui/page.tsx";
 import { Failure } from "../../ui/states.tsx";
 import { announce } from "../../ui/toast.tsx";
@@ -12,6 +11,7 @@ import { KIND_NAMES, KINDS } from "../items/kinds.ts";
 import { SourcePicker } from "../sources/source-picker.tsx";
 import { criteriaOf, type Draft, draftOf } from "./draft.ts";
 import { Trial } from "./trial.tsx";
+import { WordingFields } from "./wording-fields.tsx";
 
 function ChannelChoice({ chosen, onChange }: { chosen: number[]; onChange(ids: number[]): void }) {
   const answer = api.useQuery("get", "/api/v1/channels", { params: { query: { limit: 1000 } } });
@@ -42,7 +42,7 @@ export function RuleEditor({ rule }: { rule: Partial<Rule> }) {
   const [draft, setDraft] = useState(() => draftOf(rule));
   const [startsNarrowed] = useState(draft.source_ids.length + draft.tags.length + draft.kinds.length > 0);
   const change = (changes: Partial<Draft>) => setDraft({ ...draft, ...changes });
-  const typed = (field: "name" | "keywords" | "query" | "excluded" | "tags" | "mentions") => ({
+  const typed = (field: "name" | "tags" | "mentions") => ({
     value: draft[field],
     onChange: ({ target }: { target: { value: string } }) => change({ [field]: target.value }),
   });
@@ -64,30 +64,8 @@ export function RuleEditor({ rule }: { rule: Partial<Rule> }) {
       <Card>
         <Form label="Save rule" submit={save}>
           <Input label="Name" required {...typed("name")} />
-          <Segments
-            label="How to say what matches"
-            options={{ keywords: "Keywords", query: "Query" }}
-            value={draft.mode}
-            onChange={(mode) => change({ mode: mode as Draft["mode"] })}
-          />
-          {draft.mode === "keywords" ? (
-            <TextArea
-              label="Any of these words"
-              placeholder="flood*, storm surge"
-              hint="Words or phrases, with commas between. End a word with * to let it go on."
-              {...typed("keywords")}
-            />
-          ) : (
-            <TextArea
-              label="This query"
-              className="mono"
-              placeholder="title:(dam OR weir) repair* NOT site:example.com"
-              hint={'AND, OR, NOT, brackets, "phrases", and fields such as title: and site:.'}
-              {...typed("query")}
-            />
-          )}
-          <Input label="But none of these" {...typed("excluded")} />
-          <details open={startsNarrowed}>
+          <WordingFields draft={draft} change={change} />
+          <details open={startsNarrowed || draft.mode === "all"}>
             <summary>Only some sources or kinds</summary>
             <div className="stack">
               <SourcePicker
@@ -129,7 +107,7 @@ export function RuleEditor({ rule }: { rule: Partial<Rule> }) {
           />
         </Form>
       </Card>
-      <Trial criteria={criteria} />
+      <Trial criteria={criteria} ruleId={rule.id} onWordForms={() => change({ word_forms: true })} />
     </div>
   );
 }

@@ -13,9 +13,10 @@ import { PauseRule } from "./rules-page.tsx";
 const BACK: [string, string] = ["Rules", "/rules"];
 
 export function NewRulePage() {
+  const filters = useFilters();
   return (
     <Page title="New rule" back={BACK}>
-      <RuleEditor rule={{ query: useFilters().text("query") }} />
+      <RuleEditor rule={{ query: filters.text("query"), word_forms: filters.text("forms") !== undefined }} />
     </Page>
   );
 }

@@ -9,12 +9,13 @@ import { State } from "../../ui/badge.tsx";
 import { Card, Page } from "../../ui/page.tsx";
 import { Empty, Paged } from "../../ui/states.tsx";
 import { type Column, Named, Table } from "../../ui/table.tsx";
+import { Warnings } from "./warnings.tsx";
 
 const DAYS = 14;
 const DAY_MS = 86_400_000;
 
-function describe({ query, include_keywords, exclude_keywords }: Rule): string {
-  const wanted = query ?? include_keywords.join(", ");
+function describe({ query, include_keywords, exclude_keywords, match_all }: Rule): string {
+  const wanted = match_all ? `Everything ${query ?? ""}`.trim() : (query ?? include_keywords.join(", "));
   return exclude_keywords.length > 0 ? `${wanted}; not ${exclude_keywords.join(", ")}` : wanted;
 }
 
@@ -63,9 +64,12 @@ export function RulesPage() {
       name: "Rule",
       as: "main",
       cell: (rule) => (
-        <Named note={describe(rule)}>
-          <Link href={`/rules/${rule.id}`}>{rule.name}</Link>
-        </Named>
+        <>
+          <Named note={describe(rule)}>
+            <Link href={`/rules/${rule.id}`}>{rule.name}</Link>
+          </Named>
+          <Warnings of={rule.warnings} />
+        </>
       ),
     },
     { name: `Last ${DAYS} days`, minor: true, cell: (rule) => <Spark days={daysOf(rule)} /> },

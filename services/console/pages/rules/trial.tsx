@@ -4,18 +4,25 @@ import { api } from "../../api/client.ts";
 import { count, counted, roughly } from "../../format/numbers.ts";
 import { useSettled } from "../../ui/hooks.ts";
 import { Card } from "../../ui/page.tsx";
-import { Empty, Loaded } from "../../ui/states.tsx";
+import { Callout, Empty, Loaded } from "../../ui/states.tsx";
 import { ItemList } from "../items/item-list.tsx";
 import type { Criteria } from "./draft.ts";
+import { Warnings } from "./warnings.tsx";
 
 const SHOWN = 20;
 
-function Matches({ criteria }: { criteria: Criteria }) {
-  const body = { ...criteria, limit: SHOWN };
+interface TrialProps {
+  criteria: Criteria;
+  ruleId: number | undefined;
+  onWordForms(): void;
+}
+
+function Matches({ criteria, ruleId, onWordForms }: TrialProps) {
+  const body = { ...criteria, rule_id: ruleId, limit: SHOWN };
   const answer = api.useQuery("post", "/api/v1/rules/test", { body }, { placeholderData: keepPreviousData });
   return (
     <Loaded answer={answer}>
-      {({ data, alerts, duplicates, complete, matches_per_day: perDay }) => (
+      {({ data, alerts, duplicates, complete, matches_per_day: perDay, hints, warnings }) => (
         <div aria-busy={answer.isPlaceholderData}>
           <p className="forecast" role="status">
             <strong>{perDay > 0 ? `About ${roughly(perDay)} a day` : "None lately"}</strong>
@@ -25,6 +32,19 @@ function Matches({ criteria }: { criteria: Criteria }) {
               {duplicates > 0 && `, and ${count(duplicates)} held back as repeats`}
             </span>
           </p>
+          <div className="stack advice">
+            <Warnings of={warnings} />
+            {hints.map(({ kind, message }) => (
+              <Callout key={message} tone="info">
+                <p className="grow">{message}</p>
+                {kind === "word_forms" && (
+                  <button type="button" onClick={onWordForms}>
+                    Use word forms
+                  </button>
+                )}
+              </Callout>
+            ))}
+          </div>
           {data.length > 0 ? (
             <ItemList items={data} />
           ) : (
@@ -38,9 +58,9 @@ function Matches({ criteria }: { criteria: Criteria }) {
   );
 }
 
-export function Trial(props: { criteria: Criteria }) {
+export function Trial(props: TrialProps) {
   const criteria: Criteria = JSON.parse(useSettled(JSON.stringify(props.criteria)));
-  const isBlank = !criteria.query && criteria.include_keywords.length === 0;
+  const isBlank = !criteria.match_all && !criteria.query && criteria.include_keywords.length === 0;
   return (
     <Card title="What it would have matched" flush>
       {isBlank ? (
@@ -48,7 +68,7 @@ export function Trial(props: { criteria: Criteria }) {
           The stored items that match show here. Nothing is sent.
         </Empty>
       ) : (
-        <Matches criteria={criteria} />
+        <Matches {...props} criteria={criteria} />
       )}
     </Card>
   );

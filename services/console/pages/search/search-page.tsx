@@ -9,11 +9,13 @@ import { Card, Page } from "../../ui/page.tsx";
 import { Empty, Paged } from "../../ui/states.tsx";
 import { ItemList } from "../items/item-list.tsx";
 import { KIND_NAMES, KINDS } from "../items/kinds.ts";
+import { Warnings } from "../rules/warnings.tsx";
 import { SourceName } from "../sources/source-name.tsx";
 
 const PERIODS = { "": "Any time", day: "Last day", week: "Last week", month: "Last month", year: "Last year" };
 const DAYS = { day: 1, week: 7, month: 30, year: 365 };
 const ORDERS = { "": "As arrived", published: "As published" };
+const FORMS = { "": "Exact words", all: "All word forms" };
 const DAY_MS = 86_400_000;
 
 const listed = <Value,>(value: Value | undefined) => (value === undefined ? [] : [value]);
@@ -26,8 +28,10 @@ export function SearchPage() {
   const [kind, source, tag] = [filters.choice("kind", KINDS), filters.id("source"), filters.text("tag")];
   const period = filters.choice("period", ["day", "week", "month", "year"]);
   const order = filters.choice("order", ["published"]);
+  const forms = filters.choice("forms", ["all"]);
   const query = {
     q,
+    word_forms: forms && "true",
     kind: listed(kind),
     source_id: listed(source),
     tag: listed(tag),
@@ -63,7 +67,7 @@ export function SearchPage() {
         {isHeld ? "Resume" : "Pause"}
       </button>
       {q && (
-        <Link className="button" href={`/rules/new?${new URLSearchParams({ query: q })}`}>
+        <Link className="button" href={`/rules/new?${new URLSearchParams({ query: q, ...(forms && { forms }) })}`}>
           <ListFilter />
           Make a rule of this
         </Link>
@@ -102,8 +106,10 @@ export function SearchPage() {
           onChange={(kind) => filters.set({ kind })}
         />
         <Choice label="Published" options={PERIODS} value={period} onChange={(period) => filters.set({ period })} />
+        {q && <Choice label="Words" options={FORMS} value={forms} onChange={(forms) => filters.set({ forms })} />}
         <Choice label="Order" options={ORDERS} value={order} onChange={(order) => filters.set({ order })} />
       </search>
+      <Warnings of={answer.data?.pages[0]?.warnings} />
       <Card flush>
         <Paged answer={answer} empty={empty}>
           {(items) => <ItemList items={items} />}

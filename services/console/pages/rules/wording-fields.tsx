@@ -1,0 +1,82 @@
+import { Segments } from "../../ui/filters.tsx";
+import { Check, Input, TextArea } from "../../ui/form.tsx";
+import type { Draft } from "./draft.ts";
+
+const SYNTAX = {
+  'dam OR "flood gate"': "Either; words side by side are all needed",
+  "dam NOT beaver": "The first and not the second",
+  "repair*": "Any word that starts so",
+  "case:WHO": "With just these capitals",
+  "dam NEAR/5 repair": "At most five words between",
+  "/CVE-\\d{4}-\\d+/": "A regular expression",
+  "title: author: category:": "In that field only",
+  "site:example.com url:/shorts/": "The link's host, or a part of the link",
+  "language:de tag:news": "The feed's language, or the source's tag",
+};
+
+function Syntax() {
+  return (
+    <details>
+      <summary>What a query can say</summary>
+      <ul className="list">
+        {Object.entries(SYNTAX).map(([example, meaning]) => (
+          <li key={example} className="row">
+            <code className="grow">{example}</code>
+            <small>{meaning}</small>
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+}
+
+export function WordingFields({ draft, change }: { draft: Draft; change(changes: Partial<Draft>): void }) {
+  const typed = (field: "keywords" | "query" | "unless" | "excluded") => ({
+    value: draft[field],
+    onChange: ({ target }: { target: { value: string } }) => change({ [field]: target.value }),
+  });
+  return (
+    <>
+      <Segments
+        label="How to say what matches"
+        options={{ keywords: "Keywords", query: "Query", all: "Everything" }}
+        value={draft.mode}
+        onChange={(mode) => change({ mode: mode as Draft["mode"] })}
+      />
+      {draft.mode === "keywords" && (
+        <TextArea
+          label="Any of these words"
+          placeholder="flood*, storm surge"
+          hint="Words or phrases, with commas between. End a word with * to let it go on."
+          {...typed("keywords")}
+        />
+      )}
+      {draft.mode === "query" && (
+        <>
+          <TextArea
+            label="This query"
+            className="mono"
+            placeholder="title:(dam OR weir) repair* NOT site:example.com"
+            {...typed("query")}
+          />
+          <Syntax />
+        </>
+      )}
+      {draft.mode === "all" && (
+        <Input
+          label="Exceptions, as a query"
+          className="mono"
+          placeholder="NOT url:/shorts/"
+          hint="Optional. Every other item of the sources chosen below alerts."
+          {...typed("unless")}
+        />
+      )}
+      <Input label="But none of these" {...typed("excluded")} />
+      <Check
+        label="Match plurals and other forms of the words"
+        checked={draft.word_forms}
+        onChange={({ target }) => change({ word_forms: target.checked })}
+      />
+    </>
+  );
+}
