@@ -6,7 +6,7 @@ ALTER TABLE rules
     CHECK (CASE WHEN match_all THEN include_keywords = '{}' ELSE (query IS NULL) <> (include_keywords = '{}') END);
 
 -- Reads a query as 0.1.0 did, and quotes each word that is now syntax, or is now refused as another tool's.
-CREATE FUNCTION pg_temp.quote_new_syntax(query text) RETURNS text LANGUAGE plpgsql AS $$
+CREATE FUNCTION quote_new_syntax(query text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
   -- JavaScript's \s. PostgreSQL's classes depend on the locale.
   space constant text := '\t-\r \u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff';
@@ -20,13 +20,13 @@ DECLARE
   quoted text := '';
 BEGIN
   FOR piece IN
-    SELECT found[1] FROM regexp_matches(query COLLATE "C", '["“”„][^"“”]*["“”]\*?|' || marker || '|' || bare || '|.', 'gi') found
+    SELECT parts[1] FROM regexp_matches(query COLLATE "C", '["“”„][^"“”]*["“”]\*?|' || marker || '|' || bare || '|.', 'gi') parts
   LOOP
     IF piece COLLATE "C" !~* ('^' || bare || '$') OR piece IN ('AND', 'OR', 'NOT') THEN
       NULL;
     ELSIF piece COLLATE "C" !~* letter THEN
-      -- A backslash is no part of any word, and keeps a slash from opening a regular expression.
-      piece := CASE WHEN piece LIKE '/_%' THEN '\' || piece WHEN piece = '!' THEN '' ELSE piece END;
+      -- A backslash is no part of any word, and keeps these from being read as syntax.
+      piece := CASE WHEN piece LIKE '/%' OR piece = '!' THEN '\' || piece ELSE piece END;
     ELSIF piece COLLATE "C" ~* suspect OR piece COLLATE "C" ~ '^(O?NEAR|AROUND|ADJ[0-9]*|WITHIN|AND_?NOT|XOR|NOR)$' THEN
       piece := CASE WHEN quoted ~ '["“”]$' THEN ' "' ELSE '"' END || piece || '"';
     END IF;
@@ -35,6 +35,6 @@ BEGIN
   RETURN quoted;
 END $$;
 
-UPDATE rules SET query = pg_temp.quote_new_syntax(query) WHERE query <> pg_temp.quote_new_syntax(query);
+UPDATE rules SET query = quote_new_syntax(query) WHERE query <> quote_new_syntax(query);
 
-DROP FUNCTION pg_temp.quote_new_syntax;
+DROP FUNCTION quote_new_syntax;
