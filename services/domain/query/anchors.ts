@@ -2,21 +2,13 @@ import type { Inflected } from "./forms.ts";
 import { pairHash } from "./keys.ts";
 import { MIN_LITERAL } from "./pattern-needs.ts";
 import { wholeWords } from "./phrase.ts";
-import {
-  bothSides,
-  type Fact,
-  type Near,
-  needsATerm,
-  type Pattern,
-  type Phrase,
-  type Query,
-  type Term,
-} from "./query.ts";
+import { bothSides, type Fact, type Near, type Pattern, type Phrase, type Query, type Term } from "./query.ts";
 
 /** Something that an item must have for a query to match, and that is quick to look for. Equal anchors share a key. */
 export type Anchor =
-  /** The hash of a word, or of two neighbours. */
-  | { kind: "words"; key: number }
+  /** The hash of a word, or of two neighbours, and then each of theirs. */
+  | { kind: "word"; key: number }
+  | { kind: "pair"; key: number; words: [number, number] }
   | { kind: "prefix" | "literal" | "link" | "fact"; key: string }
   | { kind: "forms"; key: string; inflected: Inflected }
   | { kind: "pattern"; key: string; pattern: Pattern };
@@ -34,24 +26,28 @@ export const factAnchor = (field: string, value: string | number): Anchor => ({
   kind: "fact",
   key: `${field}:${value}`,
 });
-const ALWAYS: Choice = { anchors: [factAnchor("anything", "")], cost: COSTS.anything };
+export const ALWAYS: Choice = { anchors: [factAnchor("anything", "")], cost: COSTS.anything };
 
 const ofLetters = (letters: number, ...anchors: Anchor[]): Choice => ({ anchors, cost: 1 / (1 + letters) });
 
 function phraseChoices(phrase: Phrase): Choice[] {
   const { tokens, words, spellings } = phrase;
   if (spellings.length > 0) {
-    const longest = spellings.map((spelling) => spelling.reduce((a, b) => (b.word.length > a.word.length ? b : a)));
-    const anchors = longest.map((inflected): Anchor => ({ kind: "forms", key: inflected.word, inflected }));
-    return [ofLetters(longest[0]?.word.length ?? 0, ...anchors)];
+    // The longest word of each spelling, or else the shortest.
+    const sorted = spellings.map((spelling) => spelling.toSorted((a, b) => b.word.length - a.word.length));
+    return (words.length > 1 ? [0, -1] : [0]).map((place) => {
+      const chosen = sorted.flatMap((spelling) => spelling.at(place) ?? []);
+      const anchors = chosen.map((inflected): Anchor => ({ kind: "forms", key: inflected.spelled, inflected }));
+      return ofLetters(chosen[0]?.word.length ?? 0, ...anchors);
+    });
   }
   const whole = words.slice(0, wholeWords(phrase));
   const prefixes = words.slice(whole.length).map((key) => ofLetters(key.length, { kind: "prefix", key }));
-  if (whole.length === 1)
-    return [ofLetters(whole.join("").length, { kind: "words", key: tokens.hash(0) }), ...prefixes];
+  if (whole.length === 1) return [ofLetters(whole.join("").length, { kind: "word", key: tokens.hash(0) }), ...prefixes];
   const pairs = whole.slice(1).map((word, index) =>
     ofLetters(word.length + (whole[index]?.length ?? 0), {
-      kind: "words",
+      kind: "pair",
+      words: [tokens.hash(index), tokens.hash(index + 1)],
       key: pairHash(tokens.hash(index), tokens.hash(index + 1)),
     }),
   );
@@ -76,21 +72,22 @@ export function choicesOf(term: Exclude<Term, Near>): Choice[] {
   return [term.kind === "fact" ? factChoice(term) : patternChoice(term)];
 }
 
-export const cheapest = (choices: Choice[]): Choice => choices.reduce((a, b) => (b.cost < a.cost ? b : a), ALWAYS);
+export const cheapestFirst = (choices: Choice[]): Choice[] => choices.toSorted((a, b) => a.cost - b.cost);
 
-/** `shares` counts the terms that have each anchor: a word that many rules name is likely to be a common one. */
-export function choose(query: Query, shares: Map<Anchor["key"], number>): Choice {
-  if (query.type === "not") return ALWAYS;
+/**
+ * Each choice that would do for the query. `shares` counts the terms that have each anchor: a word that many rules name
+ * is likely to be a common one.
+ */
+export function choose(query: Query, shares: Map<Anchor["key"], number>): Choice[] {
+  if (query.type === "not") return [];
   if (query.type === "term") {
     if (query.kind === "near") return choose(bothSides(query), shares);
-    return cheapest(
-      choicesOf(query).map(({ anchors, cost }) => ({
-        anchors,
-        cost: anchors.reduce((sum, { key }) => sum + (shares.get(key) ?? 0), cost),
-      })),
-    );
+    return choicesOf(query).map(({ anchors, cost }) => ({
+      anchors,
+      cost: anchors.reduce((sum, { key }) => sum + (shares.get(key) ?? 0), cost),
+    }));
   }
-  const choices = query.parts.filter(needsATerm).map((part) => choose(part, shares));
-  if (query.type === "and") return cheapest(choices);
-  return { anchors: choices.flatMap(({ anchors }) => anchors), cost: choices.reduce((sum, { cost }) => sum + cost, 0) };
+  if (query.type === "and") return query.parts.flatMap((part) => choose(part, shares));
+  const best = query.parts.map((part) => cheapestFirst(choose(part, shares))[0] ?? ALWAYS);
+  return [{ anchors: best.flatMap(({ anchors }) => anchors), cost: best.reduce((sum, { cost }) => sum + cost, 0) }];
 }

@@ -59,6 +59,7 @@ export function foldOf(codePoint: number): string {
 }
 
 export function fold(text: string): string {
+  if (/^\w*$/.test(text)) return text.toLowerCase();
   let folded = "";
   for (const character of text) folded += foldOf(character.codePointAt(0) ?? 0);
   return folded;

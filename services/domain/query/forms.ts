@@ -1,28 +1,35 @@
 import { fold } from "./characters.ts";
 import type { Document, Field } from "./document.ts";
 import { openHeadBits, placesOfPrefix } from "./prefixes.ts";
-import { beginningsOf, type Stems, shareAStem, stemsOf } from "./stems.ts";
+import { hasStemOf, type Stemmed, stemmed } from "./stems.ts";
 import { headOf, type Tokens } from "./tokens.ts";
 
 /** A word that stands for its plurals and inflections, written whole or with a hyphen: wifi for Wi-Fi. */
 export interface Inflected {
+  spelled: string;
   word: string;
-  /** Null for a word that has no forms. */
-  stems: Stems | null;
+  /** None for a word that has no forms. */
+  readings: Stemmed[];
   /** Each form starts with one of these. An index of words as they are written can so find them all. */
   roots: string[];
 }
 
 export type Spelling = Inflected[];
 
+/** A longer word is no inflection, though it may share the stem: organization is no form of organ. */
+const LONGEST_ENDING = 5;
 const HAS_FORMS = /^[\p{sc=Latin}\p{sc=Cyrillic}]{3,40}$/u;
 
 function inflectedOf(spelled: string): Inflected {
   const word = fold(spelled);
-  if (!HAS_FORMS.test(word)) return { word, stems: null, roots: [word] };
-  const stems = stemsOf(spelled);
-  const all = [...new Set([word, ...beginningsOf(stems)])].filter(({ length }) => length > 1);
-  return { word, stems, roots: all.filter((root) => !all.some((other) => other !== root && root.startsWith(other))) };
+  const readings = HAS_FORMS.test(word) ? stemmed(spelled) : [];
+  const all = [...new Set([word, ...readings.flatMap(({ beginnings }) => beginnings)])];
+  return {
+    spelled,
+    word,
+    readings,
+    roots: all.filter((root) => !all.some((other) => other !== root && root.startsWith(other))),
+  };
 }
 
 /** The phrase's words as they stand and, if there are hyphens between them, joined up. */
@@ -39,11 +46,11 @@ export function spellingsOf(tokens: Tokens): Spelling[] {
 }
 
 /** Without a document, whether it is one in any language. */
-export function isFormOf({ word, stems, roots }: Inflected, spelled: string, document?: Document): boolean {
+export function isFormOf({ word, readings }: Inflected, spelled: string, document?: Document): boolean {
   const found = fold(spelled);
   if (found === word) return true;
-  if (!stems || !roots.some((root) => found.startsWith(root)) || !HAS_FORMS.test(found)) return false;
-  return shareAStem(stems, stemsOf(spelled), document && (() => document.wordsLanguage));
+  if (found.length > word.length + LONGEST_ENDING) return false;
+  return HAS_FORMS.test(found) && hasStemOf(readings, spelled, found, document && (() => document.wordsLanguage));
 }
 
 /** The token after the spelling, if that stands at `first`; otherwise -1. */

@@ -7,12 +7,19 @@ interface Language {
   codes: string[];
   script: RegExp;
   stemmer: snowball.Stemmer;
+  known: LRUCache<string, string[]>;
   /** The stemmer writes these endings in place of others, which a word may therefore have where its stem has these. */
   respellings: [RegExp, string][];
 }
 
 function language(name: string, codes: string, respellings: Language["respellings"] = [], script = /\p{sc=Latin}/u) {
-  return { codes: codes.split(" "), script, stemmer: snowball.newStemmer(name), respellings };
+  return {
+    codes: codes.split(" "),
+    script,
+    stemmer: snowball.newStemmer(name),
+    known: new LRUCache<string, string[]>({ maxSize: 20_000, sizeCalculation: () => 1 }),
+    respellings,
+  };
 }
 
 /** These two count in any item: English terms turn up in every language, and Russian is alone in its script. */
@@ -39,37 +46,43 @@ const LANGUAGES: Language[] = [
 ];
 const CODES = LANGUAGES.flatMap(({ codes }) => codes);
 
-/** A word's stems in each of LANGUAGES. */
-export type Stems = string[][];
-
-const known = new LRUCache<string, Stems>({ max: 50_000 });
-
 /** Stemmers read accents, which people may leave out, so a word is stemmed both with and without them. */
-export function stemsOf(spelled: string): Stems {
+function stemsIn({ stemmer, known }: Language, spelled: string): string[] {
   const word = spelled.normalize("NFC").toLowerCase();
   let stems = known.get(word);
   if (!stems) {
-    const spellings = [...new Set([word, fold(word)])];
-    stems = LANGUAGES.map(({ script, stemmer }) =>
-      script.test(word) ? spellings.map((spelling) => fold(stemmer.stem(spelling))) : [],
-    );
-    known.set(structuredClone(word), stems);
+    // A slice would keep its whole text in memory.
+    const own = structuredClone(word);
+    stems = [...new Set([own, fold(own)])].map((spelling) => fold(stemmer.stem(spelling)));
+    known.set(own, stems);
   }
   return stems;
 }
 
-/** How the words with these stems begin. */
-export const beginningsOf = (stems: Stems): string[] =>
-  LANGUAGES.flatMap(({ respellings }, index) =>
-    (stems[index] ?? []).flatMap((stem) => [stem, ...respellings.map(([from, to]) => stem.replace(from, to))]),
-  );
+/** A word as one language reads it. */
+export interface Stemmed {
+  language: Language;
+  stems: string[];
+  /** How its forms begin, once folded. */
+  beginnings: string[];
+}
 
-/** Whether two words share a stem in the language that `codeOf` gives. It is asked only if the answer depends on it. */
-export function shareAStem(a: Stems, b: Stems, codeOf?: () => string): boolean {
-  return LANGUAGES.some(
-    ({ codes }, index) =>
-      a[index]?.some((stem) => b[index]?.includes(stem)) &&
-      (index < EVERYWHERE.length || !codeOf || codes.includes(codeOf())),
+export function stemmed(spelled: string): Stemmed[] {
+  return LANGUAGES.filter(({ script }) => script.test(spelled)).map((language) => {
+    const stems = stemsIn(language, spelled);
+    const respelled = language.respellings.flatMap(([from, to]) => stems.map((stem) => stem.replace(from, to)));
+    const beginnings = [...new Set([fold(spelled), ...stems, ...respelled])].filter(({ length }) => length > 1);
+    return { language, stems, beginnings };
+  });
+}
+
+/** Whether the word has one of the stems in the language that `codeOf` gives, which is asked only if that decides it. */
+export function hasStemOf(readings: Stemmed[], spelled: string, folded: string, codeOf?: () => string): boolean {
+  return readings.some(
+    ({ language, stems, beginnings }) =>
+      beginnings.some((beginning) => folded.startsWith(beginning)) &&
+      stemsIn(language, spelled).some((stem) => stems.includes(stem)) &&
+      (EVERYWHERE.includes(language) || !codeOf || language.codes.includes(codeOf())),
   );
 }
 

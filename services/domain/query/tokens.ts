@@ -86,14 +86,15 @@ export class Tokens {
     return this.spelled(index) + this.spelled(index + 1);
   }
 
-  /** The words that a hyphen joins to the next. */
+  /** The tokens that a hyphen joins to the next. */
   hyphenated(): number[] {
     if (this.#hyphenated) return this.#hyphenated;
     const found = [];
     for (const hyphen of HYPHENS) {
+      let index = 0;
       for (let at = this.text.indexOf(hyphen); at >= 0; at = this.text.indexOf(hyphen, at + 1)) {
-        const index = this.indexAt(at);
-        if (this.end(index) === at && this.followsHyphen(index + 1)) found.push(index);
+        while (index < this.length && this.end(index) < at) index++;
+        if (this.end(index) === at && this.start(index + 1) === at + 1) found.push(index);
       }
     }
     this.#hyphenated = found;

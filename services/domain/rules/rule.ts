@@ -77,7 +77,7 @@ export class RuleSet {
   /** The document must have its source's tags. */
   match(document: Document, placement: Placement, seq: number): RuleMatch[] {
     const found: RuleMatch[] = [];
-    for (const { rule, query } of this.#index.candidates(document, () => [factAnchor("source", placement.sourceId)])) {
+    for (const { rule, query } of this.#index.candidates(document, placement.sourceId)) {
       if (seq <= rule.after_seq || !isInScope(rule, placement)) continue;
       const terms = matchedTerms(query, document);
       if (terms.length > 0) found.push({ rule, query, ...evidenceOf(terms, document) });

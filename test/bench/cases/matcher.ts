@@ -9,27 +9,12 @@ import { readChanges } from "../../../services/matcher/read-changes.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 import { sampleEntries, seededRandom, vocabularyOf } from "../matching/entries.ts";
+import { wordingOf } from "../matching/rules.ts";
 
 export const about = "Items a second that the matcher decodes, matches and raises alerts for, by the number of rules";
 
 const BATCH = 500;
 const MAX_AGE_MS = 7 * 86_400_000;
-
-/**
- * Keywords, phrases, prefixes and queries, from the items' own vocabulary. Only the first ten are single words that are
- * sure to occur, so that every run raises about as many alerts and what differs is the cost of having rules.
- */
-function wordingOf(number, words, random) {
-  const pick = (from, to) => words[from + Math.floor(random() * (Math.min(to, words.length) - from))];
-  const [common, rare] = [() => pick(0, 100), () => pick(2000, Number.POSITIVE_INFINITY)];
-  if (number < 10) return { include_keywords: [words[1000 + 100 * number]] };
-  return [
-    { include_keywords: [`${rare()}${number}`, `${rare()}x${number}`], exclude_keywords: [common()] },
-    { include_keywords: [`${common()} ${rare()}`] },
-    { query: `${rare()} AND ${rare()} NOT ${common()}` },
-    { query: `${common()} AND (${rare()}q* OR title:"${rare()} ${rare()}")` },
-  ][number % 4];
-}
 
 async function timeRound(db, matcher, batches) {
   const codec = createCodec();
@@ -70,35 +55,35 @@ export async function run({ feeds, scale = 1 }: { feeds?: string; scale?: number
       backlog.push(changes.map((change) => codec.encode("change", { ...change, origin: "backlog" })));
     }
 
-    const [matcher, random, rows] = [new ChangeMatcher(db), seededRandom(), []];
-    let [rules, rateWithTen] = [0, 0];
-    for (const [count, input] of [
-      [10, batches],
-      [100, batches],
-      [1000, batches],
-      [10_000, batches],
-      [10_000, backlog],
-    ]) {
+    const random = seededRandom();
+    const cases = [];
+    for (const count of [10, 100, 1000, 10_000]) {
       await db.transaction(async (tx) => {
-        for (; rules < count; rules++)
-          await insertRule(tx, "default", { ...BLANK_RULE, name: `r${rules}`, ...wordingOf(rules, words, random) });
+        for (let rule = cases.at(-1)?.rules ?? 0; rule < count; rule++)
+          await insertRule(tx, "default", { ...BLANK_RULE, name: `r${rule}`, ...wordingOf(rule, words, random) });
         await tx.query("UPDATE rules SET after_seq = 0");
       });
-      const rounds = [];
-      while (rounds.length < Math.max(3, 8 * scale)) rounds.push(await timeRound(db, matcher, input));
-      const best = rounds.reduce((a, b) => (b.seconds < a.seconds ? b : a));
-      const rate = entries.length / best.seconds;
-      rateWithTen ||= rate;
-      rows.push({
-        rules,
-        items: input === backlog ? "backlog" : "live",
-        "items/s": Math.round(rate),
-        "x the rate with 10": (rate / rateWithTen).toFixed(2),
-        "Node µs/item": (best.micros / entries.length).toFixed(1),
-        "% of items matched": ((100 * best.alerts) / entries.length).toFixed(1),
-      });
+      const [{ version }] = await db.query<{ version: string }>("SELECT version FROM rule_versions");
+      const matcher = new ChangeMatcher(db);
+      cases.push({ rules: count, input: batches, matcher, version, rounds: [await timeRound(db, matcher, batches)] });
     }
-    return rows;
+    cases.push({ ...cases.at(-1), input: backlog, rounds: [] });
+    // The cases take turns, so that a busy spell slows them alike. A matcher keeps its rules while it sees their version.
+    for (let turn = 0; turn < Math.max(3, 8 * scale); turn++) {
+      for (const { matcher, version, input, rounds } of cases) {
+        await db.query("UPDATE rule_versions SET version = $1", [version]);
+        rounds.push(await timeRound(db, matcher, input));
+      }
+    }
+    const least = ({ rounds }, measure) => Math.min(...rounds.map((round) => round[measure]));
+    return cases.map((one) => ({
+      rules: one.rules,
+      items: one.input === backlog ? "backlog" : "live",
+      "items/s": Math.round(entries.length / least(one, "seconds")),
+      "x the rate with 10": (least(cases[0], "seconds") / least(one, "seconds")).toFixed(2),
+      "Node µs/item": (least(one, "micros") / entries.length).toFixed(1),
+      "% of items matched": ((100 * least(one, "alerts")) / entries.length).toFixed(1),
+    }));
   } finally {
     await db.close();
     await sandbox.remove();

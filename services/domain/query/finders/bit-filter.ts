@@ -1,18 +1,20 @@
-const BITS = 20;
-const slotOf = (value: number) => Math.imul(value, 0x9e3779b1) >>> (32 - BITS);
+const CELL_BITS = 14;
+const scramble = (value: number) => Math.imul(value, 0x9e3779b1);
+const bitsOf = (scrambled: number) => (1 << (scrambled >>> 13)) | (1 << (scrambled >>> 8));
 
-/** One bit for each value, small enough to stay in the processor's cache, spares nearly every other value a look-up. */
+/** Two bits for each value, small enough to stay in the processor's cache, spare nearly every other value a look-up. */
 export class BitFilter {
-  readonly #bits = new Int32Array(1 << (BITS - 5));
+  readonly #cells = new Int32Array(1 << CELL_BITS);
 
   add(value: number): void {
-    const slot = slotOf(value);
-    this.#bits[slot >>> 5] = (this.#bits[slot >>> 5] ?? 0) | (1 << slot);
+    const scrambled = scramble(value);
+    const cell = scrambled >>> (32 - CELL_BITS);
+    this.#cells[cell] = (this.#cells[cell] ?? 0) | bitsOf(scrambled);
   }
 
   mayHave(value: number): boolean {
-    const slot = slotOf(value);
-    return ((this.#bits[slot >>> 5] ?? 0) & (1 << slot)) !== 0;
+    const scrambled = scramble(value);
+    return (~(this.#cells[scrambled >>> (32 - CELL_BITS)] ?? 0) & bitsOf(scrambled)) === 0;
   }
 }
 

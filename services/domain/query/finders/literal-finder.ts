@@ -1,7 +1,7 @@
 import { append } from "../../keyed-lists.ts";
 import { MIN_LITERAL } from "../pattern-needs.ts";
 import { borrowUnits } from "../tokens.ts";
-import { addAll } from "./bit-filter.ts";
+import { addAll, BitFilter } from "./bit-filter.ts";
 
 /** Five bits of each unit, which are the same for an ASCII letter and its capital. */
 const push = (gram: number, unit: number) => (gram << 5) | (unit & 31);
@@ -12,6 +12,7 @@ const TRIGRAM = maskOf(MIN_LITERAL);
 /** Finds the entries that are filed under pieces of a text, wherever in a word those begin, and a few more. */
 export class LiteralFinder<Entry> {
   readonly #entries = new Map<number, Entry[]>();
+  readonly #filter = new BitFilter();
   /** For the last three units of each piece, a bit for the piece's width. */
   readonly #widths = new Uint8Array(TRIGRAM + 1);
 
@@ -27,6 +28,7 @@ export class LiteralFinder<Entry> {
     const shares = (gram: number) => this.#entries.get(gram)?.length ?? 0;
     const gram = pieces.reduce((a, b) => (shares(b) <= shares(a) ? b : a));
     append(this.#entries, gram, entry);
+    this.#filter.add(gram);
     this.#widths[gram & TRIGRAM] = (this.#widths[gram & TRIGRAM] ?? 0) | (1 << width);
   }
 
@@ -37,7 +39,8 @@ export class LiteralFinder<Entry> {
     for (let at = 0, gram = 0, { length } = text; at < length; at++) {
       gram = push(gram, units[at] ?? 0);
       for (let widths = table[gram & TRIGRAM] ?? 0; widths !== 0; widths &= widths - 1) {
-        addAll(found, this.#entries.get(gram & maskOf(31 - Math.clz32(widths & -widths))));
+        const piece = gram & maskOf(31 - Math.clz32(widths & -widths));
+        if (this.#filter.mayHave(piece)) addAll(found, this.#entries.get(piece));
       }
     }
   }

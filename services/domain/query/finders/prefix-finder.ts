@@ -2,60 +2,89 @@ import { append } from "../../keyed-lists.ts";
 import { fold } from "../characters.ts";
 import { type Inflected, isFormOf } from "../forms.ts";
 import { openHeadBits } from "../prefixes.ts";
-import { headOf, type Tokens } from "../tokens.ts";
+import { HEAD_LETTERS, headOf, STEM_LETTERS, type Tokens, tokenize } from "../tokens.ts";
 import { addAll, BitFilter } from "./bit-filter.ts";
+import { WordMemory } from "./word-memory.ts";
 
-const REMEMBERED_WORDS = 100_000;
-const LONGEST_REMEMBERED = 40;
+const START_SHIFT = openHeadBits(3);
+const LONGEST = 15;
+/** Sets of lengths, a bit for each: those that three letters settle, and those that a head or a stem can rule out. */
+const lengthsUpTo = (letters: number) => (2 << letters) - 1;
+const SHORT = lengthsUpTo(3);
+const FOUR = lengthsUpTo(4) & ~SHORT;
+const BY_HEAD = lengthsUpTo(STEM_LETTERS - 1) & ~lengthsUpTo(4);
+const BY_STEM = lengthsUpTo(LONGEST) & ~lengthsUpTo(STEM_LETTERS - 1);
 const NONE: never[] = [];
+
+/** The head of two words written as one. */
+function joinHeads(first: number, second: number): number {
+  const letters = HEAD_LETTERS - Math.floor((31 - Math.clz32(first & -first)) / 5);
+  return first | (second >> (5 * letters));
+}
 
 /** Finds the entries that are filed under the beginnings of a text's words, or under words of which it has a form. */
 export class PrefixFinder<Entry> {
   readonly #entries = new Map<string, { entry: Entry; inflected: Inflected | null }[]>();
-  readonly #heads = new BitFilter();
-  readonly #lengths = new Set<number>();
-  #openBits: number[] = [];
+  /** For each three letters, the lengths of the prefixes that start so. */
+  readonly #lengths = new Uint16Array(1 << (5 * 3));
+  readonly #filter = new BitFilter();
+  /** The same few thousand words pass those two again and again. */
+  #memory: WordMemory<Entry[]> | undefined;
   #hasForms = false;
-  /** The same few thousand words pass the filter again and again. */
-  readonly #remembered = new Map<string, Entry[]>();
 
   add(prefix: string, entry: Entry, inflected: Inflected | null = null): void {
-    append(this.#entries, prefix, { entry, inflected });
-    this.#heads.add(headOf(prefix));
-    this.#lengths.add(prefix.length);
-    this.#openBits = [...new Set([...this.#openBits, openHeadBits(prefix.length)])];
-    this.#hasForms ||= inflected !== null;
+    const key = prefix.slice(0, LONGEST);
+    append(this.#entries, key, { entry, inflected });
+    const head = headOf(key);
+    const last = (head + (1 << openHeadBits(key.length)) - 1) >> START_SHIFT;
+    for (let start = head >> START_SHIFT; start <= last; start++) {
+      this.#lengths[start] = (this.#lengths[start] ?? 0) | (1 << key.length);
+    }
+    this.#filter.add(head);
+    this.#filter.add(tokenize(prefix).stem(0));
+  }
+
+  addForms(inflected: Inflected, entry: Entry): void {
+    for (const root of inflected.roots) this.add(root, entry, inflected);
+    this.#hasForms = true;
   }
 
   find(tokens: Tokens, found: Set<Entry>): void {
     if (this.#entries.size === 0) return;
+    this.#memory ??= new WordMemory((spelled) => this.#entriesOf(spelled));
+    const memory = this.#memory;
     for (let index = 0; index < tokens.length; index++) {
-      if (this.#mayHave(tokens.head(index))) addAll(found, this.#entriesOf(tokens.spelled(index)));
+      if (this.#mayHave(tokens.head(index), tokens.stem(index))) addAll(found, memory.recall(tokens, index, index));
     }
-    for (const index of this.#hasForms ? tokens.hyphenated() : NONE) {
-      const head = tokens.head(index);
-      const letters = 5 - Math.floor((31 - Math.clz32(head & -head)) / 5);
-      const joined = this.#mayHave(head | (tokens.head(index + 1) >> (5 * letters))) && tokens.joinedUp(index);
-      if (joined) addAll(found, this.#entriesOf(joined));
+    if (!this.#hasForms) return;
+    for (const index of tokens.hyphenated()) {
+      const head = joinHeads(tokens.head(index), tokens.head(index + 1));
+      if (this.#mayHave(head, null)) addAll(found, memory.recall(tokens, index, index + 1));
     }
   }
 
-  #mayHave(head: number): boolean {
-    for (const open of this.#openBits) if (this.#heads.mayHave((head >> open) << open)) return true;
-    return false;
+  /** `stem` is null if it is not known. */
+  #mayHave(head: number, stem: number | null): boolean {
+    const lengths = this.#lengths[head >> START_SHIFT] ?? 0;
+    if (lengths === 0) return false;
+    const filter = this.#filter;
+    if (lengths & SHORT || (lengths & FOUR && filter.mayHave(head & ~31))) return true;
+    if (!filter.mayHave(head)) return false;
+    return (
+      (lengths & BY_HEAD) !== 0 ||
+      ((lengths & BY_STEM) !== 0 && (stem === null || (stem !== 0 && filter.mayHave(stem))))
+    );
   }
 
   #entriesOf(spelled: string): Entry[] {
-    const remembered = this.#remembered.get(spelled);
-    if (remembered) return remembered;
     const word = fold(spelled);
-    const entries = [...this.#lengths]
-      .flatMap((length) => (length <= word.length && this.#entries.get(word.slice(0, length))) || [])
-      .flatMap(({ entry, inflected }) => (!inflected || isFormOf(inflected, spelled) ? [entry] : []));
-    if (this.#remembered.size >= REMEMBERED_WORDS) this.#remembered.clear();
-    // A slice would keep its whole text in memory.
-    if (spelled.length <= LONGEST_REMEMBERED)
-      this.#remembered.set(structuredClone(spelled), entries.length > 0 ? entries : NONE);
-    return entries;
+    const lengths = this.#lengths[headOf(word) >> START_SHIFT] ?? 0;
+    const entries = [];
+    for (let length = Math.min(word.length, LONGEST); length > 0; length--) {
+      const filed = lengths & (1 << length) ? this.#entries.get(word.slice(0, length)) : undefined;
+      for (const { entry, inflected } of filed ?? NONE)
+        if (!inflected || isFormOf(inflected, spelled)) entries.push(entry);
+    }
+    return entries.length > 0 ? entries : NONE;
   }
 }
