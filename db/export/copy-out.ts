@@ -48,6 +48,10 @@ export class CopiedRows {
     return this.bytes.toString("utf8", cell, cell + this.size(cell));
   }
 
+  flag(cell: number): boolean {
+    return this.bytes[cell] === 1;
+  }
+
   /** Of an integer or a bigint. */
   number(cell: number): number {
     const first = this.bytes.readInt32BE(cell);

@@ -3,9 +3,9 @@ import type { Queryable } from "../database.ts";
 import { type CopiedRows, copyOut } from "./copy-out.ts";
 
 /** In a row, a `time` is milliseconds since the epoch, and `list` and `json` are JSON text. */
-export type ColumnType = "int" | "long" | "text" | "time" | "list" | "json";
+export type ColumnType = "int" | "long" | "flag" | "text" | "time" | "list" | "json";
 export type Columns = Record<string, ColumnType>;
-export type Row = Record<string, string | number | null>;
+export type Row = Record<string, string | number | boolean | null>;
 
 const ITEM: Columns = {
   tenant: "text",
@@ -28,11 +28,27 @@ const ITEM: Columns = {
 
 /** The views of the analytics schema that can be exported. `time` is the column that a period limits. */
 export const DATASETS = {
-  items: { columns: { id: "long", ...ITEM }, time: "fetched_at", order: "id" },
+  items: { columns: { id: "long", ...ITEM, backlog: "flag" }, time: "fetched_at", order: "id" },
   changes: {
     columns: { seq: "long", change: "text", origin: "text", committed_at: "time", item_id: "long", ...ITEM },
     time: "committed_at",
     order: "seq",
+  },
+  sources: {
+    columns: {
+      id: "long",
+      tenant: "text",
+      type: "text",
+      state: "text",
+      url: "text",
+      title: "text",
+      tags: "list",
+      created_at: "time",
+      items: "long",
+      last_change_at: "time",
+    },
+    time: "created_at",
+    order: "id",
   },
   alerts: {
     columns: {
@@ -63,13 +79,20 @@ export const DATASETS = {
       response_ms: "int",
       bytes: "int",
       error: "text",
+      id: "long",
     },
     time: "fetched_at",
-    order: "source_id, number",
+    order: "id",
   },
 } satisfies Record<string, { columns: Columns; time: string; order: string }>;
 
 export type Dataset = keyof typeof DATASETS;
+
+/** The datasets that grow at their end, so that an export can go on from a row's position in `order`. */
+const LOGS = ["changes", "alerts", "fetches"] as const;
+export type Log = (typeof LOGS)[number];
+
+export const isLog = (dataset: Dataset): dataset is Log => LOGS.some((log) => log === dataset);
 
 export interface Selection {
   dataset: Dataset;
@@ -78,8 +101,9 @@ export interface Selection {
   sourceIds?: number[];
   since?: Date;
   until?: Date;
-  /** For changes. */
-  afterSeq?: number;
+  /** Positions in a log: above the one, and up to the other. */
+  after?: number;
+  upTo?: number;
 }
 
 export function columnsOf({ dataset, fullText }: Selection): Columns {
@@ -88,12 +112,25 @@ export function columnsOf({ dataset, fullText }: Selection): Columns {
   );
 }
 
-const SQL_TYPES = { int: "integer", long: "bigint", time: "bigint", text: "text", list: "text", json: "text" };
+const SQL_TYPES = {
+  int: "integer",
+  long: "bigint",
+  flag: "boolean",
+  time: "bigint",
+  text: "text",
+  list: "text",
+  json: "text",
+};
 
 export const isText = (type: ColumnType) => SQL_TYPES[type] === "text";
 
 function expression([name, type]: [string, ColumnType]): string {
-  return `(${type === "time" ? `date_part('epoch', ${name}) * 1000` : name})::${SQL_TYPES[type]} AS ${name}`;
+  const converted: Partial<Record<ColumnType, string>> = {
+    time: `date_part('epoch', ${name}) * 1000`,
+    // A source's tags are an array, and the other lists JSON already.
+    list: name === "tags" ? "to_json(tags)" : name,
+  };
+  return `(${converted[type] ?? name})::${SQL_TYPES[type]} AS ${name}`;
 }
 
 /** A batch's rows as objects, from the one at `first` on. */
@@ -105,6 +142,7 @@ export function rowsOf(batch: CopiedRows, columns: Columns, first = 0): Row[] {
     entries.forEach(([name, type], column) => {
       const cell = batch.cell(index, column);
       if (batch.size(cell) < 0) row[name] = null;
+      else if (type === "flag") row[name] = batch.flag(cell);
       else row[name] = isText(type) ? batch.text(cell) : batch.number(cell);
     });
     rows.push(row);
@@ -118,15 +156,16 @@ export function readSelection<Result>(
   selection: Selection,
   consume: (batches: AsyncIterable<CopiedRows>) => Promise<Result>,
 ): Promise<Result> {
-  const { dataset, tenant, sourceIds, since, until, afterSeq } = selection;
+  const { dataset, tenant, sourceIds, since, until, after, upTo } = selection;
   const { time, order } = DATASETS[dataset];
   const columns = Object.entries(columnsOf(selection));
   const limits = [
     ["tenant = ?", tenant],
-    ["source_id = ANY (?)", sourceIds && `{${sourceIds}}`],
+    [`${dataset === "sources" ? "id" : "source_id"} = ANY (?)`, sourceIds && `{${sourceIds}}`],
     [`${time} >= to_timestamp(?)`, since && +since / 1000],
     [`${time} < to_timestamp(?)`, until && +until / 1000],
-    ["seq > ?", afterSeq],
+    [`${order} > ?`, after],
+    [`${order} <= ?`, upTo],
   ].filter(([, value]) => value !== undefined);
   // COPY takes no parameters.
   const conditions = limits.map(([condition, value]) =>
@@ -135,17 +174,8 @@ export function readSelection<Result>(
   const query = `SELECT ${columns.map(expression).join(", ")} FROM analytics.${dataset}
     WHERE ${["true", ...conditions].join(" AND ")} ORDER BY ${order}`;
   // Reading an index in order streams. A sort of every source's rows would first copy them all to the server's disk.
-  const setUp = `SET LOCAL jit = off; SET LOCAL enable_sort = ${sourceIds ? "on" : "off"}`;
+  const setUp = `SET LOCAL jit = off; SET LOCAL enable_sort = ${sourceIds || dataset === "fetches" ? "on" : "off"}`;
   return copyOut(databaseUrl, { setUp, query, columns: columns.length }, consume);
-}
-
-/** The newest change's number, and when the change numbered `seq` was made, if it is still stored. */
-export async function findChange(db: Queryable, seq: number) {
-  const [found] = await db.query<{ last_seq: number; committed_at: Date | null }>(
-    "SELECT last_seq, (SELECT committed_at FROM revisions WHERE seq = $1) FROM change_counter",
-    [seq],
-  );
-  return found ?? { last_seq: 0, committed_at: null };
 }
 
 export async function hasTenant(db: Queryable, tenant: string): Promise<boolean> {

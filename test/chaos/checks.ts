@@ -112,9 +112,9 @@ function* snapshotsAreWhole({ reads }) {
 
 function* noRecordBlocks({ poisons, deadLetters, busyQueues }) {
   const places = new Set(deadLetters.map(({ place }) => place));
-  // No stage reads a value from these topics.
+  // The notifier reads no value from its topic.
   for (const place of poisons)
-    if (!/^(alerts|erasures)/.test(place) && !places.has(place)) yield `${place} is no dead letter`;
+    if (!place.startsWith("alerts") && !places.has(place)) yield `${place} is no dead letter`;
   for (const queue of busyQueues) yield `${queue} never drained`;
 }
 

@@ -4,6 +4,8 @@ import { Argument, type Command, Option } from "commander";
 import { DATASETS, type Dataset, hasTenant, type Selection } from "../../../../db/export/datasets.ts";
 import { renameDurably } from "../../../../infra/local/files.ts";
 import { readSettings, requireSetting } from "../../../../infra/runtime/settings/index.ts";
+import { bucketPathOf } from "../../../domain/export/destination.ts";
+import { counted } from "../../counted.ts";
 import { interruption } from "../../interruption.ts";
 import { moment } from "../../moment.ts";
 import { type CommonOptions, repeated, wholeNumber, withData } from "../../options.ts";
@@ -12,8 +14,8 @@ import { writeOut } from "../../stdout.ts";
 import { findEnvironment } from "../../target.ts";
 import { withDatabase } from "../../wiring/database.ts";
 import { FORMATS, type Format, formatOfFile } from "./formats.ts";
-import { exportIncrement } from "./increment.ts";
-import { writeDraft, writeSelection } from "./write.ts";
+import { type Added, exportIncrement } from "./increment.ts";
+import { type Written, writeDraft, writeSelection } from "./write.ts";
 
 interface ExportOptions extends CommonOptions {
   out?: string;
@@ -26,14 +28,25 @@ interface ExportOptions extends CommonOptions {
   until?: Date;
 }
 
-async function toFile(databaseUrl: string, selection: Selection, format: Format, file: string) {
+async function toFile(databaseUrl: string, selection: Selection, format: Format, file: string): Promise<Added> {
+  const signal = interruption();
+  const write = (draft: string) => writeDraft(databaseUrl, selection, format, draft, signal);
+  const path = bucketPathOf(file);
+  if (path?.key === "") throw new Error(`${file} names a bucket and no file in it.`);
+  const { rows } = await (path
+    ? (await import("./bucket-folder.ts")).writeToBucket(path, write, signal)
+    : writeInPlace(file, write));
+  return { rows, file, files: [file] };
+}
+
+async function writeInPlace(file: string, write: (draft: string) => Promise<Written>): Promise<Written> {
   if (!existsSync(dirname(file))) throw new Error(`There is no folder ${dirname(file)}.`);
   // Renaming would replace a device or a pipe.
   if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) throw new Error(`${file} is not a plain file.`);
   const draft = join(dirname(file), `.${basename(file)}.${process.pid}.draft`);
-  const { rows } = await writeDraft(databaseUrl, selection, format, draft, interruption());
+  const written = await write(draft);
   renameDurably(draft, file);
-  return { rows, file };
+  return written;
 }
 
 async function run(dataset: Dataset, options: ExportOptions): Promise<void> {
@@ -41,7 +54,6 @@ async function run(dataset: Dataset, options: ExportOptions): Promise<void> {
   const out = options.out === "-" ? undefined : options.out;
   const tenant = options.tenant?.toLowerCase();
   const selection = { dataset, fullText, tenant, sourceIds, since, until };
-  if (dir && dataset !== "changes") throw new Error("--dir keeps a cursor, which only changes have. Use --out.");
   if (since && until && since >= until) throw new Error("--since must be before --until.");
   if (!dir && !out && format === "parquet" && process.stdout.isTTY)
     throw new Error("Parquet is binary. Use --out FILE.");
@@ -50,20 +62,24 @@ async function run(dataset: Dataset, options: ExportOptions): Promise<void> {
     if (tenant && !(await hasTenant(db, tenant))) throw new Error(`There is no tenant ${tenant}.`);
   });
   const url = requireSetting(readSettings(findEnvironment(options)), "DATABASE_URL");
-  let result: { rows: number; file: string | null };
+  let result: Added;
   if (dir) result = await exportIncrement(url, selection, format ?? "parquet", dir, interruption());
   else if (out) result = await toFile(url, selection, format ?? formatOfFile(out), out);
   else return void (await writeSelection(url, selection, format ?? "ndjson", writeOut));
-  if (options.json) printJson(result);
-  else console.log(result.file ? `Wrote ${result.rows} rows to ${result.file}.` : "No new changes.");
+  if (options.json) return printJson(result);
+  const where = result.files.length > 1 ? `${result.files.length} files in ${dir}` : result.file;
+  console.log(where ? `Wrote ${counted(result.rows, "row")} to ${where}.` : `No new ${dataset}.`);
 }
 
 export function define(command: Command): void {
   withData(command)
     .addArgument(new Argument("<what>", "the rows to write").choices(Object.keys(DATASETS)))
-    .option("-o, --out <file>", "the file to write, whose extension gives the format (default: NDJSON on stdout)")
+    .option(
+      "-o, --out <file>",
+      "a file or s3://BUCKET/KEY, whose extension gives the format (default: NDJSON on stdout)",
+    )
     .addOption(
-      new Option("--dir <folder>", "add a dated file with the changes since the last run").conflicts([
+      new Option("--dir <folder>", "a folder or s3://BUCKET/PATH, to which each run adds what is new").conflicts([
         "out",
         "since",
         "until",

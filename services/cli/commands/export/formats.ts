@@ -6,7 +6,12 @@ import { toParquet } from "./parquet.ts";
 export type Encoder = (columns: Columns, batches: AsyncIterable<CopiedRows>) => AsyncGenerator<string | Uint8Array>;
 
 /** Rewrites, in place, the cells of these types that are not null. */
-function convert(batch: Row[], columns: Columns, types: ColumnType[], to: (value: string | number) => string): void {
+function convert(
+  batch: Row[],
+  columns: Columns,
+  types: ColumnType[],
+  to: (value: string | number | boolean) => string,
+): void {
   for (const [name, type] of Object.entries(columns)) {
     if (!types.includes(type)) continue;
     for (const row of batch) {
@@ -16,7 +21,7 @@ function convert(batch: Row[], columns: Columns, types: ColumnType[], to: (value
   }
 }
 
-const isoTime = (milliseconds: string | number) => new Date(milliseconds).toISOString();
+const isoTime = (milliseconds: unknown) => new Date(Number(milliseconds)).toISOString();
 
 async function* toNdjson(columns: Columns, batches: AsyncIterable<CopiedRows>) {
   for await (const copied of batches) {
@@ -35,7 +40,7 @@ async function* toCsv(columns: Columns, batches: AsyncIterable<CopiedRows>) {
     const batch = rowsOf(copied, columns);
     convert(batch, columns, ["time"], isoTime);
     // Every text is quoted, so that a spreadsheet which splits at semicolons finds no cell inside one.
-    yield stringify(batch, { columns: names, escape_formulas: true, quoted_string: true });
+    yield stringify(batch, { columns: names, escape_formulas: true, quoted_string: true, cast: { boolean: String } });
   }
 }
 

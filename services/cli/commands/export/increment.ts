@@ -1,87 +1,118 @@
-// `export changes --dir`: each run adds one file with the changes since the last. Change numbers commit in order, so
-// whatever a run does not see has a higher number than all that it does.
-import { existsSync, mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
-import { openDatabase } from "../../../../db/database.ts";
-import { findChange, type Selection } from "../../../../db/export/datasets.ts";
-import { pathsIn, readJson, renameDurably, writePrivateJson } from "../../../../infra/local/files.ts";
-import { tryLock } from "../../../../infra/local/lock.ts";
+// `export --dir`: each run adds the rows that are new since the last or, for what has no history, the day's copy.
+import { type Database, openDatabase } from "../../../../db/database.ts";
+import { DATASETS, isLog, type Log, type Selection } from "../../../../db/export/datasets.ts";
+import { hasPosition, nextDay, noteExport, settledPosition } from "../../../../db/export/positions.ts";
+import { describeOptions } from "../../../domain/export/cursor.ts";
+import { bucketPathOf } from "../../../domain/export/destination.ts";
+import { type Folder, STATE_FOLDER } from "./folder.ts";
 import type { Format } from "./formats.ts";
-import { writeDraft } from "./write.ts";
+import { openLocalFolder } from "./local-folder.ts";
+import { type Written, writeDraft } from "./write.ts";
 
-interface Cursor {
-  seq: number;
-  /** Tells this change from another that a restored or different database has under its number. */
-  committed_at: number;
-  /** The file that ends with it. */
-  file: string;
-  options: object;
+export interface Added {
+  rows: number;
+  /** The last of `files`. */
+  file: string | null;
+  files: string[];
 }
 
-// Readers of a folder of data files pass over names that begin with a dot.
-const STATE_FOLDER = ".freshet";
-const DATA_FILE = /changes-\d{4}-\d\d-\d\d-\d+\.\w+$/;
+interface Run {
+  db: Database;
+  folder: Folder;
+  options: string;
+  signal: AbortSignal;
+  write(range?: Pick<Selection, "after" | "upTo">): Promise<Written>;
+  nameOf(date: string, position?: number): string;
+}
 
-async function assertContinues(databaseUrl: string, cursor: Cursor, options: object, folder: string): Promise<void> {
-  if (!isDeepStrictEqual(cursor.options, options)) {
+type Files = AsyncGenerator<{ file: string; rows: number }>;
+
+const DATA_FILE = /[a-z]+-\d{4}-\d\d-\d\d(-\d+)?\.\w+$/;
+const today = () => new Date().toISOString().slice(0, 10);
+
+async function* addCopy({ folder, options, write, nameOf }: Run): Files {
+  const [{ rows }, file] = [await write(), nameOf(today())];
+  await folder.add({ seq: 0, committed_at: Date.now(), file, options }, 0);
+  yield { file, rows };
+}
+
+async function* addNewRows({ db, folder, options, signal, write, nameOf }: Run, log: Log): Files {
+  const { cursor, unfinishedAfter, address } = folder;
+  if (cursor && !(await hasPosition(db, log, cursor.seq, cursor.committed_at))) {
     throw new Error(
-      `${folder} was begun with other options: ${JSON.stringify(cursor.options)}. Use those, or a new folder.`,
-    );
-  }
-  const db = openDatabase(databaseUrl);
-  const { last_seq, committed_at } = await findChange(db, cursor.seq).finally(db.close);
-  if (last_seq < cursor.seq || (committed_at && committed_at.getTime() !== cursor.committed_at)) {
-    throw new Error(
-      `${folder} ends with a change ${cursor.seq} that this database does not have. ` +
+      `${address} ends with a row ${cursor.seq} that this database does not have. ` +
         "If the database was restored, run `freshet rebuild`; otherwise export to a new folder.",
     );
   }
+  const last = await settledPosition(db, log, signal);
+  if (log === "changes") await noteExport(db, address, cursor?.seq ?? last, false);
+  if (cursor && unfinishedAfter !== undefined) {
+    const { rows } = await write({ after: unfinishedAfter, upTo: cursor.seq });
+    await folder.add(cursor, unfinishedAfter);
+    yield { file: cursor.file, rows };
+  }
+  const { order, time } = DATASETS[log];
+  for (let after = cursor?.seq ?? 0; after < last; ) {
+    const part = folder.isPartitioned ? await nextDay(db, log, after, last) : { date: today(), upTo: last };
+    if (!part) break;
+    const { rows, last: row } = await write({ after, upTo: part.upTo });
+    if (row) {
+      const seq = Number(row[order]);
+      const file = nameOf(part.date, seq);
+      await folder.add({ seq, committed_at: Number(row[time]), file, options }, after);
+      yield { file, rows };
+    }
+    after = part.upTo;
+  }
+  if (log === "changes") await noteExport(db, address, last, true);
 }
 
-async function addFile(databaseUrl: string, selection: Selection, format: Format, folder: string, signal: AbortSignal) {
-  const cursorFile = join(folder, STATE_FOLDER, "cursor");
-  const draftOf = (name: string) => join(folder, STATE_FOLDER, `${name}.draft`);
-  const { tenant = null, sourceIds = [], fullText } = selection;
-  const options = { format, tenant, sources: sourceIds.toSorted((a, b) => a - b), full_text: fullText };
-
-  const cursor = readJson<Cursor>(cursorFile);
-  if (cursor) {
-    // The cursor is saved before its file is put in place, and a run may have died between the two.
-    if (existsSync(draftOf(cursor.file))) renameDurably(draftOf(cursor.file), join(folder, cursor.file));
-    await assertContinues(databaseUrl, cursor, options, folder);
-  } else if (pathsIn(folder).some((path) => DATA_FILE.test(path))) {
-    throw new Error(`${folder} holds exported changes but not their cursor, ${STATE_FOLDER}/cursor. Use a new folder.`);
+async function assertBegunAlike({ cursor, address, holds }: Folder, options: string): Promise<void> {
+  if (cursor && cursor.options !== options) {
+    throw new Error(`${address} was begun with other options: ${cursor.options}. Use those, or a new folder.`);
   }
-
-  const draft = draftOf("next");
-  const { rows, last } = await writeDraft(
-    databaseUrl,
-    { ...selection, afterSeq: cursor?.seq ?? 0 },
-    format,
-    draft,
-    signal,
-  );
-  if (!last) {
-    rmSync(draft);
-    return { rows, file: null };
+  if (!cursor && (await holds(DATA_FILE))) {
+    throw new Error(`${address} holds exported files but not their cursor, in ${STATE_FOLDER}. Use a new folder.`);
   }
-  const file = `changes-${new Date().toISOString().slice(0, 10)}-${String(last.seq).padStart(15, "0")}.${format}`;
-  renameDurably(draft, draftOf(file));
-  writePrivateJson(cursorFile, { seq: last.seq, committed_at: last.committed_at, file, options });
-  renameDurably(draftOf(file), join(folder, file));
-  return { rows, file: join(folder, file) };
+}
+
+async function openFolder(destination: string, signal: AbortSignal): Promise<Folder> {
+  const path = bucketPathOf(destination);
+  // The S3 client takes longer to load than a small export does to run.
+  return path ? (await import("./bucket-folder.ts")).openBucketFolder(path, signal) : openLocalFolder(destination);
 }
 
 export async function exportIncrement(
   databaseUrl: string,
   selection: Selection,
   format: Format,
-  folder: string,
+  destination: string,
   signal: AbortSignal,
-): Promise<{ rows: number; file: string | null }> {
-  mkdirSync(join(folder, STATE_FOLDER), { recursive: true });
-  const lock = await tryLock(join(folder, STATE_FOLDER));
-  if ("heldBy" in lock) throw new Error(`Another export (process ${lock.heldBy}) is writing to ${folder}.`);
-  return addFile(databaseUrl, selection, format, folder, signal).finally(lock.release);
+): Promise<Added> {
+  const { dataset } = selection;
+  const folder = await openFolder(destination, signal);
+  const run: Run = {
+    db: openDatabase(databaseUrl),
+    folder,
+    signal,
+    options: describeOptions({ ...selection, format }),
+    write: (range) => writeDraft(databaseUrl, { ...selection, ...range }, format, folder.draft, signal),
+    nameOf(date, position) {
+      const name = `${dataset}-${date}${position === undefined ? "" : `-${String(position).padStart(15, "0")}`}.${format}`;
+      return folder.isPartitioned ? `date=${date}/${name}` : name;
+    },
+  };
+  try {
+    await assertBegunAlike(folder, run.options);
+    const added: Added = { rows: 0, file: null, files: [] };
+    for await (const { file, rows } of isLog(dataset) ? addNewRows(run, dataset) : addCopy(run)) {
+      added.rows += rows;
+      added.file = `${destination.replace(/\/+$/, "")}/${file}`;
+      added.files.push(added.file);
+    }
+    return added;
+  } finally {
+    folder.close();
+    await run.db.close();
+  }
 }

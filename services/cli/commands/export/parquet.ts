@@ -10,6 +10,7 @@ const TEXT = { type: "BYTE_ARRAY", converted_type: "UTF8", logical_type: { type:
 const SCALARS: Record<Exclude<ColumnType, "list">, Partial<SchemaElement>> = {
   int: { type: "INT32" },
   long: { type: "INT64" },
+  flag: { type: "BOOLEAN" },
   text: TEXT,
   time: {
     type: "INT64",
@@ -39,6 +40,7 @@ function valuesOf(group: CopiedRows[], column: number, type: ColumnType): unknow
       const size = rows.size(cell);
       if (size < 0) values.push(null);
       else if (type === "list") values.push(JSON.parse(rows.text(cell)));
+      else if (type === "flag") values.push(rows.flag(cell));
       else if (isText(type)) values.push(new Uint8Array(buffer, byteOffset + cell, size));
       else values.push(type === "int" ? rows.number(cell) : rows.bytes.readBigInt64BE(cell));
     }

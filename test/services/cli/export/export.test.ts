@@ -1,16 +1,20 @@
-import { cpSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Readable } from "node:stream";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { openDatabase } from "../../../../db/database.ts";
+import { eraseItem } from "../../../../db/erasure/items.ts";
+import { forgetIds } from "../../../../db/erasure/marks.ts";
 import { inBatches } from "../../../../db/export/copy-out.ts";
 import { columnsOf, readSelection, rowsOf } from "../../../../db/export/datasets.ts";
 import { storeItems } from "../../../../db/items/store.ts";
 import { packageFile } from "../../../../infra/runtime/package-root.ts";
 import { exportIncrement } from "../../../../services/cli/commands/export/increment.ts";
 import { writeDraft } from "../../../../services/cli/commands/export/write.ts";
+import { cursorOfName } from "../../../../services/domain/export/cursor.ts";
 import { runCli, spawnCli } from "../../../support/cli.ts";
 import { duckdb } from "../../../support/duckdb.ts";
+import { until } from "../../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../../support/records.ts";
 import { createSandbox, testServers } from "../../../support/sandbox.ts";
 import { temporaryFolders } from "../../../support/temporary-folder.ts";
@@ -50,7 +54,7 @@ beforeAll(async () => {
     itemRecord(source, "b", { published_at: `${new Date().toISOString().slice(0, 19)}Z` }),
     itemRecord(source, "gone"),
     itemRecord(source, "gone", null),
-    itemRecord(await insertSource(db, { tenant: "harbour" }), "c"),
+    itemRecord(await insertSource(db, { tenant: "harbour", tags: ["tides"] }), "c", {}, { origin: "backlog" }),
   ]);
   await db.query(`INSERT INTO alerts (tenant_id, item_id, revision, source_id, matches)
                   VALUES ('default', 1, 2, 1, '[{"rule_id": 1, "name": "Sums", "words": ["1"]}]');
@@ -80,11 +84,18 @@ test.each(["parquet", "ndjson", "csv"])("DuckDB reads back each export in %s", a
     fetched_at: stored.fetched_at,
     categories: format === "csv" ? '["tides", "洪水"]' : ["tides", "洪水"],
     full_text: TEXT,
+    backlog: false,
   });
-  expect(items[2]).toMatchObject({ tenant: "harbour", published_at: null, categories: format === "csv" ? "[]" : [] });
+  expect(items[2]).toMatchObject({
+    tenant: "harbour",
+    backlog: true,
+    published_at: null,
+    categories: format === "csv" ? "[]" : [],
+  });
 
   const expected = {
     changes: ["created", "created", "created", "created", "revised", "withdrawn"].map((change) => ({ change })),
+    sources: [{ type: "feed" }, { tenant: "harbour", tags: format === "csv" ? '["tides"]' : ["tides"] }],
     alerts: [{ title: `${guard}=1+1`, created_at: expect.any(Date), held_reason: null }],
     fetches: [{ outcome: "changed", fetched_at: expect.any(Date) }],
   };
@@ -145,9 +156,33 @@ test("daily files add up to the current items, and a change that commits late is
   );
   await db.transaction(async (tx) => {
     await storeItems(tx, [itemRecord(source, "b", null), itemRecord(source, "gone", { title: "Back" })]);
-    expect(await increment(folder)).toEqual({ rows: 0, file: null });
+    expect(await increment(folder)).toEqual({ rows: 0, file: null, files: [] });
   });
   expect(await increment(folder)).toMatchObject({ rows: 2 });
+
+  async function erase(externalId) {
+    const [{ id }] = await db.query("SELECT id FROM items WHERE external_id = $1", [externalId]);
+    await db.transaction((tx) => eraseItem(tx, "default", id));
+    await db.query("UPDATE relay SET published_seq = last_seq FROM change_counter");
+    return forgetIds(db, 10);
+  }
+  await store(db, [itemRecord(source, "secret"), itemRecord(source, "long ago")]);
+  await increment(folder);
+  expect(await erase("secret"), "the export has yet to name it").toBe(0);
+  const { file } = await increment(folder);
+  expect(await duckdb(`SELECT change, external_id FROM '${file}'`)).toEqual([
+    { change: "withdrawn", external_id: "secret" },
+  ]);
+  expect(await forgetIds(db, 10)).toBe(1);
+  await db.query("UPDATE export_cursors SET ran_at = now() - interval '32 days'");
+  expect(await erase("long ago")).toBe(1);
+  await increment(folder);
+
+  // Polars takes every file under a folder for data, unless it is empty.
+  const state = readdirSync(join(folder, ".freshet"), { recursive: true, withFileTypes: true }).filter((each) =>
+    each.isFile(),
+  );
+  expect(state.map(({ parentPath, name }) => statSync(join(parentPath, name)).size)).toEqual([0]);
 
   const columns = "id::int AS id, external_id, title, revision, published_at, fetched_at, full_text";
   const view = CURRENT_ITEMS.replace("'changes/", `'${folder}/`);
@@ -176,6 +211,43 @@ test("a daily job survives a crash and moved files, and refuses what would skip 
     "UPDATE revisions SET committed_at = committed_at + '1 s' WHERE seq = (SELECT max(seq) FROM revisions)",
   );
   await expect(increment(folder)).rejects.toThrow("this database does not have");
+});
+
+test("a folder that 0.1.0 began goes on from its cursor", async () => {
+  const folder = newFolder();
+  await increment(folder);
+  const [name] = readdirSync(join(folder, ".freshet")).filter((each) => each.startsWith("cursor"));
+  const options = { format: "parquet", tenant: null, sources: [], full_text: true };
+  rmSync(join(folder, ".freshet", name));
+  writeFileSync(join(folder, ".freshet/cursor"), JSON.stringify({ ...cursorOfName(name), options }));
+  await store(db, [itemRecord(source, "e")]);
+  expect([(await increment(folder)).rows, (await increment(folder)).rows]).toEqual([1, 0]);
+});
+
+test("alerts and fetches go on from a cursor, past no row that commits late, and sources are copied whole", async () => {
+  const inserts = {
+    alerts: "INSERT INTO alerts (tenant_id, item_id, revision, source_id, matches) VALUES ('default', $1, 9, 1, '[]')",
+    fetches:
+      "INSERT INTO fetch_log VALUES (1, $1::integer, now(), $1, 200, 1, 1, 'changed', NULL) ON CONFLICT (source_id, slot) DO UPDATE SET number = 100",
+  };
+  for (const [dataset, insert] of Object.entries(inserts)) {
+    const folder = newFolder();
+    expect(await increment(folder, { dataset })).toMatchObject({ rows: 1 });
+    let running;
+    await db.transaction(async (tx) => {
+      await tx.query(insert, [2]);
+      await db.query(insert, [1]);
+      running = increment(folder, { dataset });
+      const waiting = "SELECT FROM pg_stat_activity WHERE datname = $1 AND query LIKE 'SELECT virtualtransaction%'";
+      await until(async () => (await db.query(waiting, [sandbox.name])).length > 0);
+    });
+    expect(await running).toMatchObject({ rows: 2 });
+    await expect(increment(folder)).rejects.toThrow(`other options: ${dataset} --format parquet`);
+  }
+  const folder = newFolder();
+  for (const _ of [1, 2]) expect(await increment(folder, { dataset: "sources" })).toMatchObject({ rows: 2 });
+  expect(dataFiles(folder)).toEqual([expect.stringMatching(/^sources-\d{4}-\d\d-\d\d\.parquet$/)]);
+  await expect(increment("gs://lake/x")).rejects.toThrow("Expected a path or s3://");
 });
 
 test("a long export is one consistent view, spans row groups, and ends quietly on a closed pipe", async () => {
