@@ -2,6 +2,7 @@ import { isRefusedValue } from "../../db/dead-letters/faults.ts";
 import { messageOf, sortError } from "../../infra/runtime/errors.ts";
 import { patiently } from "../../infra/runtime/patience.ts";
 import { type Service, watched } from "../../infra/runtime/service.ts";
+import { PROVENANCE_HEADER } from "../../schemas/item-record.ts";
 import { type Reader, STAGES } from "../../schemas/stages.ts";
 import { type IncomingRecord, TOPICS } from "../../schemas/topics.ts";
 import { faultOf } from "../../schemas/unreadable-record.ts";
@@ -17,11 +18,17 @@ export interface StageOptions {
   handle(records: IncomingRecord[], signal: AbortSignal): Promise<void>;
 }
 
-/** A record is to blame only for what can be shown: it cannot be decoded, or PostgreSQL refuses a value in it. */
-async function isSound({ bus }: Context, stage: Reader, { value }: IncomingRecord, error: unknown): Promise<boolean> {
-  if (isRefusedValue(error)) return false;
+/** A record is to blame only for what can be shown: it cannot be decoded, or PostgreSQL refuses an outside producer's value. */
+async function isSound(
+  { bus }: Context,
+  stage: Reader,
+  { value, headers }: IncomingRecord,
+  error: unknown,
+): Promise<boolean> {
+  const { topic } = STAGES[stage];
+  if (topic === "items" && !headers[PROVENANCE_HEADER] && isRefusedValue(error)) return false;
   try {
-    if (value) await bus.codec.decode(TOPICS[STAGES[stage].topic].schema, value);
+    if (value) await bus.codec.decode(TOPICS[topic].schema, value);
     return true;
   } catch (failure) {
     if (sortError(failure) !== "dead-letter") throw failure;
