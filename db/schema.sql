@@ -344,6 +344,7 @@ CREATE TABLE replay_results (
   enclosures jsonb,
   structured text,
   full_text text,
+  extras jsonb,
   PRIMARY KEY (replay_id, source_id, external_id)
 );
 
@@ -420,6 +421,8 @@ CREATE TABLE revisions (
   enclosures jsonb,
   structured text,
   full_text text,
+  extras jsonb,
+  listing jsonb,
   UNIQUE (item_id, revision),
   PRIMARY KEY (seq)
 );
@@ -626,6 +629,8 @@ CREATE TABLE source_readings (
   error text,
   cut_off boolean NOT NULL,
   read_at timestamp(3) with time zone NOT NULL DEFAULT now(),
+  readdressed boolean NOT NULL DEFAULT false,
+  unsettled boolean NOT NULL DEFAULT false,
   PRIMARY KEY (source_id)
 );
 
@@ -655,8 +660,10 @@ CREATE TABLE sources (
   mapping jsonb,
   created_at timestamp(3) with time zone NOT NULL DEFAULT now(),
   regrouped_at timestamp(3) with time zone,
+  identity text,
+  encoding text,
   retention_days integer,
-  reader jsonb,
+  CHECK (identity = ANY (ARRAY['id'::text, 'link'::text, 'title_and_date'::text])),
   CHECK (interval_seconds > 0),
   CHECK (kind = ANY (ARRAY['video'::text, 'article'::text, 'post'::text, 'stream'::text])),
   PRIMARY KEY (id),

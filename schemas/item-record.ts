@@ -1,10 +1,12 @@
 import type { Codec } from "./codec.ts";
-import type { Entry } from "./item.ts";
+import type { Entry, Listing } from "./item.ts";
+import { EXTRAS_HEADER, jsonHeader, LISTING_HEADER, readJsonHeader, withExtras } from "./json-headers.ts";
 import type { Provenance } from "./records.ts";
 import type { IncomingRecord, OutgoingRecord } from "./topics.ts";
 
 export const PROVENANCE_HEADER = "freshet.provenance";
 export const DETAILS_HEADER = "freshet.details";
+export const ITEM_HEADERS = [PROVENANCE_HEADER, DETAILS_HEADER, EXTRAS_HEADER, LISTING_HEADER];
 
 /** One record of the items topic. */
 export interface ItemRecord {
@@ -13,6 +15,7 @@ export interface ItemRecord {
   /** Null for a withdrawal. */
   entry: Entry | null;
   provenance: Provenance;
+  listing?: Listing | undefined;
 }
 
 export type DecodedItemRecord = Omit<ItemRecord, "provenance"> & { provenance: Provenance | null };
@@ -31,7 +34,11 @@ export function parseItemKey(key: string | null): { sourceId: number; externalId
 
 export function encodeItemRecord(codec: Codec, record: ItemRecord): OutgoingRecord {
   const { entry } = record;
-  const headers: Record<string, Buffer> = { [PROVENANCE_HEADER]: codec.encode("provenance", record.provenance) };
+  const headers: Record<string, Buffer> = {
+    [PROVENANCE_HEADER]: codec.encode("provenance", record.provenance),
+    ...jsonHeader(EXTRAS_HEADER, entry?.extras),
+    ...jsonHeader(LISTING_HEADER, record.listing),
+  };
   if (entry?.details) headers[DETAILS_HEADER] = codec.encode("details", entry.details);
   return {
     key: itemKey(record.sourceId, record.externalId),
@@ -48,5 +55,8 @@ export async function decodeItemRecord(codec: Codec, record: IncomingRecord): Pr
   const item = await codec.decode("item", record.value);
   const detailsBytes = record.headers[DETAILS_HEADER];
   const details = detailsBytes ? await codec.decode("details", detailsBytes) : null;
-  return { sourceId: item.source_id, externalId: item.external_id, entry: { item, details }, provenance };
+  // An outside producer's record has no provenance, and nothing checks these headers.
+  const own = provenance ? record.headers : undefined;
+  const [entry, listing] = [withExtras({ item, details }, own), readJsonHeader(own, LISTING_HEADER)];
+  return { sourceId: item.source_id, externalId: item.external_id, entry, provenance, ...(listing && { listing }) };
 }

@@ -34,7 +34,35 @@ export interface Details {
   structured: string | null;
 }
 
+/** What a feed gives beyond the Avro schemas. It travels as JSON in a header, and most entries have none. */
+export interface Extras {
+  /** Every name and handle, where the item's `author` does not hold them all. */
+  authors?: string[];
+  /** The article's address, where the feed names it beside a link that forwards to it. */
+  original_url?: string;
+}
+
 export interface Entry {
   item: Item;
   details: Details | null;
+  extras?: Extras | undefined;
+}
+
+/** What a user can choose to tell a source's entries apart. */
+export const IDENTITIES = ["id", "link", "title_and_date"] as const;
+export type Identity = (typeof IDENTITIES)[number];
+
+/** How an entry stood in the document that brought it. Times are in milliseconds. */
+export interface Listing {
+  /** The entry's `updated`, where that is not its `published_at`. */
+  updated?: number;
+  /** The newest date that its feed had shown, its own included. */
+  newest?: number;
+  /** Another entry had its link. */
+  sharesLink?: true;
+  /** Another entry had its date. */
+  sharesDate?: true;
+  /** The external id of the entry whose place it took, when the feed gave new ids to what it had listed. */
+  replaces?: string;
+  identity?: Identity;
 }

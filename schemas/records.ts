@@ -1,6 +1,6 @@
 // The types of the .avsc files, which document each field. `observed_at` is in microseconds since the epoch, and
 // every other time in milliseconds.
-import type { Details, Item, Kind } from "./item.ts";
+import type { Details, Extras, Identity, Item, Kind } from "./item.ts";
 
 export type Origin = "live" | "backlog" | "replay";
 export type Verdict = "created" | "revised" | "withdrawn";
@@ -48,6 +48,8 @@ export interface Change {
   snapshot: Position | null;
   item: Item | null;
   details: Details | null;
+  /** Not in the schema: it travels in a header. */
+  extras?: Extras | undefined;
 }
 
 export interface Source {
@@ -66,6 +68,8 @@ export interface Source {
   mapping: string | null;
   created_at: number;
   retention_days: number | null;
+  identity: Identity | null;
+  encoding: string | null;
 }
 
 export interface Erasure {

@@ -1,5 +1,5 @@
 import type { Alert, Match } from "../../schemas/records.ts";
-import { linkKeyOf } from "../../services/domain/alerts/canonical-link.ts";
+import { linkKeysOf } from "../../services/domain/alerts/item-profile.ts";
 import type { LedgerEntry } from "../../services/domain/alerts/ledger.ts";
 import { channelsOf, type Rule } from "../../services/domain/rules/rule.ts";
 import type { Queryable } from "../database.ts";
@@ -30,7 +30,7 @@ async function insertAlerts(tx: Queryable, tenantId: string, entries: LedgerEntr
     source_id: profile.sourceId,
     matches,
     is_edit: isEdit,
-    link_key: profile.link && linkKeyOf(tenantId, profile.link),
+    link_key: linkKeysOf(tenantId, profile)[0],
     held_reason: heldReason,
     same_as_item_id: sameAsItemId,
   }));

@@ -18,6 +18,7 @@ const CONTENT: [string, string, (entry: Entry) => string | null | undefined][] =
   ["enclosures", "jsonb", ({ details }) => jsonList(details?.enclosures)],
   ["language", "text", ({ details }) => details?.language],
   ["structured", "text", ({ details }) => details?.structured],
+  ["extras", "jsonb", ({ extras }) => extras && JSON.stringify(extras)],
 ];
 
 export const CONTENT_FIELDS = CONTENT.map(([name]) => name);

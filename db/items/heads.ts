@@ -29,13 +29,14 @@ interface HeadRow {
 }
 
 /** In hexadecimal. Missing details and empty ones hash alike, since they are stored alike. */
-export function contentHash({ item, details }: Entry): string {
+export function contentHash({ item, details, extras }: Entry): string {
   const fields = JSON.stringify([
     [item.title, item.url, item.author, item.summary, item.thumbnail_url, item.published_at, item.kind],
     details?.categories ?? [],
     details?.enclosures.map(({ url, media_type, bytes }) => [url, media_type, bytes]) ?? [],
     details?.language,
     details?.structured,
+    ...(extras ? [extras.authors, extras.original_url] : []),
   ]);
   return hash("sha256", fields + (details?.text ?? "")).slice(0, 32);
 }
@@ -86,7 +87,7 @@ export async function upsertHeads(
     condition,
   ]);
   const heads = new Map(rows.map((row) => [itemKey(row.source_id, row.external_id), row]));
-  return records.flatMap(({ sourceId, externalId, entry, provenance, tenantId }) => {
+  return records.flatMap(({ sourceId, externalId, entry, provenance, listing, tenantId }) => {
     const head = heads.get(itemKey(sourceId, externalId));
     if (!head?.last_verdict) return [];
     return {
@@ -94,6 +95,7 @@ export async function upsertHeads(
       externalId,
       entry,
       provenance,
+      listing,
       tenantId,
       itemId: head.id,
       revision: head.revision,

@@ -1,4 +1,4 @@
-import type { Details, Enclosure, Entry, Kind } from "../../schemas/item.ts";
+import type { Details, Enclosure, Entry, Extras, Kind } from "../../schemas/item.ts";
 import type { Change, Origin, Verdict } from "../../schemas/records.ts";
 import { bigintArray, textArray } from "../columns.ts";
 import type { Queryable } from "../database.ts";
@@ -7,7 +7,7 @@ import type { StoredChange } from "./heads.ts";
 
 /** Selects an `EntryRow` from `item_heads h` joined to `revisions r`. */
 export const ENTRY_COLUMNS = `h.source_id, h.external_id, r.title, r.url, r.author, r.summary, r.thumbnail_url,
-  r.published_at, r.kind, r.full_text, r.categories, r.enclosures, r.language, r.structured`;
+  r.published_at, r.kind, r.full_text, r.categories, r.enclosures, r.language, r.structured, r.extras`;
 
 /** Selects a `ChangeRow` from the same join. */
 export const CHANGE_COLUMNS = `r.seq, r.change, r.origin, h.tenant_id, r.item_id, r.revision, r.stamp, r.replay,
@@ -28,6 +28,7 @@ export interface EntryRow {
   enclosures: Enclosure[] | null;
   language: string | null;
   structured: string | null;
+  extras: Extras | null;
 }
 
 export interface ChangeRow extends EntryRow {
@@ -56,6 +57,7 @@ export function entryOf(row: EntryRow): Entry {
   return {
     item: { source_id, external_id, title, url, author, summary, thumbnail_url, published_at, kind },
     details: detailsOf(row),
+    ...(row.extras && { extras: row.extras }),
   };
 }
 
@@ -79,11 +81,12 @@ export function changeOf(row: ChangeRow): Change {
     snapshot: partition === null || offset === null ? null : { partition, offset },
     item: entry?.item ?? null,
     details: entry?.details ?? null,
+    ...(entry?.extras && { extras: entry.extras }),
   };
 }
 
 /** A revision as it is written: its number and time are given apart. */
-export type NewRevision = Pick<StoredChange, "itemId" | "revision" | "change" | "entry" | "provenance">;
+export type NewRevision = Pick<StoredChange, "itemId" | "revision" | "change" | "entry" | "provenance" | "listing">;
 
 export async function insertRevisions(
   tx: Queryable,
@@ -94,11 +97,11 @@ export async function insertRevisions(
   const numbers = (pick: (revision: NewRevision) => number | undefined) => bigintArray(revisions.map(pick));
   await tx.query(
     `INSERT INTO revisions (seq, committed_at, item_id, revision, stamp, replay, snapshot_partition, snapshot_offset,
-       change, origin, ${CONTENT_FIELDS})
+       change, origin, listing, ${CONTENT_FIELDS})
      -- In the select list, unlike in FROM, unnest streams its rows and never spills them to a temporary file.
      SELECT unnest($1::bigint[]), to_timestamp(unnest($2::bigint[])::float8 / 1000), unnest($3::bigint[]), unnest($4::bigint[]),
        unnest($5::bigint[]), unnest($6::bigint[]), unnest($7::bigint[]), unnest($8::bigint[]), unnest($9::text[]),
-       unnest($10::text[]), ${unnestedContent(11)}`,
+       unnest($10::text[]), unnest($11::text[])::jsonb, ${unnestedContent(12)}`,
     [
       bigintArray(seqs),
       bigintArray(committedAt),
@@ -110,6 +113,7 @@ export async function insertRevisions(
       numbers(({ provenance }) => provenance.snapshot?.offset),
       textArray(revisions.map(({ change }) => change)),
       textArray(revisions.map(({ provenance }) => provenance.origin)),
+      textArray(revisions.map(({ listing }) => listing && JSON.stringify(listing))),
       ...contentArrays(revisions.map(({ entry }) => entry)),
     ],
   );

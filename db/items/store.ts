@@ -35,9 +35,9 @@ async function withTenants(tx: Queryable, records: ItemRecord[]): Promise<Tenant
     [[...new Set(records.map((record) => record.sourceId))]],
   );
   const tenants = new Map(sources.map((source) => [source.id, source.tenant_id]));
-  return records.flatMap(({ sourceId, externalId, entry, provenance }) => {
+  return records.flatMap(({ sourceId, externalId, entry, provenance, listing }) => {
     const tenantId = tenants.get(sourceId);
-    return tenantId === undefined ? [] : { sourceId, externalId, entry, provenance, tenantId };
+    return tenantId === undefined ? [] : { sourceId, externalId, entry, provenance, listing, tenantId };
   });
 }
 

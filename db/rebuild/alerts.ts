@@ -1,6 +1,6 @@
 // Writing back the alerts that were raised after a backup, so that their articles are not announced a second time.
 import type { Alert } from "../../schemas/records.ts";
-import { canonicalLink, linkKeyOf } from "../../services/domain/alerts/canonical-link.ts";
+import { linkKeysOf, profileOfEntry } from "../../services/domain/alerts/item-profile.ts";
 import { onlyRow, type Queryable } from "../database.ts";
 
 const OUTCOME_UNKNOWN = "A rebuild restored this alert, and cannot tell whether it had been sent";
@@ -8,8 +8,10 @@ const OUTCOME_UNKNOWN = "A rebuild restored this alert, and cannot tell whether 
 /** Returns how many the database lacked, or still held back. Alerts of erased items are left out. */
 export async function restoreAlerts(tx: Queryable, alerts: Alert[]): Promise<number> {
   const rows = alerts.map(({ id, tenant, item_id, revision, matches, created_at, item }) => {
-    const link = canonicalLink(item.url);
-    const link_key = link && linkKeyOf(tenant, link);
+    const [link_key] = linkKeysOf(
+      tenant,
+      profileOfEntry({ item, details: null }, { itemId: item_id, revision, stamp: 0 }),
+    );
     const { source_id } = item;
     return { id, tenant_id: tenant, item_id, revision, source_id, matches, link_key, created_at: new Date(created_at) };
   });

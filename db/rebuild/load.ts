@@ -33,6 +33,8 @@ const SETTINGS = [
   "kind",
   "interval_seconds",
   "retention_days",
+  "identity",
+  "encoding",
 ];
 
 export async function restoreSources(tx: Queryable, sources: Source[]): Promise<void> {
@@ -85,7 +87,7 @@ export async function restoreHeads(tx: Queryable, changes: Change[]): Promise<vo
       changes.map((change) => change.fetched_at),
       textArray(changes.map(({ item }) => item?.published_at)),
       textArray(changes.map(({ item }) => item?.kind)),
-      textArray(changes.map(({ item, details }) => item && contentHash({ item, details }))),
+      textArray(changes.map(({ item, details, extras }) => item && contentHash({ item, details, extras }))),
       changes.map(({ item }) => item === null),
     ],
   );
@@ -108,11 +110,11 @@ export async function restoreRevisions(tx: Queryable, changes: Change[], replace
   if (changes.length === 0) return;
   await insertRevisions(
     tx,
-    changes.map(({ item_id, revision, change, item, details, observed_at, replay, origin, snapshot }) => ({
+    changes.map(({ item_id, revision, change, item, details, extras, observed_at, replay, origin, snapshot }) => ({
       itemId: item_id,
       revision,
       change,
-      entry: item && { item, details },
+      entry: item && { item, details, extras },
       provenance: { observed_at, replay, origin, snapshot, ends_diff: false, condition: "always" },
     })),
     changes.map(({ seq }) => seq),

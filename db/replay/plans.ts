@@ -27,7 +27,7 @@ const MENDS = `
          -- A complete feed is served as of its last stored snapshot, so its items keep their stamps.
          CASE WHEN s.complete THEN h.stamp ELSE greatest(r.stamp, h.stamp) END AS stamp,
          CASE WHEN r.content_hash IS NULL THEN 'withdraw' WHEN NOT h.withdrawn THEN 'change' ELSE 'add' END AS finding,
-         h.stamp = r.stamp AND NOT h.withdrawn AND r.content_hash IS NOT NULL AS is_same_version
+         h.stamp = r.stamp AND NOT h.withdrawn AND r.content_hash IS NOT NULL AS is_same_version, h.content_hash AS stored_hash
   FROM replay_results r
   LEFT JOIN LATERAL (SELECT * FROM item_heads WHERE source_id = r.source_id AND external_id = r.external_id OFFSET 0) h ON true
   WHERE r.replay_id = $1 AND r.source_id = s.source_id AND r.differs AND r.content_hash IS DISTINCT FROM h.content_hash
@@ -36,18 +36,17 @@ const MENDS = `
              ELSE true END`;
 
 const ORPHANS = `
-  SELECT h.external_id, h.id, h.revision, h.stamp, 'orphan', false FROM item_heads h
+  SELECT h.external_id, h.id, h.revision, h.stamp, 'orphan', false, h.content_hash FROM item_heads h
   WHERE h.source_id = s.source_id AND NOT h.withdrawn AND ${CAME_FROM_THE_RANGE}
     AND (SELECT true FROM ${RESULT_OF_H} AND (content_hash IS NOT NULL OR stamp >= h.stamp)) IS NULL`;
 
-const MARK = `'#(${MARK_LENGTHS.slice(1)
-  .map((length) => `[0-9a-f]{${length}}`)
-  .join("|")})$'`;
+const MARK = `'#(${MARK_LENGTHS.map((length) => `[0-9a-f]{${length}}`).join("|")})$'`;
 const IS_MARKED = `external_id ~ ${MARK}`;
 const CLAIMED_ID = `regexp_replace(external_id, ${MARK}, '')`;
 
 // Entries that claim one id are told apart by what their feed held before, which a replay cannot know. So it may give
-// one of them another's id, and can be sure of an entry only if one snapshot gave it the same marked id both times.
+// one of them another's id, and can be sure of an entry only if one snapshot gave it the same marked id both times,
+// and gave no other id to what is stored.
 const SHARED_IDS = `
   SELECT jsonb_object_agg(claimed, true) AS ids FROM (
     SELECT DISTINCT ${CLAIMED_ID} AS claimed FROM item_heads
@@ -58,11 +57,14 @@ const IDS_STILL_SHARED = `
     WHERE replay_id = $1 AND source_id = s.source_id AND once_shared.ids IS NOT NULL) given
   WHERE once_shared.ids ? claimed`;
 
+const IS_SURE = `(is_same_version AND ${IS_MARKED} AND NOT EXISTS (
+  SELECT FROM replay_results WHERE replay_id = $1 AND source_id = s.source_id AND content_hash = stored_hash))`;
+
 // Which items a complete feed has is for its next poll to say: the live normalizer would never withdraw one added here.
 const PLAN = `
   WITH found AS (
     SELECT s.source_id, external_id, item_id, revision, f.stamp, finding,
-           CASE WHEN shared_ids IS NOT NULL AND shared_ids ? ${CLAIMED_ID} AND (is_same_version AND ${IS_MARKED}) IS NOT true THEN 'ambiguous'
+           CASE WHEN shared_ids IS NOT NULL AND shared_ids ? ${CLAIMED_ID} AND ${IS_SURE} IS NOT true THEN 'ambiguous'
                 WHEN s.complete AND finding <> 'change' THEN 'defer'
                 WHEN finding = 'orphan' AND $2 THEN 'withdraw' ELSE finding END AS action
     FROM replay_sources s, LATERAL (${SHARED_IDS}) once_shared, LATERAL (${IDS_STILL_SHARED}) shared,

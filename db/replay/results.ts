@@ -5,11 +5,9 @@ import { textArray } from "../columns.ts";
 import type { Queryable } from "../database.ts";
 import { IS_BARRED } from "../erasure/marks.ts";
 import { CONTENT_FIELDS, contentArrays, unnestedContent } from "../items/content-columns.ts";
-import type { SourceToRead } from "../sources/readings.ts";
+import { READING_SETTINGS, type ReadingSettings, type SourceToRead } from "../sources/readings.ts";
+import { STORED_ITEMS } from "../sources/stored-items.ts";
 import type { Replay } from "./replays.ts";
-
-// No document holds more entries, so older ids cannot bear on the ids that one is given.
-const REMEMBERED_IDS = 100_000;
 
 export interface ReplayReading {
   stamp: number;
@@ -18,7 +16,7 @@ export interface ReplayReading {
   fingerprints: Uint8Array | null;
 }
 
-export interface SourceToReplay extends Pick<SourceToRead, "id" | "kind" | "mapping" | "liveIds">, ReplayReading {}
+export interface SourceToReplay extends ReadingSettings, Pick<SourceToRead, "liveIds">, ReplayReading {}
 
 export interface ReplayResult {
   sourceId: number;
@@ -40,14 +38,12 @@ export interface ReplayBatch {
 /** Leaves out sources that the replay does not cover. */
 export function loadSourcesToReplay(db: Queryable, replay: Replay, ids: number[]): Promise<SourceToReplay[]> {
   return db.query(
-    `SELECT s.id, s.kind, s.mapping, coalesce(r.stamp, 0) AS stamp, coalesce(r.complete, false) AS complete, r.fingerprints,
-            CASE WHEN r.fingerprints IS NULL THEN (SELECT json_agg(external_id) FROM (
-              SELECT external_id FROM item_heads WHERE source_id = s.id AND NOT withdrawn ORDER BY id DESC LIMIT $5
-            ) live) END AS "liveIds"
+    `SELECT ${READING_SETTINGS}, coalesce(r.stamp, 0) AS stamp, coalesce(r.complete, false) AS complete, r.fingerprints,
+            CASE WHEN r.fingerprints IS NULL THEN ${STORED_ITEMS} END AS "liveIds"
      FROM sources s
      LEFT JOIN LATERAL (SELECT * FROM replay_sources WHERE replay_id = $1 AND source_id = s.id OFFSET 0) r ON true
      WHERE s.id = ANY($2) AND ($3 OR s.tenant_id = $4) AND s.state IN ('active', 'paused')`,
-    [replay.id, ids, replay.every_tenant, replay.tenant_id, REMEMBERED_IDS],
+    [replay.id, ids, replay.every_tenant, replay.tenant_id],
   );
 }
 

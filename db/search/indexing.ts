@@ -86,7 +86,7 @@ export async function indexItems(tx: Queryable, changes: IndexedChange[]): Promi
     if (!entry) continue;
     const { source_id, kind, published_at } = entry.item;
     const indexed = { id: itemId, sourceId: source_id, kind, published: publishedOf(published_at) };
-    append(byTenant, tenantId, { item: entry.item, details: entry.details, indexed });
+    append(byTenant, tenantId, { item: entry.item, details: entry.details, extras: entry.extras, indexed });
   }
   for (const [tenantId, entries] of byTenant) {
     const due = dueForMerge(await insertSegment(tx, tenantId, buildSegment(entries)));

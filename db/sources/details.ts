@@ -1,12 +1,12 @@
-import type { Kind } from "../../schemas/item.ts";
-import { INVALID_UTF8 } from "../../services/domain/feed/invalid-utf8.ts";
+import type { Identity, Kind } from "../../schemas/item.ts";
 import type { Mapping } from "../../services/domain/feed/state-feed/mapping.ts";
 import type { Cadence } from "../../services/domain/sources/cadence.ts";
 import type { Health } from "../../services/domain/sources/health.ts";
 import type { PollResult } from "../../services/domain/sources/poll.ts";
+import type { WarningFacts } from "../../services/domain/sources/warnings.ts";
 import type { Queryable } from "../database.ts";
 
-export interface SourceDetails {
+export interface SourceDetails extends WarningFacts {
   id: number;
   type: "feed" | "external";
   url: string | null;
@@ -15,6 +15,8 @@ export interface SourceDetails {
   format: string | null;
   tags: string[];
   kind: Kind | null;
+  identity: Identity | null;
+  encoding: string | null;
   mapping: Mapping | null;
   state: "active" | "paused";
   health: Health | null;
@@ -38,12 +40,12 @@ export interface SourceDetails {
   created_at: Date;
 }
 
-/** Why the last document in source_readings as r was not a whole feed. One that is always cut off never alerts. */
+/** Why the last document in source_readings as r was not a whole feed. */
 export const READING_ERROR = `coalesce(r.error,
   CASE WHEN r.cut_off THEN 'The document stops before its end, so only its whole entries were read.' END)`;
 
 /** What is amiss in a document that was read whole, which leaves its source healthy. */
-export const READING_FLAW = `CASE WHEN r.feed->>'invalid_utf8' = 'true' THEN '${INVALID_UTF8}' END`;
+export const READING_FLAW = "r.feed->>'encoding_fault'";
 
 /** Over sources as s, source_polls as p and source_readings as r. */
 export const HEALTH = `
@@ -59,11 +61,18 @@ export const HEALTH = `
 export const conditionOf = (state: string, health: string) =>
   `CASE WHEN ${state} = 'paused' THEN 'paused' ELSE coalesce(${health}, 'external') END`;
 
+const ACTIVE_RULES = "FROM rules WHERE tenant_id = $1 AND is_active";
+
+/** Over sources as s. Each subquery is run once at most. */
+const IS_UNWATCHED = `(EXISTS (SELECT ${ACTIVE_RULES}) AND NOT EXISTS (SELECT ${ACTIVE_RULES} AND source_ids = '{}' AND tags = '{}')
+  AND s.id NOT IN (SELECT unnest(source_ids) ${ACTIVE_RULES})
+  AND NOT folded_tags(s.tags) && ARRAY(SELECT DISTINCT lower(unnest(rules.tags)) ${ACTIVE_RULES}))`;
+
 /** The sources whose ids are above `after`. Each join repeats the bound, or a late page reads its table from the start. */
 const detailsAfter = (after: string) => `
   SELECT s.id, s.tenant_id, s.type, s.url, coalesce(s.title, s.feed_title) AS title, s.tags, s.kind, s.state,
          s.mapping, s.interval_seconds, s.retention_days, s.created_at, r.feed->>'site_url' AS site_url, r.feed->>'format' AS format,
-         ${HEALTH} AS health,
+         s.identity, s.encoding, r.feed, ${IS_UNWATCHED} AS is_unwatched, ${HEALTH} AS health,
          coalesce(p.error, ${READING_ERROR}, ${READING_FLAW}) AS last_error,
          coalesce(p.failures, 0) AS error_count, p.adapted_seconds,
          p.checked_at AS last_checked_at, round(p.response_ms)::int AS avg_response_ms, p.cadence,

@@ -1,38 +1,52 @@
-import type { Kind } from "../../schemas/item.ts";
+import type { Identity, Kind } from "../../schemas/item.ts";
 import type { Queryable } from "../database.ts";
+import { STORED_ITEMS, type StoredItems } from "./stored-items.ts";
 
 /** What the normalizer remembers of a source from one snapshot to the next. */
 export interface Reading {
   stamp: number;
   fingerprints: Uint8Array | null;
   caughtUp: boolean;
+  readdressed: boolean;
   cutOff: boolean;
+  unsettled: boolean;
   /** Null leaves the saved one as it is. */
   feed: { title: string | null } | null;
   error: string | null;
 }
 
-export interface SourceToRead {
+/** The settings that bear on how a source's documents are read. */
+export interface ReadingSettings {
   id: number;
   kind: Kind | null;
+  identity: Identity | null;
+  encoding: string | null;
   mapping: unknown;
+}
+
+/** Selects those from `sources s`. */
+export const READING_SETTINGS = "s.id, s.kind, s.identity, s.encoding, s.mapping";
+
+export interface SourceToRead extends ReadingSettings {
+  addedAt: number;
   feedTitle: string | null;
   /** Names the saved reading; null if there is none. */
   token: string | null;
   stamp: number;
   fingerprints: Uint8Array | null;
   caughtUp: boolean;
-  /** Given only when there are no fingerprints, as after a rebuild, so that a complete feed can still withdraw. */
-  liveIds: string[] | null;
+  readdressed: boolean;
+  /** Given only when there are no fingerprints, as after a rebuild, or only those of format 1, which start with no brace. */
+  liveIds: StoredItems | null;
 }
 
 /** Leaves out sources that have been removed. */
 export function loadSourcesToRead(db: Queryable, ids: number[]): Promise<SourceToRead[]> {
   return db.query(
-    `SELECT s.id, s.kind, s.mapping, s.feed_title AS "feedTitle", r.token, coalesce(r.stamp, 0) AS stamp, r.fingerprints,
-            coalesce(r.caught_up, false) AS "caughtUp",
-            CASE WHEN r.fingerprints IS NULL AND p.live_items > 0
-                 THEN (SELECT json_agg(external_id) FROM item_heads WHERE source_id = s.id AND NOT withdrawn) END AS "liveIds"
+    `SELECT ${READING_SETTINGS}, s.feed_title AS "feedTitle", r.token, coalesce(r.stamp, 0) AS stamp, r.fingerprints,
+            coalesce(r.caught_up, false) AS "caughtUp", coalesce(r.readdressed, false) AS readdressed,
+            date_part('epoch', s.created_at) * 1000 AS "addedAt",
+            CASE WHEN substr(r.fingerprints, 1, 1) IS DISTINCT FROM '{' AND p.live_items > 0 THEN ${STORED_ITEMS} END AS "liveIds"
      FROM sources s
      LEFT JOIN source_readings r ON r.source_id = s.id
      LEFT JOIN source_progress p ON p.source_id = s.id
@@ -61,12 +75,13 @@ export async function saveReadings(db: Queryable, saves: ReadingToSave[]): Promi
   const column = <Value>(pick: (reading: Reading) => Value) => saves.map(({ reading }) => pick(reading));
   const rows = await db.query<{ source_id: number }>(
     `WITH given AS (
-       SELECT * FROM unnest($1::bigint[], $2::uuid[], $3::bigint[], $4::bytea[], $5::boolean[], $6::boolean[], $7::jsonb[], $8::text[])
-         AS g (source_id, token, stamp, fingerprints, caught_up, cut_off, feed, error)
+       SELECT * FROM unnest($1::bigint[], $2::uuid[], $3::bigint[], $4::bytea[], $5::boolean[], $6::boolean[], $7::jsonb[], $8::text[],
+                            $9::boolean[], $10::boolean[])
+         AS g (source_id, token, stamp, fingerprints, caught_up, cut_off, feed, error, readdressed, unsettled)
      ), replaced AS (
        UPDATE source_readings r
        SET token = DEFAULT, stamp = g.stamp, fingerprints = g.fingerprints, caught_up = g.caught_up, cut_off = g.cut_off,
-           feed = coalesce(g.feed, r.feed), error = g.error, read_at = DEFAULT
+           feed = coalesce(g.feed, r.feed), error = g.error, readdressed = g.readdressed, unsettled = g.unsettled, read_at = DEFAULT
        FROM given g WHERE r.source_id = g.source_id AND r.source_id = ANY($1) AND r.token = g.token
        RETURNING r.source_id
      ), added AS (
@@ -85,6 +100,8 @@ export async function saveReadings(db: Queryable, saves: ReadingToSave[]): Promi
       column((reading) => reading.cutOff),
       column((reading) => reading.feed && JSON.stringify(reading.feed)),
       column((reading) => reading.error),
+      column((reading) => reading.readdressed),
+      column((reading) => reading.unsettled),
     ],
   );
   const saved = new Set(rows.map((row) => row.source_id));

@@ -62,12 +62,12 @@ async function addAlias(tx: Queryable, tenantId: string, id: number, url: string
 }
 
 /**
- * An address that a user gave may be another feed altogether, so what it holds at first is backlog. Without
- * fingerprints, a complete feed there withdraws every earlier item that it lacks, even those long out of the old feed.
+ * An address that a user gave may be another feed altogether, and then what it holds at first is backlog.
+ * Without fingerprints, a complete feed there withdraws every earlier item that it lacks, even those long out of the old feed.
  */
 export async function forgetEarlierAddresses(tx: Queryable, id: number): Promise<void> {
   await tx.query(
-    "UPDATE source_readings SET fingerprints = NULL, caught_up = false, token = DEFAULT WHERE source_id = $1",
+    "UPDATE source_readings SET fingerprints = NULL, readdressed = true, token = DEFAULT WHERE source_id = $1",
     [id],
   );
   await tx.query("DELETE FROM source_aliases WHERE source_id = $1", [id]);

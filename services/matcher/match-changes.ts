@@ -8,6 +8,7 @@ import { type RuleMatch, RuleSet } from "../domain/rules/rule.ts";
 export interface Matched {
   change: Change;
   entry: Entry;
+  document: Document;
   matched: RuleMatch[];
 }
 
@@ -28,15 +29,16 @@ export class ChangeMatcher {
     const sources = new Map(watched.map((source) => [source.id, source]));
     const found: Matched[] = [];
     for (const change of live) {
-      const { item, details, tenant, seq } = change;
+      const { item, details, extras, tenant, seq } = change;
       const source = sources.get(change.source_id);
       if (!source || !item) continue;
       if (this.#compiled.get(tenant)?.version !== source.rules_version)
         await this.#compile(tenant, source.rules_version);
-      const entry = { item, details };
+      const entry = { item, details, extras };
+      const document = new Document(entry, source.tags);
       const placement = { sourceId: source.id, tags: source.tags, kind: item.kind };
-      const matched = this.#compiled.get(tenant)?.rules?.match(new Document(entry, source.tags), placement, seq);
-      if (matched?.length) found.push({ change, entry, matched });
+      const matched = this.#compiled.get(tenant)?.rules?.match(document, placement, seq);
+      if (matched?.length) found.push({ change, entry, document, matched });
     }
     return found;
   }

@@ -1,52 +1,16 @@
-import { alertsBearingOn, contentUpTo, earlierItemsLike, lastArrivals } from "../../db/alerts/evidence.ts";
+import { alertsBearingOn } from "../../db/alerts/evidence.ts";
 import { lockAlerts, saveLedger } from "../../db/alerts/write.ts";
-import type { Database, Queryable } from "../../db/database.ts";
+import type { Database } from "../../db/database.ts";
 import { requeueSkipped } from "../../db/deliveries/enqueue.ts";
 import { type NewNotice, raiseNotices } from "../../db/notices/notices.ts";
-import { linkKeyOf } from "../domain/alerts/canonical-link.ts";
-import { EarlierItems, RENAMED_AT_ONCE } from "../domain/alerts/earlier-items.ts";
-import { type ItemProfile, profileOfEntry } from "../domain/alerts/item-profile.ts";
-import { Ledger, type LedgerEntry, type MatchedChange } from "../domain/alerts/ledger.ts";
-import { isOld } from "../domain/alerts/verdict.ts";
-import { append } from "../domain/keyed-lists.ts";
+import { type ItemProfile, linkKeysOf } from "../domain/alerts/item-profile.ts";
+import { Ledger, type LedgerEntry } from "../domain/alerts/ledger.ts";
+import { append, groupBy } from "../domain/keyed-lists.ts";
+import { gatherEvidence } from "./gather-evidence.ts";
 import type { Matched } from "./match-changes.ts";
 
-type Profiled = Matched & { profile: ItemProfile };
-
-function withProfile(found: Matched): Profiled {
-  const { item_id: itemId, revision, observed_at: stamp } = found.change;
-  return { ...found, profile: profileOfEntry(found.entry, { itemId, revision, stamp }) };
-}
-
-async function withHistory(
-  db: Queryable,
-  found: Profiled[],
-  earlierItems: EarlierItems,
-  maxAgeMs: number,
-): Promise<MatchedChange[]> {
-  const predecessors = earlierItems.predecessorsOf(
-    found.map(({ profile }) => profile).filter(({ revision }) => revision === 1),
-  );
-  const previous = await contentUpTo(
-    db,
-    found.map(({ profile }) =>
-      profile.revision > 1 ? { itemId: profile.itemId, revision: profile.revision - 1 } : predecessors.get(profile),
-    ),
-  );
-  const aged = found.filter(({ change }) => isOld(change.published_at, change.committed_at, maxAgeMs));
-  const arrivals = await lastArrivals(
-    db,
-    aged.map(({ change }) => ({ sourceId: change.source_id, before: change.committed_at })),
-  );
-  return found.map(({ change, entry, profile, matched }, index) => ({
-    entry,
-    profile,
-    matched,
-    previous: previous[index] ?? null,
-    predecessor: predecessors.get(profile),
-    isOld: isOld(change.published_at, arrivals.get(change.source_id) ?? Number.NEGATIVE_INFINITY, maxAgeMs),
-  }));
-}
+/** Fewer items than this under new ids are corrections, and not a site that has moved. */
+const RENAMED_AT_ONCE = 3;
 
 function renameNotice(tenantId: string, sourceId: number, title: string, stamp: number): NewNotice {
   return {
@@ -61,19 +25,18 @@ function renameNotice(tenantId: string, sourceId: number, title: string, stamp: 
 async function raiseForTenant(
   db: Database,
   tenantId: string,
-  found: Profiled[],
+  found: Matched[],
   maxAgeMs: number,
 ): Promise<LedgerEntry[]> {
-  const profiles = found.map(({ profile }) => profile);
-  const earlierItems = new EarlierItems(await earlierItemsLike(db, profiles));
-  const changes = await withHistory(db, found, earlierItems, maxAgeMs);
+  const { changes, earlierItems } = await gatherEvidence(db, found, maxAgeMs);
+  const profiles = changes.map(({ profile }) => profile);
   return db.transaction(async (tx) => {
     const titles = await lockAlerts(
       tx,
       tenantId,
       profiles.map(({ sourceId }) => sourceId),
     );
-    const linkKeys = profiles.flatMap(({ link }) => (link === null ? [] : linkKeyOf(tenantId, link)));
+    const linkKeys = profiles.flatMap((profile) => linkKeysOf(tenantId, profile));
     const ledger = new Ledger(
       await alertsBearingOn(
         tx,
@@ -87,7 +50,8 @@ async function raiseForTenant(
     for (const change of changes.filter(({ profile }) => titles.has(profile.sourceId))) {
       const entry = ledger.enter(change);
       if (entry) added.push(entry);
-      if (entry?.heldReason && change.predecessor) append(renamed, entry.profile.sourceId, entry.profile);
+      if (entry?.heldReason && !entry.isEdit && change.past.length > 0)
+        append(renamed, entry.profile.sourceId, entry.profile);
     }
     await saveLedger(tx, tenantId, ledger.changed);
     await requeueSkipped(tx, [
@@ -105,9 +69,8 @@ async function raiseForTenant(
 
 /** Records what the matches come to, and commits each alert with its deliveries. Doing it twice adds nothing. */
 export async function raiseAlerts(db: Database, found: Matched[], maxAgeMs: number): Promise<LedgerEntry[]> {
-  const byTenant = new Map<string, Profiled[]>();
-  for (const one of found.toSorted((a, b) => a.change.seq - b.change.seq))
-    append(byTenant, one.change.tenant, withProfile(one));
+  const inOrder = found.toSorted((a, b) => a.change.seq - b.change.seq);
+  const byTenant = groupBy(inOrder, ({ change }) => change.tenant);
   const added = [];
   for (const [tenantId, own] of byTenant) added.push(await raiseForTenant(db, tenantId, own, maxAgeMs));
   return added.flat();

@@ -1,6 +1,7 @@
 import avsc from "avsc";
 import type { SeenChange } from "../../db/items/change-order.ts";
 import { avroType, type Codec } from "../../schemas/codec.ts";
+import { withExtras } from "../../schemas/json-headers.ts";
 import type { Change } from "../../schemas/records.ts";
 import type { IncomingRecord } from "../../schemas/topics.ts";
 
@@ -29,11 +30,11 @@ function openingOf(
 
 /** A first fetch is all backlog, which no rule looks at, so its text is never decoded. */
 export async function readChanges(
-  records: Pick<IncomingRecord, "value" | "partition" | "offset">[],
+  records: Pick<IncomingRecord, "value" | "partition" | "offset" | "headers">[],
   codec: Codec,
 ): Promise<ReadChange[]> {
   const changes: ReadChange[] = [];
-  for (const { value, partition, offset } of records) {
+  for (const { value, partition, offset, headers } of records) {
     // A record without a value only tells compaction to drop its key.
     if (!value) continue;
     const { seq, origin, item_id, external_id, revision } =
@@ -45,7 +46,7 @@ export async function readChanges(
       item_id,
       external_id,
       revision,
-      live: origin === "live" ? await codec.decode("change", value) : null,
+      live: origin === "live" ? withExtras(await codec.decode("change", value), headers) : null,
     });
   }
   return changes;

@@ -4,6 +4,7 @@ import { HttpError } from "../../infra/http/http-error.ts";
 import { messageOf } from "../../infra/runtime/errors.ts";
 import type { ItemRecord } from "../../schemas/item-record.ts";
 import type { Position, Provenance, Snapshot } from "../../schemas/records.ts";
+import type { History, Standing } from "../domain/feed/backlog.ts";
 import { FeedError } from "../domain/feed/feed-error.ts";
 import { type FeedReading, unknownFingerprints } from "../domain/feed/index.ts";
 import { readSnapshot } from "./read-snapshot.ts";
@@ -13,22 +14,31 @@ export interface PlacedSnapshot {
   position: Position;
 }
 
-export function savedReading({ stamp, fingerprints, liveIds, caughtUp }: SourceToRead): Reading {
-  const known = fingerprints ?? (liveIds && unknownFingerprints(liveIds));
-  return { stamp, fingerprints: known, caughtUp, cutOff: false, feed: null, error: null };
+export function savedReading({ stamp, fingerprints, caughtUp, readdressed }: SourceToRead): Reading {
+  return { stamp, fingerprints, caughtUp, readdressed, cutOff: false, unsettled: false, feed: null, error: null };
 }
 
-function toRecords(
-  sourceId: number,
-  { entries, withdrawn, cutOff }: FeedReading,
-  provenance: Provenance,
-): ItemRecord[] {
+function standingOf({ caughtUp, readdressed, fingerprints }: Reading): Standing {
+  if (caughtUp) return readdressed ? "readdressed" : "caught_up";
+  return fingerprints ? "cut_off" : "unread";
+}
+
+function toRecords(sourceId: number, read: FeedReading, history: History, provenance: Provenance): ItemRecord[] {
+  const { entries, withdrawn, cutOff } = read;
+  const [arrivals, backlog] = [read.arrivals(history), { ...provenance, origin: "backlog" as const }];
+  const ofWithdrawals = history.standing === "caught_up" ? provenance : backlog;
   const records: ItemRecord[] = [
-    ...entries.map((entry) => ({ sourceId, externalId: entry.item.external_id, entry, provenance })),
-    ...withdrawn.map((externalId) => ({ sourceId, externalId, entry: null, provenance })),
+    ...entries.map((entry, index) => ({
+      sourceId,
+      externalId: entry.item.external_id,
+      entry,
+      provenance: arrivals[index]?.isNews ? provenance : backlog,
+      listing: arrivals[index]?.listing,
+    })),
+    ...withdrawn.map((externalId) => ({ sourceId, externalId, entry: null, provenance: ofWithdrawals })),
   ];
   const last = records.at(-1);
-  if (last && !cutOff) last.provenance = { ...provenance, ends_diff: true };
+  if (last && !cutOff) last.provenance = { ...last.provenance, ends_diff: true };
   return records;
 }
 
@@ -41,19 +51,26 @@ export function diffSnapshot(
   const stamp = snapshot.observed_at;
   if (stamp < before.stamp) return undefined;
   try {
-    const read = readSnapshot(snapshot, source, before.fingerprints);
-    const { fingerprints, cutOff, feed } = read;
-    const origin = before.caughtUp ? "live" : "backlog";
+    // The stored items stand in for the fingerprints only until a document has been read.
+    const stored = before.fingerprints === source.fingerprints ? source.liveIds : null;
+    const read = readSnapshot(
+      snapshot,
+      source,
+      stored ? unknownFingerprints(stored, before.fingerprints) : before.fingerprints,
+    );
+    const { fingerprints, cutOff, feed, isUnsettled: unsettled } = read;
+    const history = { standing: standingOf(before), addedAt: source.addedAt };
+    const caughtUp = before.caughtUp || !cutOff;
     return {
-      records: toRecords(source.id, read, {
+      records: toRecords(source.id, read, history, {
         observed_at: stamp,
         replay: 0,
-        origin,
+        origin: "live",
         snapshot: position,
         ends_diff: false,
         condition: "always",
       }),
-      reading: { stamp, fingerprints, caughtUp: before.caughtUp || !cutOff, cutOff, feed, error: null },
+      reading: { stamp, fingerprints, caughtUp, readdressed: false, cutOff, unsettled, feed, error: null },
     };
   } catch (error) {
     const isFault = !(error instanceof FeedError || error instanceof HttpError);

@@ -1,7 +1,7 @@
 import { Piscina } from "piscina";
 import type { Reading, SourceToRead } from "../../db/sources/readings.ts";
 import { builtInRegistry, createCodec, type SchemaIds } from "../../schemas/codec.ts";
-import { DETAILS_HEADER, encodeItemRecord, PROVENANCE_HEADER } from "../../schemas/item-record.ts";
+import { DETAILS_HEADER, encodeItemRecord, ITEM_HEADERS } from "../../schemas/item-record.ts";
 import type { OutgoingRecord } from "../../schemas/topics.ts";
 import { diffSnapshot, type PlacedSnapshot, savedReading } from "./diff.ts";
 import { type PackedRecords, pack } from "./packed-records.ts";
@@ -48,6 +48,6 @@ export default function diffSnapshots({ snapshots, sources }: DiffTask): unknown
     }
   }
 
-  const result: DiffResult = { done, records: pack(records, [PROVENANCE_HEADER, DETAILS_HEADER]), readings, failures };
+  const result: DiffResult = { done, records: pack(records, ITEM_HEADERS), readings, failures };
   return Piscina.move({ [Piscina.transferableSymbol]: [result.records.bytes], [Piscina.valueSymbol]: result } as never);
 }

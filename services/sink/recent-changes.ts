@@ -37,6 +37,7 @@ function toChange(stored: NumberedChange): Change {
     snapshot: provenance.snapshot,
     item: entry?.item ?? null,
     details: isEmpty ? null : (details ?? null),
+    ...(entry?.extras && { extras: entry.extras }),
   };
 }
 

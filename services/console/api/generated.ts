@@ -144,6 +144,8 @@ export interface Paths {
             kind?: ("video" | "article" | "post" | "stream") | null;
             retention_days?: number | null;
             interval_seconds?: number | null;
+            identity?: ("id" | "link" | "title_and_date") | null;
+            encoding?: string | null;
             mapping?: {
               title?: string;
               summary?: string;
@@ -248,6 +250,8 @@ export interface Paths {
             kind?: ("video" | "article" | "post" | "stream") | null;
             retention_days?: number | null;
             interval_seconds?: number | null;
+            identity?: ("id" | "link" | "title_and_date") | null;
+            encoding?: string | null;
             mapping?: {
               title?: string;
               summary?: string;
@@ -449,6 +453,8 @@ export interface Paths {
               kind?: ("video" | "article" | "post" | "stream") | null;
               retention_days?: number | null;
               interval_seconds?: number | null;
+              identity?: ("id" | "link" | "title_and_date") | null;
+              encoding?: string | null;
               mapping?: {
                 title?: string;
                 summary?: string;
@@ -755,6 +761,8 @@ export interface Paths {
               revision: number;
               source_title: string | null;
               text: string | null;
+              authors: string[];
+              article_url: string | null;
               categories: string[];
               enclosures: {
                 url: string;
@@ -868,6 +876,88 @@ export interface Paths {
               data: FoundItem[];
               next_cursor: string | null;
               warnings?: string[];
+            };
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/items/{id}/explanation": {
+    get: {
+      parameters: {
+        path: {
+          id: number;
+        };
+        query?: {
+          rule_id?: number;
+          revision?: number;
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              item_id: number;
+              title: string | null;
+              outcome:
+                | "alerted"
+                | "duplicate"
+                | "renamed"
+                | "old"
+                | "not_recorded"
+                | "backlog"
+                | "replay"
+                | "rule_is_newer"
+                | "no_news"
+                | "paused"
+                | "out_of_scope"
+                | "excluded"
+                | "no_match";
+              reason: string;
+              rules: {
+                rule_id: number;
+                name: string;
+                revision: number;
+                outcome:
+                  | "alerted"
+                  | "duplicate"
+                  | "renamed"
+                  | "old"
+                  | "not_recorded"
+                  | "backlog"
+                  | "replay"
+                  | "rule_is_newer"
+                  | "no_news"
+                  | "paused"
+                  | "out_of_scope"
+                  | "excluded"
+                  | "no_match";
+                reason: string;
+                words: string[];
+              }[];
+              revisions: {
+                revision: number;
+                outcome:
+                  | "alerted"
+                  | "duplicate"
+                  | "renamed"
+                  | "old"
+                  | "not_recorded"
+                  | "backlog"
+                  | "replay"
+                  | "rule_is_newer"
+                  | "no_news"
+                  | "paused"
+                  | "out_of_scope"
+                  | "excluded"
+                  | "no_match";
+                reason: string;
+              }[];
             };
           };
         };
@@ -1087,66 +1177,6 @@ export interface Paths {
                 message: string;
               }[];
               warnings: string[];
-            };
-          };
-        };
-        default: {
-          content: {
-            "application/problem+json": Problem;
-          };
-        };
-      };
-    };
-  };
-  "/api/v1/items/{id}/explanation": {
-    get: {
-      parameters: {
-        path: {
-          id: number;
-        };
-        query?: {
-          rule_id?: number;
-        };
-      };
-      responses: {
-        200: {
-          content: {
-            "application/json": {
-              item_id: number;
-              title: string | null;
-              outcome:
-                | "alerted"
-                | "duplicate"
-                | "renamed"
-                | "old"
-                | "backlog"
-                | "replay"
-                | "rule_is_newer"
-                | "not_recorded"
-                | "paused"
-                | "out_of_scope"
-                | "excluded"
-                | "no_match";
-              reason: string;
-              rules: {
-                rule_id: number;
-                name: string;
-                outcome:
-                  | "alerted"
-                  | "duplicate"
-                  | "renamed"
-                  | "old"
-                  | "backlog"
-                  | "replay"
-                  | "rule_is_newer"
-                  | "not_recorded"
-                  | "paused"
-                  | "out_of_scope"
-                  | "excluded"
-                  | "no_match";
-                reason: string;
-                words: string[];
-              }[];
             };
           };
         };
@@ -2174,6 +2204,8 @@ export interface Source {
   format: string | null;
   tags: string[];
   kind: ("video" | "article" | "post" | "stream") | null;
+  identity: ("id" | "link" | "title_and_date") | null;
+  encoding: string | null;
   mapping: {
     title?: string;
     summary?: string;
@@ -2184,6 +2216,7 @@ export interface Source {
   state: "active" | "paused";
   health: ("pending" | "ok" | "failing" | "no_feed" | "stale" | "gone") | null;
   last_error: string | null;
+  warnings: string[];
   error_count: number;
   interval_seconds: number | null;
   poll_interval_seconds: number | null;

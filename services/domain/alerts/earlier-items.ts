@@ -1,60 +1,61 @@
 import { append } from "../keyed-lists.ts";
-import { type ItemProfile, isSameArticle, isSharedLink } from "./item-profile.ts";
+import type { ItemProfile } from "./item-profile.ts";
+import { isCopy, isReissue } from "./same-article.ts";
 
-/** An item is compared with this many others that have its link or its title and date, newest first. */
+/** An item is compared with this many others that have its link, and as many that have its title and date. */
 export const MOST_COMPARED = 50;
 
-/** Fewer items than this under new ids are corrections or repeats, not a site that has moved. */
-export const RENAMED_AT_ONCE = 3;
-
-const linkInSource = ({ sourceId, link }: ItemProfile) => `${sourceId} ${link}`;
-const headline = ({ sourceId, published, title }: ItemProfile) => `${sourceId} ${published} ${title}`;
-
-const pollOf = ({ sourceId, stamp }: ItemProfile) => `${sourceId} ${stamp}`;
-
-/** "Backup failed" reads the same every night, so equal words alone make no repeat: one link, or one date, must vouch for it. */
-const isVouchedFor = ({ link, published }: ItemProfile, earlier: ItemProfile) =>
-  link !== null && (published !== null || link === earlier.link);
+const keysOf = ({ sourceId, externalId, link, published, title }: ItemProfile) => ({
+  id: `${sourceId} id ${externalId}`,
+  link: link && `${sourceId} link ${link}`,
+  headline: `${sourceId} ${published} ${title?.toLowerCase()}`,
+});
 
 /** The stored items that a batch of new ones could be repeating. */
 export class EarlierItems {
-  readonly #byLink = new Map<string, ItemProfile[]>();
-  readonly #byHeadline = new Map<string, ItemProfile[]>();
+  readonly #filed = new Map<string | null, ItemProfile[]>();
 
   constructor(profiles: ItemProfile[]) {
-    for (const profile of profiles.toSorted((a, b) => a.itemId - b.itemId)) {
-      if (profile.link !== null) append(this.#byLink, linkInSource(profile), profile);
-      append(this.#byHeadline, headline(profile), profile);
+    const byItem = new Map(profiles.map((profile) => [profile.itemId, profile]));
+    for (const profile of [...byItem.values()].sort((a, b) => a.itemId - b.itemId)) {
+      for (const key of Object.values(keysOf(profile))) if (key) append(this.#filed, key, profile);
     }
   }
 
-  /** The items of its feed that have its link. */
-  atLinkOf(profile: ItemProfile): ItemProfile[] {
-    return (this.#byLink.get(linkInSource(profile)) ?? []).slice(-MOST_COMPARED);
+  #before({ itemId }: ItemProfile, key: string | null): ItemProfile[] {
+    const filed = this.#filed.get(key) ?? [];
+    const end = filed.findLastIndex((other) => other.itemId < itemId) + 1;
+    return filed.slice(Math.max(0, end - MOST_COMPARED), end);
   }
 
-  /** For those of the items that are an earlier one of their feed under a new id, that earlier one. */
-  predecessorsOf(profiles: ItemProfile[]): Map<ItemProfile, ItemProfile> {
-    const found = new Map<ItemProfile, ItemProfile>();
-    const headingsByPoll = new Map<string, Set<string | null>>();
-    for (const profile of profiles) {
-      const earlier = this.#lookalikeOf(profile);
-      if (!earlier) continue;
-      found.set(profile, earlier);
-      const headings = headingsByPoll.get(pollOf(profile)) ?? new Set();
-      headingsByPoll.set(pollOf(profile), headings.add(profile.title || profile.summary));
-    }
-    const hasMoved = (profile: ItemProfile) => (headingsByPoll.get(pollOf(profile))?.size ?? 0) >= RENAMED_AT_ONCE;
-    return new Map([...found].filter(([profile, earlier]) => isVouchedFor(profile, earlier) || hasMoved(profile)));
+  /** The item of its feed that this one is under a new id. */
+  predecessorOf(item: ItemProfile): ItemProfile | undefined {
+    const { link, headline } = keysOf(item);
+    const atLink = this.#before(item, link);
+    const replaced = this.#filed.get(`${item.sourceId} id ${item.listing.replaces}`) ?? [];
+    const candidates = [...this.#before(item, headline), ...atLink, ...replaced];
+    return candidates.findLast((earlier) => isReissue(item, earlier, earlier === atLink.at(-1)));
   }
 
-  #lookalikeOf(profile: ItemProfile): ItemProfile | undefined {
-    const atLink = this.atLinkOf(profile);
-    const linkIsShared = isSharedLink(atLink.filter(({ itemId }) => itemId !== profile.itemId));
-    const namesakes = (this.#byHeadline.get(headline(profile)) ?? []).slice(-MOST_COMPARED);
-    return [...namesakes, ...atLink].findLast(
-      (other) =>
-        other.itemId < profile.itemId && other.stamp !== profile.stamp && isSameArticle(profile, other, linkIsShared),
+  /** Those among `others`, which lead to the item's page, that are its article. */
+  twinsAmong(item: ItemProfile, others: ItemProfile[], predecessor: ItemProfile | undefined): ItemProfile[] {
+    if (others.length === 0) return [];
+    const isShared = isSharedLink([...this.#before(item, keysOf(item).link), ...others, item]);
+    return others.filter((other) =>
+      other.sourceId === item.sourceId
+        ? predecessor && (other.itemId === predecessor.itemId || isReissue(item, other))
+        : isCopy(item, other, isShared),
     );
   }
+}
+
+/** Whether a feed uses one of these items' links for different articles. */
+function isSharedLink(profiles: ItemProfile[]): boolean {
+  const latest = new Map<string | null, ItemProfile>();
+  return profiles.some((profile) => {
+    const { link } = keysOf(profile);
+    const last = latest.get(link) ?? profile;
+    latest.set(link, profile);
+    return profile.listing.sharesLink || (last.itemId !== profile.itemId && !isReissue(profile, last));
+  });
 }

@@ -1,102 +1,64 @@
-import type { Entry } from "../../../schemas/item.ts";
-import { canonicalLink } from "./canonical-link.ts";
+import { hash } from "node:crypto";
+import type { Enclosure, Entry, Extras, Listing } from "../../../schemas/item.ts";
+import { fileOf, filePath } from "../feed/enclosures.ts";
+import { canonicalLink } from "../links/canonical.ts";
+import { pageOf } from "../links/reach.ts";
+import { articleUrlOf } from "../links/unwrap.ts";
 
-export interface ProfileFacts {
+export interface Version {
   itemId: number;
   revision: number;
-  sourceId: number;
   /** Equal for the items that one poll brought. */
   stamp: number;
+  listing?: Listing | null | undefined;
+}
+
+export interface ProfileFacts extends Version {
+  sourceId: number;
+  externalId: string;
   title: string | null;
   summary: string | null;
+  /** The MD5 of its title and all its text; null where that was not asked for. */
+  wording: string | null;
   url: string | null;
-  enclosure: string | null;
+  extras: Extras | null | undefined;
+  enclosures: Enclosure[] | null | undefined;
   published: number | null;
 }
 
 /** One version of an item, as far as it tells which article the item is. */
-export interface ItemProfile extends ProfileFacts {
-  title: string;
-  link: string | null;
-  fragment: string;
-}
+export type ItemProfile = ReturnType<typeof profileOf>;
 
-export function profileOf(facts: ProfileFacts): ItemProfile {
+export function profileOf({ extras, enclosures, listing, ...facts }: ProfileFacts) {
+  const address = articleUrlOf({ item: facts, extras: extras ?? undefined });
+  const link = canonicalLink(address);
   return {
     ...facts,
-    title: (facts.title ?? "").toLowerCase(),
-    // Podcast hosts vary the scheme, the host and the query of one file.
-    enclosure: facts.enclosure?.split("?", 1)[0]?.split("/").slice(3).join("/") ?? null,
-    link: canonicalLink(facts.url),
-    fragment: facts.url?.split("#")[1] ?? "",
+    listing: listing ?? {},
+    link,
+    page: link && pageOf(link),
+    fragment: address?.split("#")[1] ?? "",
+    file: filePath(fileOf(enclosures ?? [])),
+    /** When its feed says that it was last published or updated. */
+    date: Math.max(facts.published ?? Number.NEGATIVE_INFINITY, listing?.updated ?? Number.NEGATIVE_INFINITY),
   };
 }
 
-export function profileOfEntry(
-  { item, details }: Entry,
-  version: Pick<ItemProfile, "itemId" | "revision" | "stamp">,
-): ItemProfile {
-  const { source_id: sourceId, title, summary, url, published_at } = item;
-  const enclosure = details?.enclosures[0]?.url ?? null;
-  const published = published_at === null ? null : Date.parse(published_at);
-  return profileOf({ ...version, sourceId, title, summary, url, enclosure, published });
+export function profileOfEntry({ item, details, extras }: Entry, version: Version): ItemProfile {
+  const { source_id: sourceId, external_id: externalId, title, summary, url } = item;
+  const published = item.published_at === null ? null : Date.parse(item.published_at);
+  const wording = hash("md5", [title, summary, details?.text].filter(Boolean).join("\n"));
+  const enclosures = details?.enclosures;
+  return profileOf({ ...version, sourceId, externalId, title, summary, wording, url, extras, enclosures, published });
 }
 
-const HOUR_MS = 3_600_000;
-const TYPO_LENGTH = 2;
-
-const numbersIn = (title: string) => title.match(/\d+/g)?.join() ?? "";
-const isHomePage = (link: string) => !/[/?]/.test(link);
-const haveOtherFiles = (a: ItemProfile, b: ItemProfile) =>
-  !!a.enclosure && !!b.enclosure && a.enclosure !== b.enclosure;
-const haveOneText = (a: ItemProfile, b: ItemProfile) => a.summary !== null && a.summary === b.summary;
-
-function differByATypo(a: string, b: string): boolean {
-  const shorter = Math.min(a.length, b.length);
-  let shared = 0;
-  while (shared < shorter && a[shared] === b[shared]) shared++;
-  for (let back = 1; shared < shorter && a.at(-back) === b.at(-back); back++) shared++;
-  return Math.max(a.length, b.length) - shared <= TYPO_LENGTH;
-}
-
-/** For two items of one feed with one link. When in doubt they differ: a lost alert is worse than a repeated one. */
-function isReissueAtLink(a: ItemProfile, b: ItemProfile, linkIsShared: boolean): boolean {
-  const couldBeAnEdit = a.stamp !== b.stamp && a.fragment === b.fragment;
-  if (a.title === b.title && a.title !== "") {
-    if (a.published === b.published && a.summary === b.summary) return a.published !== null || !haveOtherFiles(a, b);
-    if (haveOtherFiles(a, b) || !couldBeAnEdit) return false;
-    if (a.published === null && b.published === null) return !linkIsShared;
-    return a.published === b.published || (haveOneText(a, b) && !linkIsShared);
-  }
-  if (haveOtherFiles(a, b) || a.published !== b.published) return false;
-  if (a.title === b.title && haveOneText(a, b)) return true;
-  if (!couldBeAnEdit || linkIsShared || numbersIn(a.title) !== numbersIn(b.title)) return false;
-  return a.published !== null || (a.title !== "" && differByATypo(a.title, b.title));
-}
-
-/** For two items of one feed with different links, as after a change of blog engine. */
-function isReissueElsewhere(a: ItemProfile, b: ItemProfile): boolean {
-  if (a.stamp === b.stamp || a.title !== b.title || a.published !== b.published) return false;
-  if (a.title === "") return a.published !== null && haveOneText(a, b);
-  if (a.published === null) return haveOneText(a, b);
-  // Many items can share a date that has no time of day.
-  return a.published % HOUR_MS !== 0 || a.summary === b.summary;
-}
-
-/** Whether two items of one feed, or two items with one link, are one article. */
-export function isSameArticle(a: ItemProfile, b: ItemProfile, linkIsShared: boolean): boolean {
-  if (a.link === null || a.link !== b.link) return a.sourceId === b.sourceId && isReissueElsewhere(a, b);
-  if (a.sourceId === b.sourceId) return isReissueAtLink(a, b, linkIsShared || isHomePage(a.link));
-  if (a.title !== b.title) return !linkIsShared && !haveOtherFiles(a, b);
-  return !linkIsShared || a.published === b.published || haveOneText(a, b);
-}
-
-/** Whether one feed uses the link of these profiles for different items, so that it names no article. */
-export function isSharedLink(atLink: ItemProfile[]): boolean {
-  const firstOfSource = new Map<number, ItemProfile>();
-  return atLink.some((profile) => {
-    const first = firstOfSource.get(profile.sourceId) ?? profile;
-    firstOfSource.set(profile.sourceId, first);
-    return first.itemId !== profile.itemId && !isReissueAtLink(first, profile, false);
-  });
+/** Alerts are filed under the first of these. Those of format 1, and those that a rebuild restores, are under another. */
+export function linkKeysOf(
+  tenantId: string,
+  { page, link, url }: Pick<ItemProfile, "page" | "link" | "url">,
+): string[] {
+  const spellings = new Set([page, link, canonicalLink(url)]);
+  return [...spellings].flatMap((text) =>
+    text ? hash("sha256", `${tenantId} ${text}`, "base64url").slice(0, 22) : [],
+  );
 }

@@ -1,44 +1,26 @@
 import type { Match } from "../../../schemas/records.ts";
 import { append } from "../keyed-lists.ts";
-import type { Searchable } from "../query/document.ts";
 import type { Rule, RuleMatch } from "../rules/rule.ts";
 import { type EarlierItems, MOST_COMPARED } from "./earlier-items.ts";
-import { type ItemProfile, isSameArticle, isSharedLink } from "./item-profile.ts";
-import { decide, type HeldReason } from "./verdict.ts";
+import { decide, type HeldReason, type MatchedChange, type Told } from "./verdict.ts";
 
 /** An alert, raised or held back. */
-export interface LedgerEntry {
+export interface LedgerEntry extends Told {
   /** Null until it is stored. */
   id: number | null;
-  profile: ItemProfile;
-  matches: Match[];
   isEdit: boolean;
   heldReason: HeldReason | null;
   sameAsItemId: number | null;
 }
 
-export interface MatchedChange {
-  entry: Searchable;
-  profile: ItemProfile;
-  matched: RuleMatch[];
-  previous: Searchable | null;
-  predecessor: ItemProfile | undefined;
-  isOld: boolean;
-}
-
 const listed = ({ rule, words }: RuleMatch): Match => ({ rule_id: rule.id, name: rule.name, words });
-const ruleIdsOf = (entries: LedgerEntry[]) => entries.flatMap(({ matches }) => matches.map(({ rule_id }) => rule_id));
-
-/** Whether another feed's alert has brought this wording since the item's own last entry. */
-const isSameEdit = ({ isEdit, profile: told }: LedgerEntry, { title, summary }: ItemProfile, last?: LedgerEntry) =>
-  isEdit && told.stamp > (last?.profile.stamp ?? 0) && told.title === title && told.summary === summary;
 
 /** One tenant's alerts that bear on a batch of changes, and what the batch adds to them. */
 export class Ledger {
   /** The new and the amended entries, each with the rules whose channels are still to get it. */
   readonly changed = new Map<LedgerEntry, Rule[]>();
   readonly #byItem = new Map<number, LedgerEntry[]>();
-  readonly #raisedByLink = new Map<string | null, LedgerEntry[]>();
+  readonly #raisedByPage = new Map<string | null, LedgerEntry[]>();
   readonly #earlierItems: EarlierItems;
 
   /** `stored` is in order of age. */
@@ -48,46 +30,42 @@ export class Ledger {
   }
 
   /** Returns the change's entry, if it makes one. A change that was entered before makes none. */
-  enter({ entry, profile, matched, previous, predecessor, isOld }: MatchedChange): LedgerEntry | null {
+  enter(change: MatchedChange): LedgerEntry | null {
+    const { profile, matched, past } = change;
     const own = this.#byItem.get(profile.itemId) ?? [];
     if (own.some((earlier) => earlier.profile.revision >= profile.revision)) return null;
-    const twins = this.#twinsOf(profile);
     const isEdit = profile.revision > 1;
-    const twinRuleIds = twins.length > 0 ? ruleIdsOf(twins) : null;
-    const editRuleIds = ruleIdsOf(twins.filter((twin) => isSameEdit(twin, profile, own.at(-1))));
-    const ownRuleIds = ruleIdsOf(own);
-    const verdict = decide({ entry, matched, previous, isEdit, isOld, twinRuleIds, editRuleIds, ownRuleIds });
+    const predecessor = isEdit ? undefined : past[0];
+    const atPage = (this.#raisedByPage.get(profile.page) ?? []).slice(-MOST_COMPARED);
+    const others = atPage.map((entry) => entry.profile).filter(({ itemId }) => itemId !== profile.itemId);
+    const same = new Set(this.#earlierItems.twinsAmong(profile, others, predecessor));
+    const twins = atPage.filter((entry) => same.has(entry.profile));
+    const verdict = decide(change, own, twins);
     if (verdict.action === "ignore") return null;
 
     const heldReason = verdict.action === "hold" ? verdict.reason : null;
-    const twin = heldReason === "duplicate" ? twins[0] : undefined;
-    const untold = matched.filter(({ rule }) => !twinRuleIds?.includes(rule.id));
-    if (twin && untold.length > 0) {
-      twin.matches = [...twin.matches, ...untold.map(listed)];
-      this.changed.set(twin, [...(this.changed.get(twin) ?? []), ...untold.map(({ rule }) => rule)]);
-    }
-    const sameAsItemId = (twin?.profile ?? predecessor)?.itemId ?? null;
-    const added = { id: null, profile, matches: matched.map(listed), isEdit, heldReason, sameAsItemId };
-    this.changed.set(added, verdict.action === "raise" ? verdict.causes.map(({ rule }) => rule) : []);
+    const causes = new Map(verdict.action === "raise" ? verdict.causes.map((cause) => [cause.rule, cause]) : []);
+    const first = heldReason === "duplicate" ? twins[0] : undefined;
+    if (first) this.#addRules(first, twins, matched);
+    const sameAsItemId = (first?.profile ?? predecessor)?.itemId ?? null;
+    const matches = matched.map((match) => listed(causes.get(match.rule) ?? match));
+    const added = { id: null, profile, matches, isEdit, heldReason, sameAsItemId };
+    this.changed.set(added, [...causes.keys()]);
     this.#file(added);
     return added;
   }
 
-  #file(entry: LedgerEntry): void {
-    append(this.#byItem, entry.profile.itemId, entry);
-    if (entry.heldReason === null && entry.profile.link !== null) append(this.#raisedByLink, entry.profile.link, entry);
+  /** A rule that only a copy matches joins the article's first alert, which then goes to that rule's channels too. */
+  #addRules(first: LedgerEntry, twins: LedgerEntry[], matched: RuleMatch[]): void {
+    const told = new Set(twins.flatMap(({ matches }) => matches.map(({ rule_id }) => rule_id)));
+    const untold = matched.filter(({ rule }) => !told.has(rule.id));
+    if (untold.length === 0) return;
+    first.matches = [...first.matches, ...untold.map(listed)];
+    this.changed.set(first, [...(this.changed.get(first) ?? []), ...untold.map(({ rule }) => rule)]);
   }
 
-  /** The alerts that other items raised for this article. */
-  #twinsOf(profile: ItemProfile): LedgerEntry[] {
-    const others = (this.#raisedByLink.get(profile.link) ?? [])
-      .slice(-MOST_COMPARED)
-      .filter((entry) => entry.profile.itemId !== profile.itemId);
-    if (others.length === 0) return [];
-    const linkIsShared = isSharedLink([
-      ...this.#earlierItems.atLinkOf(profile),
-      ...others.map((entry) => entry.profile),
-    ]);
-    return others.filter((entry) => isSameArticle(profile, entry.profile, linkIsShared));
+  #file(entry: LedgerEntry): void {
+    append(this.#byItem, entry.profile.itemId, entry);
+    if (entry.heldReason === null && entry.profile.page !== null) append(this.#raisedByPage, entry.profile.page, entry);
   }
 }

@@ -1,11 +1,23 @@
-import { type Details, type Enclosure, type Entry, ITEM_LIMITS, type Item, KINDS } from "../../../schemas/item.ts";
+import {
+  type Details,
+  type Enclosure,
+  type Entry,
+  type Extras,
+  ITEM_LIMITS,
+  type Item,
+  KINDS,
+} from "../../../schemas/item.ts";
 import { parseDate } from "./dates.ts";
 import { FeedError } from "./feed-error.ts";
 import type { Draft } from "./format.ts";
 import { fitId } from "./ids.ts";
 import { DETAIL_LIMITS } from "./limits.ts";
+import { remembering } from "./remembering.ts";
 import { cleanId, cleanText, cut, cutToBytes } from "./text/clean.ts";
 import { webUrl } from "./urls.ts";
+
+/** Room for the 5,000 authors of a paper in physics. */
+const AUTHORS_BYTES = 100_000;
 
 const line = (text: string | null | undefined, limit: number) => (text ? cut(cleanText(text), limit) : null);
 
@@ -56,13 +68,33 @@ export function toEntry(draft: Draft, sourceId: number, externalId: string, kind
     published_at: draft.published_at,
     kind,
   };
-  return { item, details: boundDetails(draft, draft.text === summary ? null : draft.text) };
+  const details = boundDetails(draft, draft.text === summary ? null : draft.text);
+  const extras = extrasOf(draft, item);
+  return extras ? { item, details, extras } : { item, details };
 }
+
+function extrasOf({ authors = [], original_url }: Draft, item: Item): Extras | undefined {
+  let extras: Extras | undefined;
+  if (authors.some((name) => name !== item.author)) {
+    extras = { authors: cutToBytes([...new Set(authors)].join("\n"), AUTHORS_BYTES).split("\n") };
+  }
+  return original_url && original_url !== item.url ? { ...extras, original_url } : extras;
+}
+
+/** BCP 47's own spelling, so that `en-us` and `en_US` are one tag. What is no tag stays as it is. */
+const languageTag = remembering((written) => {
+  try {
+    return /^[a-z]{2,3}(?:[-_]|$)/i.test(written) ? new Intl.Locale(written.replaceAll("_", "-")).toString() : written;
+  } catch {
+    return written;
+  }
+});
 
 function boundDetails(details: Details, text: string | null): Details | null {
   const categories = distinctLabels(details.categories);
   const enclosures = distinctFiles(details.enclosures);
-  const language = line(details.language, DETAIL_LIMITS.labelLength);
+  const declared = line(details.language, DETAIL_LIMITS.labelLength);
+  const language = declared && languageTag(declared);
   const { structured } = details;
   if (!text && !language && !structured && categories.length + enclosures.length === 0) return null;
   return {

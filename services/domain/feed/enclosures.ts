@@ -12,3 +12,10 @@ export function isImage({ url, media_type }: Enclosure, medium = ""): boolean {
     ? /^image/i.test(declared)
     : /\.(?:jpe?g|png|gif|webp|avif)(?:$|[?#])/i.test(url);
 }
+
+/** The address of an entry's audio, video or document. */
+export const fileOf = (enclosures: Enclosure[] = []): string | undefined =>
+  enclosures.find(({ media_type }) => !media_type?.startsWith("image"))?.url;
+
+/** What stays of a file's address, whose scheme, host and query podcast hosts vary. */
+export const filePath = (url: string | undefined): string | null => url?.replace(/^\w+:\/\/[^/]*|\?.*/g, "") ?? null;

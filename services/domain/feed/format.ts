@@ -23,10 +23,18 @@ export interface FeedInfo {
   entry_count: number;
   /** The document was read as UTF-8 and has bytes that are not, which became U+FFFD. */
   invalid_utf8: boolean;
+  /** Why the text may be garbled, in words for the user. */
+  encoding_fault: string | null;
+  /** Where a podcast says that its feed has moved. */
+  new_url?: string | null;
+  /** Some entries keep their ids though the feed has given them others. */
+  unsteady_ids: boolean;
+  /** Some entries' counters, clocks or dates have moved at every reading, and such changes are held back. */
+  unsteady_numbers: boolean;
 }
 
 /** What a format reads from the document's head. */
-export type FeedHead = Omit<FeedInfo, "entry_count" | "invalid_utf8">;
+export type FeedHead = Omit<FeedInfo, "entry_count" | "invalid_utf8" | "encoding_fault" | `unsteady_${string}`>;
 
 export interface Utf8Document {
   view: ByteView;
@@ -39,12 +47,15 @@ export interface Draft extends Omit<Item, "source_id" | "external_id">, Details 
   id: string | null;
   /** When the entry was last edited, in the form of `published_at`. */
   updated_at: string | null;
+  /** Every name and handle. */
+  authors?: string[];
+  original_url?: string | null;
 }
 
 /** What an entry takes from its feed. */
 export interface Inherited {
   base: string | null;
-  author: string | null;
+  authors: string[];
   language: string | null;
   kind: KindHint;
 }

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { ITEM_LIMITS } from "../../../schemas/item.ts";
+import { fileOf } from "./enclosures.ts";
 import type { Draft } from "./format.ts";
 import { head } from "./text/clean.ts";
 
@@ -18,31 +19,32 @@ export function claimedId(draft: Draft): string {
   return `sha256:${hash("sha256", [draft.title, draft.published_at, draft.text].join("\n"))}`;
 }
 
-/** How many hex digits of its variant an entry's id shows: none, enough to tell it from others, or all. */
-export const MARK_LENGTHS = [0, 12, 20] as const;
-export type MarkLevel = 0 | 1 | 2;
-export const VARIANT_LENGTH = MARK_LENGTHS[2];
-
-/** The id of an entry that shows some of its variant, because a different entry claims the same id. */
-export function markedId(claimed: string, variant: string, level: MarkLevel): string {
-  return level === 0 ? claimed : fitId(`${claimed}#${variant.slice(0, MARK_LENGTHS[level])}`);
-}
-
+/** How many hex digits follow the id of an entry that shares it with another. */
+export const MARK_LENGTHS = [12, 20] as const;
+const [SHORT, LONG] = MARK_LENGTHS;
+const MARK = new RegExp(`#(?:[0-9a-f]{${SHORT}}|[0-9a-f]{${LONG}})$`);
 const OPENING_LENGTH = 100;
-const NO_OPENING = "0".repeat(MARK_LENGTHS[2] - MARK_LENGTHS[1]);
+
+export const withoutMark = (id: string) => id.replace(MARK, "");
 
 /**
- * Tells apart entries that claim one id. Its first part comes from the steadiest fields that can, so that correcting
- * an entry seldom changes it; the rest is for different entries that share even a title.
+ * The ids that an entry can have if a different one claims its own. The first comes from the steadiest fields that can
+ * tell entries apart, the second from its opening words too, and the last from all that it says.
  */
-export function variantOf({ id, url, title, summary, updated_at, enclosures }: Draft): string {
-  const address = enclosures.find(({ media_type }) => !media_type?.startsWith("image"))?.url ?? "";
+export function markedIds(claimed: string, draft: Draft): string[] {
+  const { id, url, title, summary, updated_at, enclosures } = draft;
+  const address = fileOf(enclosures) ?? "";
   // A file's query often holds a token that changes with each poll, but sometimes it is all that names the file.
   const file = address.split("?", 1)[0];
   const hasOwnPage = url !== null && title !== null && url.indexOf("/", "https://".length) < url.length - 1;
   const needsWords = address ? file !== address : id === null || !(hasOwnPage || updated_at);
   const opening = needsWords ? head(summary ?? "", OPENING_LENGTH) : "";
-  const mark = hash("sha256", `${url ?? ""}\n${file}\n${needsWords ? (title ?? opening) : ""}`);
-  const rest = opening ? hash("sha256", opening).slice(0, NO_OPENING.length) : NO_OPENING;
-  return mark.slice(0, MARK_LENGTHS[1]) + rest;
+  const mark = hash("sha256", `${url ?? ""}\n${file}\n${needsWords ? (title ?? opening) : ""}`).slice(0, SHORT);
+  const rest = (opening ? hash("sha256", opening) : "0".repeat(LONG)).slice(0, LONG - SHORT);
+  const whole = hash("sha256", substanceOf(draft)).slice(0, LONG);
+  return [mark, mark + rest, whole].map((digits) => fitId(`${claimed}#${digits}`));
 }
+
+/** All that makes an entry the one that it is. */
+export const substanceOf = ({ url, enclosures, title, published_at, summary, text }: Draft) =>
+  [url, fileOf(enclosures), title, published_at, summary, text].join("\n");

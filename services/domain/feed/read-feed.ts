@@ -1,88 +1,124 @@
-import type { Entry, Kind } from "../../../schemas/item.ts";
+import type { Entry, Identity, Kind, Listing } from "../../../schemas/item.ts";
+import { applyTombstones, settleAbsent } from "./absent.ts";
+import { backlogOf, type History } from "./backlog.ts";
 import { toEntry } from "./conform.ts";
 import { splitFeed } from "./detect.ts";
+import { encodingFault } from "./encoding.ts";
 import {
-  DELETED,
   decodeFingerprints,
   digestOf,
   encodeFingerprints,
-  externalIdOf,
   type Fingerprint,
-  fingerprintOfId,
-  UNKNOWN,
+  MAPPED,
+  TICKING,
+  UNSENT,
 } from "./fingerprints.ts";
-import type { Draft, FeedDocument, FeedInfo, SplitFeed } from "./format.ts";
-import { settleIds } from "./identity.ts";
-import { claimedId, fitId, variantOf } from "./ids.ts";
-import { FEED_LIMITS } from "./limits.ts";
+import type { FeedDocument, FeedInfo, SplitFeed } from "./format.ts";
+import { identify } from "./identity/identify.ts";
+import type { Found } from "./identity/pairing.ts";
+import { claimedId } from "./ids.ts";
+import { listingsIn, ownListing } from "./listing.ts";
 import { checkStateOrder } from "./state-feed/state-feed.ts";
+import { holdBackTicking, isHeldBack } from "./ticking.ts";
+import { traitsOf } from "./traits.ts";
 import { webUrl } from "./urls.ts";
 
 /** Raise this when the same bytes would give a different entry, so that every feed is read afresh. */
-const NORMALIZER_VERSION = 1;
+const NORMALIZER_VERSION = 2;
 
 export interface ReadOptions {
   sourceId: number;
   /** Overrides the kind that the document implies. */
   kind?: Kind | null;
+  /** What tells the entries apart, in place of what freshet would notice. */
+  identity?: Identity | null;
+  /** Overrides the header and the declaration. */
+  encoding?: string | null;
   /** For a state feed: where in an item each field is. */
   mapping?: unknown;
-  /** For a state feed: when it was fetched, in milliseconds, which shows a `snapshotAt` to lie in the future. */
+  /** When it was fetched, in milliseconds, which shows a date to lie in the future. */
   fetchedAt?: number;
   /** Gives unchanged entries too, using the known fingerprints only to keep ids steady and to find withdrawals. */
   all?: boolean;
+}
+
+/** How an entry came. It is no news if it is backlog, or if only the way that it is read has changed. */
+export interface Arrival {
+  isNews: boolean;
+  listing: Listing | undefined;
 }
 
 export interface FeedReading {
   feed: FeedInfo;
   /** The new and the changed, in document order; all if nothing is known. */
   entries: Entry[];
+  /** One for each of `entries`. */
+  arrivals(history: History): Arrival[];
   /** External ids. */
   withdrawn: string[];
   /** The document stops short. Its whole entries are read, and nothing is withdrawn. */
   cutOff: boolean;
+  /** Changes are held back, which a few more readings will give even if the document stays the same. */
+  isUnsettled: boolean;
   /** Opaque: the next call's `known`. */
   fingerprints: Uint8Array;
 }
 
-interface Found extends Fingerprint {
-  index: number;
-  /** Its fingerprint from the last reading, if it is unchanged. */
-  previous: Fingerprint | undefined;
-  read: { entry: Entry; date: string } | undefined;
-}
+const isUnchanged = ({ digest, previous }: Found) => digest === previous?.digest;
 
 /** Reads a feed's entries, skipping those that `known` shows to be unchanged. Throws `FeedError`. */
-export function readFeed(document: FeedDocument, options: ReadOptions, known?: Uint8Array | null): FeedReading {
-  const feed = splitFeed({ ...document, url: baseAddress(document.url) }, options.mapping);
+export function readFeed(given: FeedDocument, options: ReadOptions, known?: Uint8Array | null): FeedReading {
+  const { sourceId, kind = null, identity = null, encoding, fetchedAt = Number.POSITIVE_INFINITY } = options;
+  const contentType = encoding ? `text/plain; charset=${encoding}` : given.contentType;
+  const document = { ...given, url: baseAddress(given.url), contentType };
+  const feed = splitFeed(document, options.mapping);
   const before = decodeFingerprints(known);
-  const context = digestOf(JSON.stringify([NORMALIZER_VERSION, options.sourceId, options.kind ?? null, feed.context]));
+  const context = digestOf(JSON.stringify([NORMALIZER_VERSION, sourceId, kind, feed.context]));
   const lastTakenAt = context === before.context ? (before.takenAt ?? null) : null;
   const takenAt = checkStateOrder(feed.takenAt, lastTakenAt, options.fetchedAt);
-  if (context !== before.context || options.all) {
-    for (const entry of before.entries) if (entry.digest !== DELETED) entry.digest = UNKNOWN;
-  }
+  const readsAll = context !== before.context || options.all;
 
-  const read = (found: Found) => (found.read ??= readEntry(feed.read(found.index), found.claimed, options));
-  const dateOf = (found: Found) => read(found).date;
-  const settled = settleIds(find(feed, before.entries, options), before.entries, dateOf);
-  const { present, deleted } = applyTombstones(feed, settled, dateOf);
-  const changed = present.filter(({ previous, level }) => previous?.level !== level);
-  const entries = changed.map((found) => {
-    const { entry } = read(found);
-    entry.item.external_id = externalIdOf(found);
+  // A complete feed says exactly what there is, so its word is taken.
+  const trustsIds = feed.info.complete || identity === "id";
+  const found = identify(find(feed, readsAll ? [] : before.entries, options), before.entries, { identity, trustsIds });
+  const { present, deleted } = applyTombstones(feed, found);
+  const edited = trustsIds ? [] : present.filter((entry) => entry.previous && !isUnchanged(entry));
+  const { ticks, held } = holdBackTicking(edited, before.ticks ?? 0);
+  const isDue = ({ flags }: Found) => flags & UNSENT && !feed.cutOff && !isHeldBack(ticks);
+  const changed = present.filter((entry) => readsAll || (isUnchanged(entry) ? isDue(entry) : !held.has(entry)));
+  const entries = changed.map((one) => {
+    // The whole document that follows a cut one must give them again, since only a whole one ends a diff.
+    one.flags = feed.cutOff ? one.flags | UNSENT : one.flags & ~UNSENT;
+    const { entry } = one.read();
+    entry.item.external_id = one.id;
     return entry;
   });
 
-  // The whole document that follows must give them again, since only a whole one ends a diff.
-  if (feed.cutOff) for (const entry of changed) entry.digest = UNKNOWN;
-  const { withdrawn, remembered } = settleAbsent(feed, before.entries, present, deleted);
+  function arrivals(history: History): Arrival[] {
+    if (changed.length === 0) return [];
+    const backlog = new Set(backlogOf(present, before.entries, history));
+    const listingOf =
+      history.standing === "unread" ? ownListing : listingsIn(present, before.entries, identity, fetchedAt);
+    return changed.map((entry) => ({ isNews: !backlog.has(entry) && !isUnchanged(entry), listing: listingOf(entry) }));
+  }
+
+  const { withdrawn, remembered } = settleAbsent(feed, before.entries, present, deleted, identity !== null);
+  const flags = present.reduce((all, entry) => all | entry.flags, 0);
   return {
-    feed: { ...feed.info, entry_count: present.length, invalid_utf8: feed.invalidUtf8 },
+    feed: {
+      ...feed.info,
+      entry_count: present.length,
+      invalid_utf8: feed.invalidUtf8,
+      encoding_fault: encoding && !feed.invalidUtf8 ? null : encodingFault(document, feed.invalidUtf8),
+      unsteady_ids: identity === null && Boolean(flags & MAPPED),
+      unsteady_numbers: !trustsIds && Boolean(flags & TICKING),
+    },
     entries,
+    arrivals,
     withdrawn,
     cutOff: feed.cutOff,
-    fingerprints: encodeFingerprints({ context, takenAt, entries: [...present, ...remembered] }),
+    isUnsettled: !feed.cutOff && Boolean(flags & UNSENT),
+    fingerprints: encodeFingerprints({ context, takenAt, ticks, entries: [...present, ...remembered] }),
   };
 }
 
@@ -91,61 +127,22 @@ function baseAddress(url: string | null): string | null {
   return webUrl(url)?.replace(/^(https?:\/\/)[^/@]*@/, "$1") ?? null;
 }
 
-function readEntry(draft: Draft, id: string, { sourceId, kind }: ReadOptions) {
-  return { entry: toEntry(draft, sourceId, id, kind ?? undefined), date: draft.updated_at ?? draft.published_at ?? "" };
-}
-
-function find(feed: SplitFeed, before: Fingerprint[], options: ReadOptions): Found[] {
+/** Parses only the entries whose bytes are not among `unchanged`. */
+function find(feed: SplitFeed, unchanged: Fingerprint[], { sourceId, kind }: ReadOptions): Found[] {
   const byDigest = new Map<string, Fingerprint>();
-  for (const entry of before) byDigest.set(entry.digest, entry);
-  const found: Found[] = [];
-  for (let index = 0; index < feed.count; index++) {
-    const digest = digestOf(feed.content(index));
-    const previous = byDigest.get(digest);
-    if (previous) {
-      const { claimed, variant } = previous;
-      found.push({ digest, claimed, variant, level: 0, index, previous, read: undefined });
-    } else {
+  for (const entry of unchanged) byDigest.set(entry.digest, entry);
+  return Array.from({ length: feed.count }, (_, index) => {
+    let parsed: ReturnType<Found["read"]> | undefined;
+    function read() {
+      if (parsed) return parsed;
       const draft = feed.read(index);
-      const claimed = claimedId(draft);
-      const read = readEntry(draft, claimed, options);
-      found.push({ digest, claimed, variant: variantOf(draft), level: 0, index, previous, read });
+      parsed = { draft, entry: toEntry(draft, sourceId, claimedId(draft), kind ?? undefined) };
+      return parsed;
     }
-  }
-  return found;
-}
-
-/** A tombstone wins unless its entry was published again later (RFC 6721, section 3). */
-function applyTombstones(feed: SplitFeed, found: Found[], dateOf: (entry: Found) => string) {
-  const deleted = new Map<string, string>();
-  for (const { id, deletedAt } of feed.tombstones) {
-    const when = deletedAt ?? "9999-12-31T23:59:59Z";
-    if (id && when > (deleted.get(fitId(id)) ?? "")) deleted.set(fitId(id), when);
-  }
-  if (deleted.size === 0) return { present: found, deleted: [] };
-  const present = found.filter((entry) => {
-    const when = deleted.get(entry.claimed);
-    return when === undefined || dateOf(entry) > when;
+    const digest = digestOf(feed.content(index));
+    const same = byDigest.get(digest);
+    const claimed = same?.claimed ?? read().entry.item.external_id;
+    const [traits, wording] = [same?.traits ?? traitsOf(read().entry), same?.wording ?? ""];
+    return { digest, id: claimed, claimed, traits, wording, flags: 0, previous: undefined, replaces: undefined, read };
   });
-  for (const entry of present) deleted.delete(externalIdOf(entry));
-  return { present, deleted: [...deleted.keys()] };
-}
-
-/** Decides which of the entries that the document lacks are withdrawn, and which are still remembered. */
-function settleAbsent(feed: SplitFeed, before: Fingerprint[], present: Fingerprint[], deleted: string[]) {
-  const absent = () => {
-    const ids = new Set(present.map(externalIdOf));
-    return before.filter((entry) => !ids.has(externalIdOf(entry)));
-  };
-  const isBrieflyEmpty = feed.count === 0 && deleted.length === 0 && !feed.info.complete;
-  if (feed.cutOff || isBrieflyEmpty) return { withdrawn: [], remembered: absent().slice(0, FEED_LIMITS.entries) };
-  if (deleted.length === 0 && !feed.info.complete) return { withdrawn: [], remembered: [] };
-
-  const withdrawn = new Set(deleted);
-  const named = new Set(deleted);
-  for (const entry of absent()) {
-    if (entry.digest === DELETED) withdrawn.delete(entry.claimed);
-    else if (feed.info.complete || named.has(entry.claimed)) withdrawn.add(externalIdOf(entry));
-  }
-  return { withdrawn: [...withdrawn], remembered: deleted.map((id) => fingerprintOfId(id, DELETED)) };
 }

@@ -12,7 +12,7 @@ const SHOWN_CHARACTERS = 300;
 const LEADING_CHARACTERS = 40;
 
 /** A version's content under the names of its columns. */
-export function fieldsOf({ item, details }: Pick<Change, "item" | "details">): Fields | null {
+export function fieldsOf({ item, details, extras }: Pick<Change, "item" | "details" | "extras">): Fields | null {
   if (!item) return null;
   const { title, url, author, summary, thumbnail_url, published_at, kind } = item;
   return {
@@ -28,6 +28,7 @@ export function fieldsOf({ item, details }: Pick<Change, "item" | "details">): F
     enclosures: details?.enclosures.map(({ url, bytes, media_type }) => ({ url, bytes, media_type })),
     language: details?.language,
     structured: details?.structured,
+    extras: extras && { authors: extras.authors, original_url: extras.original_url },
   };
 }
 

@@ -1,5 +1,6 @@
-import type { Details, Item } from "../../../schemas/item.ts";
+import type { Details, Extras, Item } from "../../../schemas/item.ts";
 import { append } from "../keyed-lists.ts";
+import { articleUrlOf } from "../links/unwrap.ts";
 import { guessLanguage } from "./stems.ts";
 import { type Tokens, tokenize } from "./tokens.ts";
 
@@ -13,6 +14,7 @@ const SEARCHED_TEXT_LIMIT = 500_000;
 export interface Searchable {
   item: Pick<Item, "title" | "summary" | "author" | "url">;
   details: (Pick<Details, "text" | "categories"> & Partial<Pick<Details, "language">>) | null;
+  extras?: Extras | undefined;
 }
 
 /** A summary is usually the start of the full text, but may be a teaser with words of its own. */
@@ -28,9 +30,9 @@ const HOST = /^https?:\/\/(?:[^/?#@]*@)?([^/?#:]+)/i;
 const READERS: Record<Field, (entry: Searchable) => string> = {
   title: ({ item }) => item.title ?? "",
   text: bodyOf,
-  author: ({ item }) => item.author ?? "",
+  author: ({ item, extras }) => [...new Set([item.author ?? [], extras?.authors ?? []].flat())].join("\n"),
   category: ({ details }) => details?.categories.join("\n") ?? "",
-  site: ({ item }) => HOST.exec(item.url ?? "")?.[1] ?? "",
+  site: (entry) => HOST.exec(articleUrlOf(entry) ?? "")?.[1] ?? "",
 };
 
 export const textOf = (entry: Searchable, field: Field): string => READERS[field](entry);

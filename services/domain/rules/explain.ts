@@ -1,7 +1,8 @@
 import type { Match, Origin } from "../../../schemas/records.ts";
-import { HELD_REASONS, type HeldReason } from "../alerts/verdict.ts";
+import type { ItemProfile } from "../alerts/item-profile.ts";
+import { decide, HELD_REASONS, type HeldReason } from "../alerts/verdict.ts";
 import type { Document } from "../query/document.ts";
-import { wordsFound } from "../query/evidence.ts";
+import { evidenceOf, wordsFound } from "../query/evidence.ts";
 import { matchedTerms, matches } from "../query/match.ts";
 import { queryOf } from "../query/parse.ts";
 import { type Query, termsOf } from "../query/query.ts";
@@ -11,10 +12,11 @@ import { isInScope, type Placement, type Rule } from "./rule.ts";
 export const OUTCOMES = [
   "alerted",
   ...HELD_REASONS,
+  "not_recorded",
   "backlog",
   "replay",
   "rule_is_newer",
-  "not_recorded",
+  "no_news",
   "paused",
   "out_of_scope",
   "excluded",
@@ -22,13 +24,22 @@ export const OUTCOMES = [
 ] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-export interface ItemHistory {
+interface RecordedAlert {
+  id: number;
+  matches: Match[];
+  held_reason: HeldReason | null;
+  same_as_item_id: number | null;
+}
+
+/** One revision of an item, how it came, and its alert if it has one. */
+export interface Revision {
+  profile: ItemProfile;
   document: Document;
   placement: Placement;
-  /** The change that first stored the item. */
-  arrival: { seq: number; origin: Origin };
-  /** Oldest first. */
-  alerts: { id: number; matches: Match[]; held_reason: HeldReason | null; same_as_item_id: number | null }[];
+  seq: number;
+  origin: Origin;
+  committedAt: Date;
+  alert: RecordedAlert | undefined;
 }
 
 export interface Explanation {
@@ -37,12 +48,12 @@ export interface Explanation {
   words: string[];
 }
 
-function explainAlert({ id, held_reason, same_as_item_id }: ItemHistory["alerts"][number]): Omit<Explanation, "words"> {
+function explainAlert({ id, held_reason, same_as_item_id }: RecordedAlert): Omit<Explanation, "words"> {
   if (held_reason === null) return { outcome: "alerted", reason: `It raised alert ${id}.` };
   const cause = {
     duplicate: `item ${same_as_item_id} had already raised an alert for the same article`,
     renamed: `it is item ${same_as_item_id} under a new id`,
-    old: "it was published long before it arrived",
+    old: "it is dated long before the other items that its feed had by then",
   }[held_reason];
   return { outcome: held_reason, reason: `It was held back as alert ${id}, because ${cause}.` };
 }
@@ -66,37 +77,64 @@ function explainMiss(query: Query, document: Document): Explanation {
   return { outcome: "no_match", reason: `The item lacks ${labels.join(", ")}${more}.`, words };
 }
 
-function explainSilence(rule: Rule, { placement, arrival }: ItemHistory): Omit<Explanation, "words"> {
+const NO_NEWS = {
+  flip: "the edit went back to an earlier wording, with no new date",
+  nothing_new: "the edit brought no word that the rule had not found in the item before",
+};
+
+function explainSilence(rule: Rule, query: Query, revision: Revision, earlier: Revision[]): Omit<Explanation, "words"> {
+  const { profile, document, placement, origin } = revision;
   const because = (outcome: Outcome, cause: string) => ({ outcome, reason: `The words match, but ${cause}.` });
+  const what = profile.revision > 1 ? "the edit" : "the item";
   if (!isInScope(rule, placement)) return because("out_of_scope", "the rule is limited to other sources or kinds");
+  if (origin === "replay") return because("replay", `${what} came from a replay`);
+  if (origin === "backlog" && profile.revision === 1)
+    return because("backlog", "the item was in its feed before freshet followed that feed");
+  if (origin === "backlog")
+    return because("backlog", "the revision came from reading the feed afresh, as after a change to the source");
+  if (revision.seq <= rule.after_seq)
+    return because("rule_is_newer", `${what} came before the rule was made or resumed`);
   if (!rule.is_active) return because("paused", "the rule is paused");
-  if (arrival.origin === "backlog") return because("backlog", "the item was already in its feed when that was added");
-  if (arrival.origin === "replay") return because("replay", "the item came from a replay");
-  if (arrival.seq <= rule.after_seq)
-    return because("rule_is_newer", "the item arrived before the rule was made or resumed");
-  return because(
-    "not_recorded",
-    "the matcher has yet to reach the item, or the rule or the source's tags have changed since",
+
+  const matched = [{ rule, query, ...evidenceOf(matchedTerms(query, document), document) }];
+  const past = earlier.map((one) => one.profile);
+  const own = earlier.flatMap((one) => (one.alert ? { profile: one.profile, matches: one.alert.matches } : []));
+  const verdict = decide(
+    { profile, document, matched, past, before: earlier.at(-1)?.document ?? null, isOld: false },
+    own,
+    [],
   );
+  if (verdict.action === "ignore") return because("no_news", NO_NEWS[verdict.reason]);
+  const changed =
+    rule.updated_at > revision.committedAt ? "the rule has been edited since" : "the source's tags have changed since";
+  return because("not_recorded", `${changed}, or the matcher has yet to reach ${what}`);
 }
 
-/** Why the item did or did not alert for the rule. What is on record counts first, then the rule as it is now. */
-export function explain(rule: Rule, history: ItemHistory): Explanation {
-  const recorded = history.alerts.flatMap((alert) =>
-    alert.matches.filter(({ rule_id }) => rule_id === rule.id).map(({ words }) => ({ ...explainAlert(alert), words })),
-  );
-  const told = recorded.find(({ outcome }) => outcome === "alerted") ?? recorded[0];
-  if (told) return told;
+/** Why each revision did or did not alert for the rule. What is on record counts first, then the rule as it is now. */
+export function explain(rule: Rule, revisions: Revision[]): RevisionExplanation[] {
   const query = queryOf(rule);
-  const terms = matchedTerms(query, history.document);
-  if (terms.length === 0) return explainMiss(query, history.document);
-  return { ...explainSilence(rule, history), words: wordsFound(terms, history.document) };
+  function explainOne(revision: Revision, index: number): Explanation {
+    const { alert, document } = revision;
+    const recorded = alert?.matches.find(({ rule_id }) => rule_id === rule.id);
+    if (alert && recorded) return { ...explainAlert(alert), words: recorded.words };
+    const terms = matchedTerms(query, document);
+    if (terms.length === 0) return explainMiss(query, document);
+    return { ...explainSilence(rule, query, revision, revisions.slice(0, index)), words: wordsFound(terms, document) };
+  }
+  return revisions.map((revision, index) => ({ revision: revision.profile.revision, ...explainOne(revision, index) }));
 }
 
-/** The item's fate in a sentence, from the explanations of the rules in order of OUTCOMES. */
-export function summarize({ alerts }: ItemHistory, [best]: Explanation[]): Omit<Explanation, "words"> {
+export type RevisionExplanation = Explanation & { revision: number };
+
+export const byOutcome = (a: Explanation, b: Explanation) =>
+  OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome) || b.words.length - a.words.length;
+
+/** The fate of these revisions in a sentence. An alert counts though its rules have since been removed. */
+export function summarize(revisions: Revision[], explanations: Explanation[]): Omit<Explanation, "words"> {
+  const alerts = revisions.flatMap(({ alert }) => alert ?? []);
   const recorded = alerts.find(({ held_reason }) => held_reason === null) ?? alerts[0];
   if (recorded) return explainAlert(recorded);
+  const [best] = explanations.toSorted(byOutcome);
   if (!best) return { outcome: "no_match", reason: "There are no rules." };
   return { outcome: best.outcome, reason: best.outcome === "no_match" ? "No rule matches it." : best.reason };
 }

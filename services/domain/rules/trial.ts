@@ -1,6 +1,7 @@
 import type { Entry } from "../../../schemas/item.ts";
 import { EarlierItems } from "../alerts/earlier-items.ts";
-import { isSameArticle, isSharedLink, profileOfEntry } from "../alerts/item-profile.ts";
+import { profileOfEntry } from "../alerts/item-profile.ts";
+import { groupBy } from "../keyed-lists.ts";
 
 interface Stored {
   id: number;
@@ -16,13 +17,10 @@ export function firstOfEachArticle<Item extends Stored>(items: Item[]): Item[] {
     profileOfEntry(entry, { itemId: id, revision, stamp }),
   );
   const earlierItems = new EarlierItems(profiles);
-  const predecessors = earlierItems.predecessorsOf(profiles);
+  const byPage = groupBy(profiles, ({ page }) => page);
   const isFirst = profiles.map((profile) => {
-    const earlier = profiles.filter(
-      ({ link, itemId }) => link !== null && link === profile.link && itemId < profile.itemId,
-    );
-    const linkIsShared = isSharedLink([...earlierItems.atLinkOf(profile), ...earlier]);
-    return !predecessors.has(profile) && !earlier.some((other) => isSameArticle(profile, other, linkIsShared));
+    const others = profile.page ? (byPage.get(profile.page) ?? []).filter(({ itemId }) => itemId < profile.itemId) : [];
+    return !earlierItems.predecessorOf(profile) && earlierItems.twinsAmong(profile, others, undefined).length === 0;
   });
   return items.filter((_, index) => isFirst[index]);
 }

@@ -26,6 +26,7 @@ function abridged(entry: Searchable, text: string, guesses: RegExp[]): Searchabl
   while (to < text.length && !CUTS.includes(text.charAt(to - 1))) to++;
   const stretch = text.slice(from, to) + (to < text.length ? "…" : "");
   return {
+    ...entry,
     item: { ...entry.item, summary: null },
     details: { ...entry.details, text: stretch, categories: entry.details?.categories ?? [] },
   };

@@ -1,4 +1,4 @@
-import type { Kind } from "../../../schemas/item.ts";
+import type { Identity, Kind } from "../../../schemas/item.ts";
 import type { Mapping } from "../feed/state-feed/mapping.ts";
 
 /** What a user may set on a source, besides its address and its secrets. Each is a column of `sources`. */
@@ -8,6 +8,8 @@ export interface SourceSettings {
   kind: Kind | null;
   interval_seconds: number | null;
   retention_days: number | null;
+  identity: Identity | null;
+  encoding: string | null;
   mapping: Mapping | null;
   state: "active" | "paused";
 }
@@ -19,6 +21,8 @@ export const BLANK_SOURCE: SourceSettings = {
   kind: null,
   interval_seconds: null,
   retention_days: null,
+  identity: null,
+  encoding: null,
   mapping: null,
   state: "active",
 };

@@ -7,9 +7,9 @@ import { changesAfter } from "../../../db/items/revisions.ts";
 import { insertRule } from "../../../db/rules/rules.ts";
 import { BLANK_RULE } from "../../../services/api/routes/rules/input.ts";
 import { settleUntried } from "../../../services/domain/deliveries/verdicts.ts";
-import { readFeed } from "../../../services/domain/feed/index.ts";
 import { ChangeMatcher } from "../../../services/matcher/match-changes.ts";
 import { raiseAlerts } from "../../../services/matcher/raise-alerts.ts";
+import { diffSnapshot, savedReading } from "../../../services/normalizer/diff.ts";
 import { insertSource, itemRecord, nextStamp, store } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 import { rss } from "../../support/web.ts";
@@ -37,16 +37,26 @@ async function world(settings = {}) {
   const tenant = `t${++tenants}`;
   async function addFeed(options = {}) {
     const id = await insertSource(db, { tenant, ...options });
+    let reading = savedReading({ stamp: 0, fingerprints: null, caughtUp: true, readdressed: false } as any);
     async function poll(items, origin = "live") {
-      const document = { bytes: Buffer.from(rss(items)), url: "https://example.com/feed.xml", contentType: null };
-      const provenance = { origin, observed_at: nextStamp() };
-      const records = readFeed(document, { sourceId: id }).entries.map(({ item, details }) =>
-        itemRecord(id, item.external_id, { ...item, details }, provenance),
-      );
-      const [first] = await store(db, records);
+      const snapshot = {
+        observed_at: nextStamp(),
+        url: "https://example.com/feed.xml",
+        headers: {},
+        compression: "identity",
+      };
+      const placed: any = { snapshot: { ...snapshot, body: Buffer.from(rss(items)) }, position: null };
+      const diff = diffSnapshot(placed, { id, addedAt: 0 } as any, reading)!;
+      reading = diff.reading;
+      for (const { provenance } of diff.records) if (origin !== "live") Object.assign(provenance, { origin });
+      const [first] = await store(db, diff.records);
       if (first) await matchAfter(first.seq - 1);
     }
-    return { id, poll };
+    async function withdraw(externalId) {
+      reading = { ...reading, fingerprints: null };
+      await store(db, [itemRecord(id, externalId, null)]);
+    }
+    return { id, poll, withdraw };
   }
   const addRule = (name, more = {}) =>
     insertRule(db, tenant, { ...BLANK_RULE, name, include_keywords: [name], ...more });
@@ -115,7 +125,11 @@ describe("an article", () => {
       { link, title: "Dam to open", date: ago(1) },
       { link, title: "Crowds at dam", date: ago(1) },
     ],
-    ["a corrected headline with no date", { link, title: "Dam opns" }, { link, title: "Dam opens" }],
+    [
+      "a corrected headline with no date",
+      { link, title: "Dam opns", description: "Text" },
+      { link, title: "Dam opens", description: "Text" },
+    ],
     ["a date that moves", { link, description: "Text", date: ago(1) }, { link, description: "Text", date: ago(0) }],
     ["a tracking fragment", { link: `${link}#x=1`, date: ago(1) }, { link: `${link}#x=2`, date: ago(1) }],
     ["a new link", { link, date: ago(1) }, { link: "https://example.org/dam", date: ago(1) }],
@@ -155,7 +169,10 @@ describe("different items of one feed", () => {
     ],
     ["one title and no link", [1, 2, 3].map((n) => ({ link: "", title: "Dam level", description: `${n} m` }))],
     ["one text and their own links", [1, 2, 3].map(() => ({ title: "Dam level", description: "Too high" }))],
-    ["one title and date, and no link", [1, 2, 3].map(() => ({ link: "", title: "Dam level", date: ago(1) }))],
+    [
+      "one title and date, and no link",
+      ["Low", "High", "Gone"].map((description) => ({ link: "", title: "Dam level", description, date: ago(1) })),
+    ],
     ["one title and their own links", [1, 2, 3].map(() => ({ title: "Dam level" }))],
   ];
 
@@ -289,15 +306,16 @@ describe("an edit", () => {
     const mirror = await addFeed();
     const titles = ["Dam: investigating", "Dam: resolved", "Dam: investigating", "Dam: resolved"];
     for (const [index, title] of titles.entries()) {
-      for (const send of index === 2 ? [mirror.poll, poll] : [poll, mirror.poll]) await edit(send, [title]);
+      const entry = { id: "a", title, date: ago(1 - index / 10) };
+      for (const send of index === 2 ? [mirror.poll, poll] : [poll, mirror.poll]) await send([entry]);
     }
     expect((await alerts(false)).map(({ title }) => title)).toEqual(titles);
   });
 
   it("is not what a withdrawal and return amount to", async () => {
-    const { id, poll, raised } = await world();
+    const { poll, withdraw, raised } = await world();
     await edit(poll, ["Dam"]);
-    await store(db, [itemRecord(id, "a", null)]);
+    await withdraw("a");
     await edit(poll, ["Dam"]);
     expect(await raised()).toEqual(["a"]);
   });
@@ -314,7 +332,6 @@ describe("what a channel is sent", () => {
     const queue = () => readQueue(db, id, { limit: 10, dueOnly: true });
     return {
       ...own,
-      withdraw: (externalId) => store(db, [itemRecord(own.id, externalId, null)]),
       queued: async () => (await queue()).map(({ content }: any) => content?.alert.item.title),
       skipAll: async () =>
         saveSettlements(

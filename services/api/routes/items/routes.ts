@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { findItems } from "../../../../db/search/items.ts";
+import { articleUrlOf } from "../../../domain/links/unwrap.ts";
 import { found } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 import { idParams } from "../../shapes.ts";
@@ -7,6 +8,8 @@ import { item, presentItem } from "./shapes.ts";
 
 const fullItem = item.extend({
   text: z.string().nullable().describe("The whole plain text."),
+  authors: z.array(z.string()).describe("Every name and handle that the feed gives."),
+  article_url: z.string().nullable().describe("Where `url` leads, if it only forwards; otherwise the same."),
   categories: z.array(z.string()),
   enclosures: z.array(z.object({ url: z.string(), media_type: z.string().nullable(), bytes: z.number().nullable() })),
   language: z.string().nullable(),
@@ -26,10 +29,12 @@ export const itemRoutes: Routes = (app, { db }) => {
     },
     async ({ params, caller }) => {
       const stored = found((await findItems(db, caller.tenantId, [params.id]))[0], "item");
-      const { item, details } = stored.entry;
+      const { item, details, extras } = stored.entry;
       return {
         ...presentItem(stored),
         text: details?.text ?? item.summary,
+        authors: extras?.authors ?? (item.author === null ? [] : [item.author]),
+        article_url: articleUrlOf(stored.entry),
         categories: details?.categories ?? [],
         enclosures: details?.enclosures ?? [],
         language: details?.language ?? null,

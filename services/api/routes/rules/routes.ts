@@ -7,6 +7,7 @@ import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 import { idParams, optional } from "../../shapes.ts";
 import { kind } from "../items/shapes.ts";
+import { explanationRoutes } from "./explanation.ts";
 import { applyChanges, BLANK_RULE, ruleChanges } from "./input.ts";
 import { warner, warnings, withWarnings } from "./warnings.ts";
 
@@ -45,6 +46,7 @@ function refuseTakenName(name: string | undefined) {
 }
 
 export const ruleRoutes: Routes = (app, { db }) => {
+  explanationRoutes(app, db);
   app.get(
     "/api/v1/rules",
     {

@@ -18,7 +18,16 @@ import { found, Problem } from "../../problem.ts";
 import { locateFeed, readAddress } from "./locate.ts";
 import type { SourceChanges } from "./shapes.ts";
 
-const FEED_ONLY = ["url", "discover", "mapping", "interval_seconds", "basic_auth", "headers"] as const;
+const FEED_ONLY = [
+  "url",
+  "discover",
+  "mapping",
+  "identity",
+  "encoding",
+  "interval_seconds",
+  "basic_auth",
+  "headers",
+] as const;
 
 export function assertFitsExternal(changes: SourceChanges, reason = "an external source is never polled"): void {
   const field = FEED_ONLY.find((name) => changes[name] !== undefined && changes[name] !== null);

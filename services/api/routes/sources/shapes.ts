@@ -1,10 +1,12 @@
 import { z } from "zod";
 import type { SourceDetails } from "../../../../db/sources/details.ts";
-import { KINDS } from "../../../../schemas/item.ts";
+import { IDENTITIES, KINDS } from "../../../../schemas/item.ts";
+import { isEncoding } from "../../../domain/feed/encoding.ts";
 import { itemsPerDay } from "../../../domain/sources/cadence.ts";
 import { HEALTHS } from "../../../domain/sources/health.ts";
 import { cleanTags, cleanTitle, MAX_TAG_LENGTH, MAX_TAGS, MAX_TITLE_LENGTH } from "../../../domain/sources/labels.ts";
 import { STARTING_INTERVAL_SECONDS } from "../../../domain/sources/schedule.ts";
+import { warningsOf } from "../../../domain/sources/warnings.ts";
 
 export const TAGS = ["Sources"];
 
@@ -29,6 +31,8 @@ const retentionDays = z
   .max(36_500)
   .nullable()
   .describe("Days after its last change that an item is deleted. 0 is for ever; null follows the installation.");
+
+const identity = z.enum(IDENTITIES).nullable().describe("What tells its entries apart. Null leaves that to freshet.");
 
 const OWN_HEADERS =
   /^(host|connection|keep-alive|upgrade|expect|te|trailer|transfer-encoding|content-length|accept-encoding|range|if-.*|proxy-.*)$/i;
@@ -64,6 +68,13 @@ export const sourceChanges = z
       .max(30 * 86_400)
       .nullable()
       .describe("A fixed time between polls. Null adapts it to the source."),
+    identity,
+    encoding: z
+      .string()
+      .trim()
+      .refine(isEncoding, "expected the name of a character encoding, such as utf-8 or windows-1251")
+      .nullable()
+      .describe("Overrides what the server and the document declare."),
     mapping: mappingSchema.nullable(),
     state: sourceState,
     basic_auth: z
@@ -96,10 +107,13 @@ export const sourceSchema = z
     format: z.string().nullable(),
     tags: z.array(z.string()),
     kind: z.enum(KINDS).nullable(),
+    identity,
+    encoding: z.string().nullable(),
     mapping: mappingSchema.nullable(),
     state: sourceState,
     health: sourceHealth.nullable().describe("Null for an external source."),
     last_error: z.string().nullable(),
+    warnings: z.array(z.string()).describe("What freshet has noticed of it, though it may be healthy."),
     error_count: z.int().describe("Failed polls in a row."),
     interval_seconds: z.int().nullable().describe("As configured; null if it adapts."),
     poll_interval_seconds: z.int().nullable().describe("The interval in force, before cache hints and back-off."),
@@ -134,6 +148,7 @@ export function presentSource(details: SourceDetails): Source {
   const active = (expires_at?.getTime() ?? 0) > now;
   return {
     ...source,
+    warnings: warningsOf(details),
     poll_interval_seconds:
       source.type === "external" ? null : (source.interval_seconds ?? adapted_seconds ?? STARTING_INTERVAL_SECONDS),
     avg_items_per_day: cadence && Number(itemsPerDay(cadence, now).toPrecision(3)),

@@ -2,7 +2,6 @@ import { type Command, InvalidArgumentError } from "commander";
 import { messageOf } from "../../../../infra/runtime/errors.ts";
 import type { Entry } from "../../../../schemas/item.ts";
 import { readFeed } from "../../../domain/feed/index.ts";
-import { INVALID_UTF8 } from "../../../domain/feed/invalid-utf8.ts";
 import { webUrl } from "../../../domain/feed/urls.ts";
 import { wholeNumber } from "../../options.ts";
 import { plain } from "../../plain.ts";
@@ -40,7 +39,7 @@ async function normalize(input: string, sourceId: number, base: string | undefin
   const { feed, entries, cutOff } = readFeed({ ...document, url: base ?? document.url }, { sourceId });
   await print(entries);
   if (cutOff) report(input, `The document is cut off. Whole entries before the cut: ${entries.length}.`);
-  if (feed.invalid_utf8) report(input, INVALID_UTF8);
+  if (feed.encoding_fault) report(input, feed.encoding_fault);
 }
 
 async function print(entries: Entry[]): Promise<void> {

@@ -49,7 +49,7 @@ async function compareChanges(tx: Queryable, logged: Change[]): Promise<void> {
       sourceId: change.source_id,
       externalId: change.external_id,
       revision: change.revision,
-      hash: change.item && contentHash({ item: change.item, details: change.details }),
+      hash: change.item && contentHash({ item: change.item, details: change.details, extras: change.extras }),
       fault: faultOf(change, stored.get(change.seq)),
     })),
   );
@@ -72,8 +72,8 @@ export function check(
     const isStoredSince = ({ seq }: Change) => seq > seen.last_seq && seq <= now.last_seq;
     for await (const records of log.batches("changes", ranges)) {
       const changes: Change[] = [];
-      for (const { value } of records) {
-        const change = await log.decode("change", value);
+      for (const record of records) {
+        const change = await log.change(record);
         if (change && !isErased(change.source_id) && !isStoredSince(change)) changes.push(change);
       }
       await compareChanges(tx, changes);

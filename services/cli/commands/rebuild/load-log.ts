@@ -79,7 +79,7 @@ export async function loadChanges(tx: Queryable, log: LogReader, sources: Map<nu
   let writing = Promise.resolve(0);
   for await (const records of log.batches("changes")) {
     const decoded: (Change | undefined)[] = [];
-    for (const { value } of records) decoded.push(await log.decode("change", value));
+    for (const record of records) decoded.push(await log.change(record));
     // The server writes one batch while the next is decoded.
     loaded.restored += await writing;
     const marks = await findMarks(

@@ -1,6 +1,7 @@
 import type { Bus, OffsetRange } from "../../../../infra/kafka/bus.ts";
 import { sortError } from "../../../../infra/runtime/errors.ts";
-import type { Records, SchemaName, Source } from "../../../../schemas/records.ts";
+import { withExtras } from "../../../../schemas/json-headers.ts";
+import type { Change, Records, SchemaName, Source } from "../../../../schemas/records.ts";
 import type { Reader } from "../../../../schemas/stages.ts";
 import type { IncomingRecord, Topic } from "../../../../schemas/topics.ts";
 import { offsetsOf } from "../../../runtime/stored-records.ts";
@@ -72,6 +73,11 @@ export class LogReader {
       this.unreadable++;
       return undefined;
     }
+  }
+
+  async change({ value, headers }: IncomingRecord): Promise<Change | undefined> {
+    const change = await this.decode("change", value);
+    return change && withExtras(change, headers);
   }
 
   /** Each source's highest version. */

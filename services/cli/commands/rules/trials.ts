@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import type { ItemExplanation, Trial } from "../../../api/routes/rules/trials.ts";
+import type { ItemExplanation } from "../../../api/routes/rules/explanation.ts";
+import type { Trial } from "../../../api/routes/rules/trials.ts";
 import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
 import { counted } from "../../counted.ts";
 import { type CommonOptions, rowCount, wholeNumber, withCommonOptions } from "../../options.ts";
@@ -42,12 +43,15 @@ async function test(keywords: string[], options: RuleOptions & { rule?: string; 
   printWarnings(trial.warnings);
 }
 
-async function explain(itemId: number, options: CommonOptions & { rule?: string }): Promise<void> {
+async function explain(itemId: number, options: CommonOptions & { rule?: string; revision?: number }): Promise<void> {
   const api = connectApi(options);
   const rule_id = options.rule === undefined ? undefined : await ruleIdOf(api, options.rule);
-  const explanation = await api.get<ItemExplanation>(`/items/${itemId}/explanation`, { rule_id });
+  const explanation = await api.get<ItemExplanation>(`/items/${itemId}/explanation`, {
+    rule_id,
+    revision: options.revision,
+  });
   if (options.json) return printJson(explanation);
-  const { title, reason, rules } = explanation;
+  const { title, reason, rules, revisions } = explanation;
   console.log(`Item ${itemId}: ${plain(title ?? "(no title)")}\n${plain(reason)}`);
   for (const rule of rules.slice(0, SHOWN_RULES)) {
     console.log(
@@ -55,6 +59,8 @@ async function explain(itemId: number, options: CommonOptions & { rule?: string 
     );
   }
   if (rules.length > SHOWN_RULES) console.log("  There are more rules: name one with --rule.");
+  if (revisions.length === 1) return;
+  for (const { revision, reason } of revisions) console.log(plain(`Revision ${revision}: ${reason}`));
 }
 
 export function defineTrials(command: Command): void {
@@ -68,5 +74,6 @@ export function defineTrials(command: Command): void {
   withCommonOptions(command.command("explain").description("Say why an item did or did not alert"))
     .argument("<item>", 'the id that "freshet search" shows', wholeNumber)
     .option("--rule <rule>", "only this rule, by name or id")
+    .option("--revision <number>", "only this revision", wholeNumber)
     .action(explain);
 }

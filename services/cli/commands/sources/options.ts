@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { KINDS } from "../../../../schemas/item.ts";
+import { IDENTITIES, KINDS } from "../../../../schemas/item.ts";
 import { type CommonOptions, repeated, withCommonOptions } from "../../options.ts";
 
 export interface SourceOptions extends CommonOptions {
@@ -9,6 +9,8 @@ export interface SourceOptions extends CommonOptions {
   interval?: number | "auto";
   retention?: number | "auto";
   kind?: string;
+  identity?: string;
+  encoding?: string;
   auth?: string | false;
   header?: string[] | false;
   map?: string[] | false;
@@ -43,6 +45,8 @@ export function withSourceOptions(command: Command): Command {
     .option("--interval <time>", "a fixed time between polls, such as 15m, or auto", interval)
     .option("--retention <age>", "delete items this long after their last change: 90d, forever, or auto", retention)
     .addOption(new Option("--kind <kind>", "the kind of every item").choices([...KINDS, "auto"]))
+    .addOption(new Option("--identity <field>", "what tells its entries apart").choices([...IDENTITIES, "auto"]))
+    .option("--encoding <name>", "read it in this character encoding whatever it declares, or auto")
     .option("--auth <user:password>", "basic authentication, stored encrypted")
     .option("--header <name: value>", "a request header, stored encrypted; may be repeated", repeated(String))
     .option("--map <field=path>", "where a snapshot feed's items hold a field; may be repeated", repeated(String))
@@ -66,14 +70,19 @@ function recordOf(pairs: string[] | false | undefined, separator: string, usage:
   return pairs && Object.fromEntries(pairs.map((pair) => pairOf(pair, separator, usage).map((part) => part.trim())));
 }
 
+const unlessAuto = <Value>(value: Value | "auto") => (value === "auto" ? null : value);
+
 /** The request body for the options that were given. */
-export function changesOf({ title, tag, interval, retention, kind, auth, header, map, discover }: SourceOptions) {
+export function changesOf(options: SourceOptions) {
+  const { title, tag, interval, retention, kind, identity, encoding, auth, header, map, discover } = options;
   return {
     title,
     tags: tag === false ? [] : tag,
-    interval_seconds: interval === "auto" ? null : interval,
-    retention_days: retention === "auto" ? null : retention,
-    kind: kind === "auto" ? null : kind,
+    interval_seconds: unlessAuto(interval),
+    retention_days: unlessAuto(retention),
+    kind: unlessAuto(kind),
+    identity: unlessAuto(identity),
+    encoding: unlessAuto(encoding),
     basic_auth: auth === false ? null : auth && basicAuthOf(auth),
     headers: recordOf(header, ":", '--header "NAME: VALUE"'),
     mapping: recordOf(map, "=", "--map FIELD=PATH"),

@@ -64,7 +64,7 @@ function Details({ item }: { item: FullItem }) {
         facts={{
           Published: item.published_at && exactTime(item.published_at),
           Fetched: exactTime(item.fetched_at),
-          Author: item.author,
+          [item.authors.length > 1 ? "Authors" : "Author"]: item.authors.join(", ") || null,
           Language: item.language,
           Categories: item.categories.join(", "),
           Files: files.length > 0 && files,

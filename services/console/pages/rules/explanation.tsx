@@ -7,7 +7,7 @@ import { Loaded } from "../../ui/states.tsx";
 
 const CLOSEST_RULES = 5;
 
-function Reasons({ id, explanation: { reason, rules, outcome } }: { id: number; explanation: Explanation }) {
+function Reasons({ id, explanation: { reason, rules, revisions, outcome } }: { id: number; explanation: Explanation }) {
   return (
     <ul className="list blocks">
       {rules.length === 0 && <li>{reason}</li>}
@@ -23,6 +23,12 @@ function Reasons({ id, explanation: { reason, rules, outcome } }: { id: number; 
         </li>
       ))}
       {rules.length > CLOSEST_RULES && <li className="muted">No other rule came closer than these.</li>}
+      {revisions.length > 1 &&
+        revisions.map((one) => (
+          <li key={one.revision} className="muted">
+            Revision {one.revision}: {one.reason}
+          </li>
+        ))}
       {outcome === "alerted" && (
         <li>
           <Link href={`/alerts?item=${id}`}>See its alerts</Link>

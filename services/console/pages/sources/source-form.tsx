@@ -4,6 +4,9 @@ import { splitList } from "../../format/text.ts";
 import { type Entries, Form, Input, Options, Select } from "../../ui/form.tsx";
 import { KIND_NAMES, KINDS } from "../items/kinds.ts";
 
+const IDENTITY_NAMES = { id: "Their ids", link: "Their links", title_and_date: "Their titles and dates" };
+const IDENTITIES = Object.keys(IDENTITY_NAMES) as (keyof typeof IDENTITY_NAMES)[];
+
 function changesTo(source: Source, { text, exact, number }: Entries) {
   // The title that shows may be the feed's own, and sending it back would freeze it.
   const ifEdited = (name: string, before: string | null) =>
@@ -20,6 +23,8 @@ function changesTo(source: Source, { text, exact, number }: Entries) {
     ...common,
     url: ifEdited("url", source.url) ?? undefined,
     kind: KINDS.find((kind) => kind === text("kind")) ?? null,
+    identity: IDENTITIES.find((identity) => identity === text("identity")) ?? null,
+    encoding: text("encoding") ?? null,
     interval_seconds: number("interval") ?? null,
     basic_auth: username ? { username, password: exact("password") } : undefined,
   };
@@ -56,6 +61,17 @@ export function SourceForm({ source, onSaved }: { source: Source; onSaved(): voi
               min={1}
               defaultValue={source.interval_seconds ?? ""}
               placeholder="Adapt to the source"
+            />
+          </div>
+          <div className="pair">
+            <Select label="Tell its entries apart by" name="identity" defaultValue={source.identity ?? ""}>
+              <Options of={{ "": "Whatever stays steady", ...IDENTITY_NAMES }} />
+            </Select>
+            <Input
+              label="Character encoding"
+              name="encoding"
+              defaultValue={source.encoding ?? ""}
+              placeholder="As it declares"
             />
           </div>
           <details>

@@ -162,6 +162,13 @@ export function SourcePage({ id }: { id: number }) {
         {(source) => (
           <>
             {source.last_error && <Callout tone={source.health === "ok" ? "warn" : "bad"}>{source.last_error}</Callout>}
+            {source.warnings
+              .filter((warning) => warning !== source.last_error)
+              .map((warning) => (
+                <Callout key={warning} tone="warn">
+                  {warning}
+                </Callout>
+              ))}
             <FirstRuleHint />
             <Figures source={source} />
             <div className="split">

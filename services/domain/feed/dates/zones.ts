@@ -74,3 +74,18 @@ export function offsetAt(zone: string, wallTime: number): number | null {
   const offsetWhen = (time: number) => fixedOffset(clock.format(time).replace(/.* /, "").toLowerCase());
   return offsetWhen(wallTime - (offsetWhen(wallTime) ?? 0) * 60_000);
 }
+
+/** Names that mean another zone in a feed of this language. */
+const LOCAL_ZONES: [language: RegExp, name: RegExp, offset: string][] = [
+  [/^zh\b/i, /\bCST\b/i, "+0800"],
+  [/^(?:fil|tl)\b|[-_]PH$/i, /\bPST\b/i, "+0800"],
+  [/^bn\b|[-_]BD$/i, /\bBST\b/i, "+0600"],
+  [/[-_]AU$/i, /\bEST\b/i, "+1000"],
+];
+const localZoneOf = remembering((language) => LOCAL_ZONES.find(([pattern]) => pattern.test(language)) ?? null);
+
+/** A date in which a zone's name is replaced by its offset, if the feed's language gives the name a meaning of its own. */
+export function withLocalZone(date: string, language: string | null): string {
+  const zone = language && localZoneOf(language);
+  return zone ? date.replace(zone[1], zone[2]) : date;
+}

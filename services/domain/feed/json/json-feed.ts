@@ -1,5 +1,5 @@
 import { ITEM_LIMITS } from "../../../../schemas/item.ts";
-import { displayName } from "../author.ts";
+import { authorship, nameOrHandle } from "../author.ts";
 import type { ByteString } from "../byte-view.ts";
 import { parseFeedDate } from "../dates.ts";
 import { enclosure, isImage } from "../enclosures.ts";
@@ -26,7 +26,7 @@ export function readJsonFeed({ view, url }: Utf8Document, { head, items, cutOff 
   const hub = objectsOf(head.hubs).find(({ type }) => /websub|pubsubhubbub/i.test(stringOf(type)));
   const inherited: Inherited = {
     base: url ?? self ?? site,
-    author: authorOf(head),
+    authors: peopleOf(head),
     language: stringOf(head.language) || null,
     kind: feedKind(null, site ?? self),
   };
@@ -69,7 +69,7 @@ function readItem(json: string, feed: Inherited): Draft {
     id,
     title,
     url,
-    author: authorOf(item) ?? feed.author,
+    ...authorship(peopleOf(item), feed.authors),
     summary: bodies.find(Boolean) ?? null,
     thumbnail_url: address(item.image) ?? enclosures.find((file) => isImage(file))?.url ?? address(item.banner_image),
     published_at: parseFeedDate(stringOf(item.date_published)) ?? updated,
@@ -83,12 +83,9 @@ function readItem(json: string, feed: Inherited): Draft {
   };
 }
 
-function authorOf({ authors, author }: JsonObject): string | null {
-  for (const person of [authors, author].flat()) {
-    const name = displayName(textOf(isObject(person) ? person.name : person, "unsure"));
-    if (name) return name;
-  }
-  return null;
+function peopleOf({ authors, author }: JsonObject): string[] {
+  const people = [authors, author].flat();
+  return people.flatMap((person) => nameOrHandle(textOf(isObject(person) ? person.name : person, "unsure")) ?? []);
 }
 
 const stringOf = (value: unknown) => (typeof value === "string" || typeof value === "number" ? `${value}`.trim() : "");

@@ -4,15 +4,18 @@ const INLINE = 1;
 export const BLOCK = 2;
 /** Its content is not text for a reader. */
 export const HIDDEN = 3;
+/** Its content spells out how the word before it is said, and would cut a phrase in two. */
+export const READING = 4;
 
 const NAMES = {
-  [INLINE]: `a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label link mark meta nobr q rp rt ruby
+  [INLINE]: `a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label link mark meta nobr q rb ruby
     s samp small source span strike strong sub sup time track tt u var wbr`,
   [BLOCK]: `address area article aside audio blockquote body br button canvas caption center col colgroup dd details
     dialog div dl dt embed fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html iframe img
     input legend li main menu nav noscript object ol option p param picture pre section select summary svg table tbody td
     textarea tfoot th thead title tr ul video`,
   [HIDDEN]: "script style template",
+  [READING]: "rp rt",
 };
 
 /** Names are looked up by a number built as they are scanned, so that a tag costs no string. */

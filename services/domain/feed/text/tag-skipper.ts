@@ -1,9 +1,11 @@
-import { BLOCK, extendKey, HIDDEN, needsNoEnd, roleOf, UNKNOWN } from "./html-tags.ts";
+import { BLOCK, extendKey, HIDDEN, needsNoEnd, READING, roleOf, UNKNOWN } from "./html-tags.ts";
 
 const [LT, GT, SLASH, EQUALS, COLON, SPACE] = [0x3c, 0x3e, 0x2f, 0x3d, 0x3a, 0x20];
 const isLetter = (byte: number) => ((byte | 0x20) - 0x61) >>> 0 < 26;
 const isNamePart = (byte: number) => isLetter(byte) || (byte - 0x30) >>> 0 < 10 || byte === 0x2d || byte === 0x5f;
 const ENDS_WORD = new Set(Buffer.from(" ,.?-"));
+/** Its end tag may be left out, so any tag but one of emphasis ends it. */
+const READING_END = /(?=<(?!\/?(?:span|b|i|em|strong|small|font)\b))/gi;
 
 /** What ordinary prose never has: an end tag, an attribute, a comment, or a tag that needs no end. */
 export const SURE_MARKUP =
@@ -56,8 +58,9 @@ export class TagSkipper {
     if (isDoubtful && !this.isSurelyMarkup) return -1;
     const after = next === GT ? i + 1 : this.skipAttributes(i);
     if (!isBare && !this.sawQuotes && !this.isSurelyMarkup) return -1;
-    this.separates = role >= BLOCK;
-    if (role !== HIDDEN || closing || after < 0 || source[after - 2] === SLASH) return after;
+    this.separates = role === BLOCK || role === HIDDEN;
+    if (role < HIDDEN || closing || after < 0 || source[after - 2] === SLASH) return after;
+    if (role === READING) return this.skipPast(READING_END, after);
     return this.skipPast(new RegExp(`</${source.toString("latin1", nameStart, i)}\\s*>`, "gi"), after);
   }
 

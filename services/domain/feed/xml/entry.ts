@@ -1,9 +1,10 @@
+import { authorship } from "../author.ts";
 import type { Draft, Inherited } from "../format.ts";
 import { entryKind, isBlueskyId } from "../kind.ts";
 import { cleanId } from "../text/clean.ts";
 import { isAbsolute, webUrl } from "../urls.ts";
 import { attribute, baseOf, firstOf } from "./element.ts";
-import { dateIn, labelIn, linkOf, nameIn, PERSON, textIn, valueIn } from "./fields.ts";
+import { dateIn, labelIn, linkOf, PERSON, peopleIn, textIn, valueIn } from "./fields.ts";
 import { MEDIA, type Media, readMedia } from "./media.ts";
 import { type Element, vocabulary } from "./outline.ts";
 
@@ -29,7 +30,7 @@ const DATES = [...PUBLISHED, ...UPDATED, "created"];
 
 export const ENTRY = vocabulary(
   `yt:videoid id guid link category dc:subject dc:language enclosure itunes:image media:thumbnail media:description
-  media:title media:player ${[...TITLES, ...AUTHORS, ...BODIES, ...DATES].join(" ")}`,
+  media:title media:player feedburner:origlink ${[...TITLES, ...AUTHORS, ...BODIES, ...DATES].join(" ")}`,
   { ...MEDIA, author: PERSON, "dc:creator": PERSON, source: vocabulary("", { author: PERSON }) },
 );
 
@@ -42,7 +43,14 @@ export function readEntry(entry: Element, feed: Inherited): Draft {
   const id = videoId ?? firstOf(entry, ["id", "guid"], idIn) ?? (cleanId(aboutOf(entry)) || null);
   const url = linkOf(entry, "alternate", base) ?? permalinkOf(entry, base);
   const title = firstOf(entry, TITLES, labelIn) ?? (media.title ? labelIn(media.title) || null : null);
-  const updated = firstOf(entry, UPDATED, dateIn);
+  const language = attribute(entry, "xml:lang") || (firstOf(entry, ["dc:language"], labelIn) ?? feed.language);
+  const dateOf = (names: string[]) => firstOf(entry, names, (element) => dateIn(element, language));
+  const updated = dateOf(UPDATED);
+  const people = peopleIn(entry, AUTHORS);
+  const { author, authors } = authorship(
+    people.concat(firstOf(entry, ["source"], (source) => peopleIn(source, ["author"])) ?? []),
+    feed.authors,
+  );
   const isLive = entry.name === "podcast:liveitem" && attribute(entry, "status").toLowerCase() === "live";
   const plainBody = videoId ? "media:description" : isBlueskyId(id) ? "description" : null;
   const { summary, text } = readBodies(entry, media, plainBody);
@@ -50,19 +58,18 @@ export function readEntry(entry: Element, feed: Inherited): Draft {
     id,
     title,
     url,
-    author:
-      firstOf(entry, AUTHORS, nameIn) ??
-      firstOf(entry, ["source"], (source) => firstOf(source, ["author"], nameIn)) ??
-      feed.author,
+    original_url: firstOf(entry, ["feedburner:origlink"], (link) => webUrl(valueIn(link), base)),
+    author,
+    authors: people.length > 0 ? people : authors,
     summary,
     thumbnail_url: media.thumbnail,
-    published_at: firstOf(entry, PUBLISHED, dateIn) ?? updated ?? firstOf(entry, ["created"], dateIn),
+    published_at: dateOf(PUBLISHED) ?? updated ?? dateOf(["created"]),
     updated_at: updated,
     kind: isLive ? "stream" : videoId ? "video" : entryKind({ id, url, title }, feed.kind, media.hasPlayer),
     text,
     categories: categoriesOf(entry),
     enclosures: media.attached.concat(media.contents),
-    language: attribute(entry, "xml:lang") || (firstOf(entry, ["dc:language"], labelIn) ?? feed.language),
+    language,
     structured: null,
   };
 }
@@ -73,7 +80,7 @@ function aboutOf(entry: Element): string {
 }
 
 function permalinkOf(entry: Element, base: string | null): string | null {
-  return firstOf(entry, ["guid"], (guid) => {
+  return firstOf(entry, ["guid", "id"], (guid) => {
     const claim = (attribute(guid, "isPermaLink") || attribute(guid, "isPermalink")).toLowerCase();
     const value = valueIn(guid);
     // A guid is a permalink by default, but most that are not addresses fail to say so.

@@ -1,4 +1,5 @@
-import { displayName } from "../author.ts";
+import { nameOrHandle } from "../author.ts";
+import { withLocalZone } from "../dates/zones.ts";
 import { parseFeedDate } from "../dates.ts";
 import { plainText, type TextType } from "../text/plain-text.ts";
 import { webUrl } from "../urls.ts";
@@ -11,9 +12,10 @@ export const PERSON = vocabulary("name", { "rdf:description": vocabulary("rdf:va
 export const valueIn = (element: Element) => decodeValue(element.content);
 export const labelIn = (element: Element) => textIn(element, "unsure");
 
-export function dateIn(element: Element): string | null {
+export function dateIn(element: Element, language: string | null): string | null {
   const value = valueIn(element);
-  return parseFeedDate(/[<&]/.test(value) ? (attributeInMarkup(value, "datetime") ?? labelIn(element)) : value);
+  const written = /[<&]/.test(value) ? (attributeInMarkup(value, "datetime") ?? labelIn(element)) : value;
+  return parseFeedDate(withLocalZone(written, language));
 }
 
 /** No real address has `&amp;` in it, but one that was escaped and then put in CDATA does. */
@@ -42,10 +44,19 @@ export function textIn(element: Element, usual: TextType): string {
   return decodeText(raw, /^(?:text|plain|text\/plain)$/.test(type) ? "plain" : usual);
 }
 
-export function nameIn(person: Element): string | null {
-  // Atom's person has children; RSS has text in an element of the same name.
-  const hasParts = person.children.length > 0 || /<(?:\w+:)?(?:email|uri)[\s>]/.test(person.content);
-  return displayName(hasParts ? firstOf(person, ["name"], labelIn) : labelIn(person));
+/** The names and handles in the parent's children that have these names, in the order of those. */
+export function peopleIn(parent: Element, names: readonly string[]): string[] {
+  const people: string[] = [];
+  for (const name of names) {
+    for (const person of parent.children) {
+      if (person.name !== name) continue;
+      // Atom's person has children; RSS has text in an element of the same name.
+      const hasParts = person.children.length > 0 || /<(?:\w+:)?(?:email|uri)[\s>]/.test(person.content);
+      const found = nameOrHandle(hasParts ? firstOf(person, ["name"], labelIn) : labelIn(person));
+      if (found) people.push(found);
+    }
+  }
+  return people;
 }
 
 /** The address of the parent's link with this relation, preferring one to a web page. */

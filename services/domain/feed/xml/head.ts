@@ -2,12 +2,13 @@ import { ITEM_LIMITS } from "../../../../schemas/item.ts";
 import type { FeedHead, Inherited } from "../format.ts";
 import { feedKind } from "../kind.ts";
 import { cut } from "../text/clean.ts";
+import { webUrl } from "../urls.ts";
 import { attribute, baseOf, firstOf } from "./element.ts";
-import { labelIn, linkOf, nameIn, PERSON, valueIn } from "./fields.ts";
+import { labelIn, linkOf, PERSON, peopleIn, valueIn } from "./fields.ts";
 import { type Element, vocabulary } from "./outline.ts";
 
 export const HEAD = vocabulary(
-  "title dc:title link generator ttl language dc:language fh:complete itunes:author managingeditor",
+  "title dc:title link generator ttl language dc:language fh:complete itunes:author itunes:new-feed-url managingeditor",
   { author: PERSON, "dc:creator": PERSON },
 );
 
@@ -22,13 +23,14 @@ export function readHead(root: Element, head: Element, url: string | null) {
     site_url: linkOf(head, "alternate", base),
     self_url: linkOf(head, "self", base),
     hub_url: linkOf(head, "hub", base),
+    new_url: webUrl(firstOf(head, ["itunes:new-feed-url"], valueIn)),
     ttl_minutes: Number.isInteger(ttl) && ttl > 0 && ttl < 2 ** 31 ? ttl : null,
     complete: head.children.some(({ name }) => name === "fh:complete"),
   };
   const inherited: Inherited = {
     // A file has no address of its own, so the one that it names for itself is the best there is.
     base: base ?? info.self_url ?? info.site_url,
-    author: firstOf(head, AUTHORS, nameIn),
+    authors: peopleIn(head, AUTHORS),
     language:
       firstOf(head, ["language", "dc:language"], labelIn) ??
       (attribute(head, "xml:lang") || attribute(root, "xml:lang") || null),

@@ -20,6 +20,7 @@ const NAMESPACES = {
   yt: ["youtube.com/xml/schemas/2015", "gdata.youtube.com/schemas/2007"],
   fh: ["purl.org/syndication/history/1.0"],
   at: ["purl.org/atompub/tombstones/1.0"],
+  feedburner: ["rssnamespace.org/feedburner/ext/1.0"],
   yandex: ["news.yandex.ru"],
   xhtml: ["w3.org/1999/xhtml"],
 };

@@ -124,6 +124,10 @@ test("the feed's head and an entry's details are read", () => {
     complete: false,
     entry_count: 1,
     invalid_utf8: false,
+    encoding_fault: null,
+    new_url: null,
+    unsteady_ids: false,
+    unsteady_numbers: false,
   });
   expect(entries[0]!.details).toEqual({
     text: null,

@@ -60,8 +60,8 @@ test("episodes that all link to the home page keep their ids through a correctio
   expect(idsOf(second!)).toEqual([idsOf(first!)[0]]);
 });
 
-test("entries that share a link and a title are told apart by their text only where the link names no one entry", () => {
-  expect(itemsOf(rss([report("New"), report("Old")]))).toMatchObject([{ summary: "New" }]);
+test("entries that share a link and a title are told apart by their text", () => {
+  expect(itemsOf(rss([report("New"), report("Old")]))).toMatchObject([{ summary: "New" }, { summary: "Old" }]);
   const other = report("x", "Other");
   const [first, second] = poll(rss([report("May"), other]), rss([report("June"), report("May"), report("y", "Other")]));
   expect(second!.entries.map(({ item }) => item.summary)).toEqual(["June", "y"]);

@@ -71,7 +71,7 @@ test("any bytes give frozen items with distinct ids, or a typed error", () => {
       const reading = read(Buffer.from(bytes));
       for (const entry of reading.entries) {
         expectFrozen(entry.item);
-        expect(conformEntry(entry)).toEqual(entry);
+        expect(conformEntry(entry)).toEqual({ item: entry.item, details: entry.details });
       }
       expect(new Set(idsOf(reading)).size).toBe(reading.entries.length);
       if (!reading.cutOff) expect(read(Buffer.from(bytes), reading.fingerprints).entries).toEqual([]);

@@ -1,0 +1,45 @@
+import { contentUpTo, earlierItemsLike, lastArrivals, listingsOf, versionsUpTo } from "../../db/alerts/evidence.ts";
+import type { Queryable } from "../../db/database.ts";
+import { EarlierItems } from "../domain/alerts/earlier-items.ts";
+import { profileOfEntry } from "../domain/alerts/item-profile.ts";
+import { isOld, type MatchedChange } from "../domain/alerts/verdict.ts";
+import { Document } from "../domain/query/document.ts";
+import type { Matched } from "./match-changes.ts";
+
+/** Reads what came before one tenant's matched changes, which is all that the verdict needs but the earlier alerts. */
+export async function gatherEvidence(db: Queryable, found: Matched[], maxAgeMs: number) {
+  const listings = await listingsOf(
+    db,
+    found.map(({ change }) => change.seq),
+  );
+  const profiled = found.map((one) => {
+    const { seq, item_id: itemId, revision, observed_at: stamp } = one.change;
+    return { ...one, profile: profileOfEntry(one.entry, { itemId, revision, stamp, listing: listings.get(seq) }) };
+  });
+  const profiles = profiled.map(({ profile }) => profile);
+  const earlierItems = new EarlierItems(await earlierItemsLike(db, profiles));
+  const lastSeen = profiles.map((profile) =>
+    profile.revision > 1 ? { ...profile, revision: profile.revision - 1 } : earlierItems.predecessorOf(profile),
+  );
+  const aged = profiled.filter(({ change, profile }) => isOld(profile, change.committed_at, maxAgeMs));
+  const [pasts, contents, arrivals] = await Promise.all([
+    versionsUpTo(db, lastSeen),
+    contentUpTo(db, lastSeen),
+    lastArrivals(
+      db,
+      aged.map(({ change }) => ({ sourceId: change.source_id, before: change.committed_at })),
+    ),
+  ]);
+  const changes = profiled.map(({ profile, document, matched }, index): MatchedChange => {
+    const content = contents[index];
+    return {
+      profile,
+      document,
+      matched,
+      past: pasts[index] ?? [],
+      before: content ? new Document(content, document.tags) : null,
+      isOld: isOld(profile, arrivals.get(profile.sourceId) ?? Number.NEGATIVE_INFINITY, maxAgeMs),
+    };
+  });
+  return { changes, earlierItems };
+}
