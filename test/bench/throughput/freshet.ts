@@ -7,7 +7,7 @@ import { apiAt, isDrained, until } from "../../support/pipeline.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 
 /** Every service in one process with default settings, as under `freshet up`, with a rule for the matcher to run. */
-export async function startFreshet(urls: string[]) {
+export async function startFreshet(urls: string[], keyword = "water level") {
   const port = await claimPort();
   const sandbox = await createSandbox({ env: { FRESHET_PARTITIONS: "", FRESHET_PORT: String(port) } });
   const nodeOptions = process.env.BENCH_PROFILE_DIR
@@ -18,7 +18,7 @@ export async function startFreshet(urls: string[]) {
   const api = apiAt(`http://127.0.0.1:${port}`, sandbox.key);
   await until(async () => (await api("GET", "/readyz").catch(() => undefined))?.status === 200);
   const { db, bus, close } = await openContext(readSettings(sandbox.env));
-  await api("POST", "/api/v1/rules", { name: "Levels", include_keywords: ["water level"] });
+  await api("POST", "/api/v1/rules", { name: "Levels", include_keywords: [keyword] });
   let sweeps = 0;
 
   const isTrue = async (condition) => (await db.query(`SELECT ${condition} AS holds`))[0].holds;
@@ -51,6 +51,10 @@ export async function startFreshet(urls: string[]) {
       await finished();
     },
     items: async () => (await db.query<any>("SELECT count(*) FROM items"))[0].count,
+    async alertedAuthors() {
+      const raised = "SELECT author FROM alerts JOIN revisions USING (item_id, revision) WHERE held_reason IS NULL";
+      return (await db.query<any>(raised)).map(({ author }) => author);
+    },
     async stop() {
       await Promise.all([running.kill("SIGTERM"), close()]);
       await sandbox.remove();
