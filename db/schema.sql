@@ -663,6 +663,7 @@ CREATE TABLE sources (
   identity text,
   encoding text,
   retention_days integer,
+  reader jsonb,
   CHECK (identity = ANY (ARRAY['id'::text, 'link'::text, 'title_and_date'::text])),
   CHECK (interval_seconds > 0),
   CHECK (kind = ANY (ARRAY['video'::text, 'article'::text, 'post'::text, 'stream'::text])),

@@ -76,7 +76,7 @@ test("a source whose bytes are not UTF-8 shows that cause", async () => {
   const [{ id }] = (await list("q=alder")).body.data;
   await freshet.db.query(
     `INSERT INTO source_readings (source_id, stamp, caught_up, cut_off, feed)
-     VALUES ($1, 1, true, false, '{"invalid_utf8": true}')`,
+     VALUES ($1, 1, true, false, '{"encoding_fault": "It is not UTF-8."}')`,
     [id],
   );
   expect((await list("q=alder")).body.data[0].error).toContain("not UTF-8");
