@@ -16,7 +16,7 @@ export interface ReplayReading {
   fingerprints: Uint8Array | null;
 }
 
-export interface SourceToReplay extends ReadingSettings, Pick<SourceToRead, "liveIds">, ReplayReading {}
+export interface SourceToReplay extends ReadingSettings, Pick<SourceToRead, "storedItems">, ReplayReading {}
 
 export interface ReplayResult {
   sourceId: number;
@@ -39,7 +39,7 @@ export interface ReplayBatch {
 export function loadSourcesToReplay(db: Queryable, replay: Replay, ids: number[]): Promise<SourceToReplay[]> {
   return db.query(
     `SELECT ${READING_SETTINGS}, coalesce(r.stamp, 0) AS stamp, coalesce(r.complete, false) AS complete, r.fingerprints,
-            CASE WHEN r.fingerprints IS NULL THEN ${STORED_ITEMS} END AS "liveIds"
+            CASE WHEN r.fingerprints IS NULL THEN ${STORED_ITEMS} END AS "storedItems"
      FROM sources s
      LEFT JOIN LATERAL (SELECT * FROM replay_sources WHERE replay_id = $1 AND source_id = s.id OFFSET 0) r ON true
      WHERE s.id = ANY($2) AND ($3 OR s.tenant_id = $4) AND s.state IN ('active', 'paused')`,

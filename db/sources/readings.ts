@@ -37,7 +37,7 @@ export interface SourceToRead extends ReadingSettings {
   caughtUp: boolean;
   readdressed: boolean;
   /** Given only when there are no fingerprints, as after a rebuild, or only those of format 1, which start with no brace. */
-  liveIds: StoredItems | null;
+  storedItems: StoredItems | null;
 }
 
 /** Leaves out sources that have been removed. */
@@ -46,7 +46,7 @@ export function loadSourcesToRead(db: Queryable, ids: number[]): Promise<SourceT
     `SELECT ${READING_SETTINGS}, s.feed_title AS "feedTitle", r.token, coalesce(r.stamp, 0) AS stamp, r.fingerprints,
             coalesce(r.caught_up, false) AS "caughtUp", coalesce(r.readdressed, false) AS readdressed,
             date_part('epoch', s.created_at) * 1000 AS "addedAt",
-            CASE WHEN substr(r.fingerprints, 1, 1) IS DISTINCT FROM '{' AND p.live_items > 0 THEN ${STORED_ITEMS} END AS "liveIds"
+            CASE WHEN substr(r.fingerprints, 1, 1) IS DISTINCT FROM '{' AND p.live_items > 0 THEN ${STORED_ITEMS} END AS "storedItems"
      FROM sources s
      LEFT JOIN source_readings r ON r.source_id = s.id
      LEFT JOIN source_progress p ON p.source_id = s.id

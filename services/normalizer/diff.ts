@@ -6,7 +6,7 @@ import type { ItemRecord } from "../../schemas/item-record.ts";
 import type { Position, Provenance, Snapshot } from "../../schemas/records.ts";
 import type { History, Standing } from "../domain/feed/backlog.ts";
 import { FeedError } from "../domain/feed/feed-error.ts";
-import { type FeedReading, unknownFingerprints } from "../domain/feed/index.ts";
+import { type FeedReading, storedFingerprints } from "../domain/feed/index.ts";
 import { readSnapshot } from "./read-snapshot.ts";
 
 export interface PlacedSnapshot {
@@ -52,11 +52,11 @@ export function diffSnapshot(
   if (stamp < before.stamp) return undefined;
   try {
     // The stored items stand in for the fingerprints only until a document has been read.
-    const stored = before.fingerprints === source.fingerprints ? source.liveIds : null;
+    const stored = before.fingerprints === source.fingerprints ? source.storedItems : null;
     const read = readSnapshot(
       snapshot,
       source,
-      stored ? unknownFingerprints(stored, before.fingerprints) : before.fingerprints,
+      stored ? storedFingerprints(stored, before.fingerprints) : before.fingerprints,
     );
     const { fingerprints, cutOff, feed, isUnsettled: unsettled } = read;
     const history = { standing: standingOf(before), addedAt: source.addedAt };

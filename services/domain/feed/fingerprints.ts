@@ -63,7 +63,7 @@ export const fingerprintOfId = (id: string, digest: string): Fingerprint => ({
  * Fingerprints made from a source's stored items, the newest first, which are all that a rebuild or a replay knows.
  * Every entry is read again, finds its item by id or by content, and can be withdrawn. `saved` adds what it has of digests.
  */
-export function unknownFingerprints(items: (Entry | string)[], saved: Uint8Array | null = null): Uint8Array {
+export function storedFingerprints(items: (Entry | string)[], saved: Uint8Array | null = null): Uint8Array {
   const digests = new Map(decodeFingerprints(saved).entries.map(({ id, digest }) => [id, digest]));
   const seen = new Set<string>();
   const entries = items.map((item) => {

@@ -2,7 +2,7 @@ export { conformEntry, conformItem } from "./conform.ts";
 export { parseDate } from "./dates.ts";
 export { looksLikeFeed } from "./detect.ts";
 export { FeedError, type FeedErrorCode } from "./feed-error.ts";
-export { unknownFingerprints } from "./fingerprints.ts";
+export { storedFingerprints } from "./fingerprints.ts";
 export type { FeedDocument, FeedInfo } from "./format.ts";
 export { FEED_LIMITS } from "./limits.ts";
 export { type FeedReading, type ReadOptions, readFeed } from "./read-feed.ts";

@@ -2,7 +2,7 @@ import { contentHash } from "../../../db/items/heads.ts";
 import type { ReplayBatch, ReplayReading, ReplayResult, SourceToReplay } from "../../../db/replay/results.ts";
 import type { Entry } from "../../../schemas/item.ts";
 import { itemKey } from "../../../schemas/item-record.ts";
-import { type FeedReading, unknownFingerprints } from "../../domain/feed/index.ts";
+import { type FeedReading, storedFingerprints } from "../../domain/feed/index.ts";
 import type { PlacedSnapshot } from "../diff.ts";
 import { readSnapshot } from "../read-snapshot.ts";
 
@@ -29,8 +29,8 @@ const sizeOf = ({ details }: Entry) =>
 
 function tryReading(placed: PlacedSnapshot, source: SourceToReplay, before: ReplayReading): FeedReading | undefined {
   try {
-    // Starting from the stored ids gives entries that share a guid the ids that they already have.
-    return readSnapshot(placed.snapshot, source, before.fingerprints ?? unknownFingerprints(source.liveIds ?? []));
+    // Starting from the stored items gives entries the ids that they already have.
+    return readSnapshot(placed.snapshot, source, before.fingerprints ?? storedFingerprints(source.storedItems ?? []));
   } catch {
     return undefined;
   }

@@ -8,7 +8,7 @@ function taskOf(id, items, url = "https://example.com/"): any {
   const snapshot = { ...snapshotValue(id, rss(items)), url };
   return {
     snapshots: [{ snapshot, position: { partition: 0, offset: id } }],
-    sources: [{ id, kind: null, mapping: null, stamp: 0, fingerprints: null, liveIds: null, caughtUp: false }],
+    sources: [{ id, kind: null, mapping: null, stamp: 0, fingerprints: null, storedItems: null, caughtUp: false }],
   };
 }
 

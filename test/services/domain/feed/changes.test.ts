@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { unknownFingerprints } from "../../../../services/domain/feed/index.ts";
+import { storedFingerprints } from "../../../../services/domain/feed/index.ts";
 import { atom, COMPLETE, idsOf, jsonFeed, poll, read, rss } from "./documents.ts";
 
 const feedOf = (ids: string, head = "") =>
@@ -73,7 +73,7 @@ test("a complete feed withdraws what it lacks, once, and may bring it back", () 
 });
 
 test("stored ids can be withdrawn without ever having been read", () => {
-  const reading = read(feedOf("a", COMPLETE), unknownFingerprints(["a", "b"]));
+  const reading = read(feedOf("a", COMPLETE), storedFingerprints(["a", "b"]));
   expect([idsOf(reading), reading.withdrawn]).toEqual([["a"], ["b"]]);
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { unknownFingerprints } from "../../../../services/domain/feed/index.ts";
+import { storedFingerprints } from "../../../../services/domain/feed/index.ts";
 import { atom, idsOf, itemsOf, poll, read, rss, rssItem } from "./documents.ts";
 
 const news = (path: string) => `<guid>news</guid><link>/${path}</link><title>${path}</title>`;
@@ -73,8 +73,8 @@ test("ids survive a rebuild, which knows nothing but the ids", () => {
   const both = rss(["b", "a"].map(news));
   const [first, second] = poll(rss([news("a")]), both);
   const stored = [...idsOf(second!), ...idsOf(first!)];
-  expect(idsOf(read(both, unknownFingerprints(stored)))).toEqual(stored);
-  expect(idsOf(read(rss([news("b")]), unknownFingerprints(stored)))).toEqual([stored[0]]);
+  expect(idsOf(read(both, storedFingerprints(stored)))).toEqual(stored);
+  expect(idsOf(read(rss([news("b")]), storedFingerprints(stored)))).toEqual([stored[0]]);
 });
 
 test("an entry without a guid is known by its link while its date moves", () => {
