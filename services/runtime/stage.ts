@@ -9,8 +9,6 @@ import { faultOf } from "../../schemas/unreadable-record.ts";
 import type { Context } from "./context.ts";
 import { deadLetter } from "./dead-letters.ts";
 
-export { deadLetter, type Rejection } from "./dead-letters.ts";
-
 export interface StageOptions {
   stage: Reader;
   concurrency?: number;

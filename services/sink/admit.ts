@@ -7,7 +7,7 @@ import type { Provenance } from "../../schemas/records.ts";
 import { firstAppendedAt } from "../../schemas/resent-record.ts";
 import type { IncomingRecord } from "../../schemas/topics.ts";
 import { conformOutsideEntry, conformOutsideId } from "../domain/producers/outside-entry.ts";
-import type { Rejection } from "../runtime/stage.ts";
+import type { Rejection } from "../runtime/dead-letters.ts";
 
 /**
  * An outside producer's record has no stamp, so it takes the broker's append time. A whole batch shares one

@@ -1,7 +1,8 @@
 import { storeItems } from "../../db/items/store.ts";
 import { allOf } from "../../infra/runtime/service.ts";
 import type { StartService } from "../runtime/context.ts";
-import { deadLetter, startStage } from "../runtime/stage.ts";
+import { deadLetter } from "../runtime/dead-letters.ts";
+import { startStage } from "../runtime/stage.ts";
 import { admit } from "./admit.ts";
 import { startHousekeeping } from "./housekeeping.ts";
 import { watchOwnWrites } from "./own-writes.ts";

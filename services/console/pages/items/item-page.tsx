@@ -11,6 +11,7 @@ import { Card, Facts, Page } from "../../ui/page.tsx";
 import { Callout, Loaded } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
 import { ExplanationCard } from "../rules/explanation.tsx";
+import { TraceCard } from "../trace/trace.tsx";
 import { KIND_NAMES } from "./kinds.ts";
 import { Revisions, useRevisions } from "./revisions.tsx";
 
@@ -85,6 +86,7 @@ export function ItemPage({ id }: { id: number }) {
       <Page title={last ? itemName(last) : "Item"} back={BACK}>
         <Callout tone="warn">This item has been withdrawn. Its revisions remain.</Callout>
         <Revisions id={id} answer={revisions} />
+        <TraceCard id={id} />
       </Page>
     );
   }
@@ -110,6 +112,7 @@ export function ItemPage({ id }: { id: number }) {
             <div className="stack">
               <Content item={item} />
               <Revisions id={id} answer={revisions} />
+              <TraceCard id={id} />
             </div>
             <div className="stack">
               <ExplanationCard id={id} />
