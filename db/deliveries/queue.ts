@@ -1,6 +1,7 @@
-import type { Match } from "../../schemas/records.ts";
 import type { Delivery } from "../../services/domain/deliveries/delivery.ts";
 import type { Settlement } from "../../services/domain/deliveries/verdicts.ts";
+import { Document } from "../../services/domain/query/document.ts";
+import { type StoredMatch, withSentenceFrom } from "../../services/domain/rules/stored-match.ts";
 import type { Queryable } from "../database.ts";
 import { type EntryRow, entryOf } from "../items/revisions.ts";
 
@@ -8,7 +9,9 @@ interface DeliveryRow extends EntryRow, Omit<Delivery, "content"> {
   alert_id: number;
   item_id: number | null;
   revision: number;
-  matches: Match[];
+  matches: StoredMatch[];
+  /** Set if what goes out is not the revision that matched, whose sentences may since have been corrected. */
+  later_text: string | null;
   rule_ids: number[];
   is_edit: boolean;
   source_title: string | null;
@@ -23,7 +26,10 @@ function contentOf(row: DeliveryRow): Delivery["content"] {
   }
   if (row.item_id === null) return null;
   const item = { id: row.item_id, revision: row.revision, ...entryOf(row).item };
-  const matches = row.matches.filter(({ rule_id }) => row.rule_ids.includes(rule_id));
+  const own = row.matches.filter(({ rule_id }) => row.rule_ids.includes(rule_id));
+  const later =
+    row.later_text === null ? null : new Document({ item, details: { text: row.later_text, categories: [] } });
+  const matches = later ? own.map((match) => withSentenceFrom(later, match)) : own;
   return {
     type: "alert",
     alert: { id: row.alert_id, item, source: { id: row.source_id, title }, matches, is_edit: row.is_edit },
@@ -58,6 +64,7 @@ export async function readQueue(
        coalesce(asked.breaks_quiet, false) AS "breaksQuiet", coalesce(asked.mentions, '{}') AS mentions,
        d.failures, d.alert_id, h.id AS item_id, a.matches, a.is_edit, r.revision, h.source_id, h.external_id, r.title, r.url, r.author,
        r.summary, r.thumbnail_url, r.published_at, r.kind, coalesce(s.title, s.feed_title) AS source_title,
+       CASE WHEN (h.id, r.revision) <> (a.item_id, a.revision) THEN coalesce(r.full_text, '') END AS later_text,
        to_json(n) AS notice
      FROM (SELECT * FROM deliveries d WHERE channel_id = $1 AND due_at <= CASE WHEN $3 THEN now() ELSE 'infinity' END
            ORDER BY ${order} LIMIT $2) d

@@ -2442,6 +2442,7 @@ export interface Alert {
     rule_id: number;
     name: string;
     words: string[];
+    sentence: string | null;
   }[];
   is_edit: boolean;
   held_reason: ("duplicate" | "renamed" | "old") | null;

@@ -50,7 +50,10 @@ function describeMatches(matches: Match[]): string | null {
 export function alertCard({ item, source, matches, is_edit }: Alert): Card {
   const look = LOOKS[item.kind];
   const title = item.title?.trim() ? shorten(item.title, 1000) : null;
-  const body = item.summary?.trim() && item.summary !== item.title ? shorten(item.summary, 1000) : null;
+  // A post with no title is its own headline, so a short one is shown whole.
+  const sentence = matches.find((match) => match.sentence)?.sentence;
+  const text = sentence && (title || !item.summary?.replace(/\s+/g, " ").includes(sentence)) ? sentence : item.summary;
+  const body = text?.trim() && text !== item.title ? shorten(text, 1000) : null;
   const names = [...new Set([item.author, source.title])].flatMap((name) => (name?.trim() ? [shorten(name, 120)] : []));
   const untitled = joinPresent([look.untitled, names[0] ?? null], item.kind === "stream" ? ": " : " from ");
   const url = linkable(item.url);

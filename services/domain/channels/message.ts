@@ -1,5 +1,5 @@
 import type { Item } from "../../../schemas/item.ts";
-import type { Match } from "../../../schemas/records.ts";
+import type { StoredMatch } from "../rules/stored-match.ts";
 
 export interface SourceLabel {
   id: number;
@@ -10,7 +10,7 @@ export interface Alert {
   id: number;
   item: Item & { id: number; revision: number };
   source: SourceLabel;
-  matches: Match[];
+  matches: StoredMatch[];
   /** An edit of the item raised it. */
   is_edit: boolean;
 }

@@ -23,12 +23,18 @@ afterAll(async () => {
   await sandbox.remove();
 });
 
-async function findAll(tenantId, text, options = {}) {
+async function findAll(tenantId, text, { wordForms = false, ...options }: any = {}) {
   const blank = { sourceIds: null, kinds: null, since: null, until: null, order: "published", limit: 1000 };
   const ids = [];
   let after = null;
   do {
-    const page = await search.page({ ...blank, ...options, tenantId, query: text && parseQuery(text), after });
+    const page = await search.page({
+      ...blank,
+      ...options,
+      tenantId,
+      query: text && parseQuery(text, wordForms),
+      after,
+    });
     ids.push(...page.found.map(({ id }) => id));
     after = page.next;
   } while (after);
@@ -38,7 +44,7 @@ async function findAll(tenantId, text, options = {}) {
 const day = (number) => Date.UTC(1969, 11, 28 + number);
 
 it("finds just what a rule with the same query matches, in order, through edits, withdrawals and merges", async () => {
-  const sources = [await insertSource(db), await insertSource(db), await insertSource(db)];
+  const sources = [await insertSource(db, { tags: ["Coast"] }), await insertSource(db), await insertSource(db)];
   const write = fc.record({
     n: fc.nat(299),
     entry: fc.option(randomEntry, { freq: 10 }),
@@ -62,7 +68,7 @@ it("finds just what a rule with the same query matches, in order, through edits,
     id,
     ...entry.item,
     at: Date.parse(entry.item.published_at),
-    document: new Document(entry),
+    document: new Document(entry, entry.item.source_id === sources[0] ? ["Coast"] : []),
   }));
   const sometimes = (arbitrary) => fc.oneof(fc.constant(null), fc.constant(null), arbitrary);
   const options = fc.record({
@@ -71,6 +77,7 @@ it("finds just what a rule with the same query matches, in order, through edits,
     since: sometimes(fc.nat(4).map(day)),
     until: sometimes(fc.nat(4).map((days) => day(days + 4))),
     order: fc.constantFrom("published", "arrived"),
+    wordForms: fc.boolean(),
     limit: fc.integer({ min: 7, max: 100 }),
   });
 
@@ -79,12 +86,13 @@ it("finds just what a rule with the same query matches, in order, through edits,
     fc.asyncProperty(
       fc.option(randomQuery),
       options,
-      async (query, { sourceIds, kinds, since, until, order, limit }: any) => {
+      async (query, { sourceIds, kinds, since, until, order, limit, wordForms }: any) => {
         const rule: any = {
           ...BLANK_RULE,
           id: 1,
           after_seq: 0,
           query,
+          word_forms: wordForms,
           source_ids: [...(sourceIds ?? [])],
           kinds: kinds ?? [],
         };
@@ -99,7 +107,7 @@ it("finds just what a rule with the same query matches, in order, through edits,
           .filter(({ at }) => (since === null || at >= since) && (until === null || at < until))
           .sort((a, b) => rank(b) - rank(a) || b.id - a.id);
         total += query ? expected.length : 0;
-        expect(await findAll("default", query, { sourceIds, kinds, since, until, order, limit })).toEqual(
+        expect(await findAll("default", query, { sourceIds, kinds, since, until, order, limit, wordForms })).toEqual(
           expected.map(({ id }) => id),
         );
       },

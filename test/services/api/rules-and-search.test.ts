@@ -13,11 +13,11 @@ afterAll(() => pipeline.stop());
 const daysAgo = (days) => `${new Date(Date.now() - days * 86_400_000).toISOString().slice(0, 19)}Z`;
 
 /** A tenant of its own with one source. `put` stores items, and gives their ids once the matcher has read them. */
-async function tenant() {
+async function tenant(type = "feed") {
   const { db, bus, context } = pipeline;
   const name = `t${++tenants}`;
   const key = await pipeline.keyFor(name);
-  const sourceId = await insertSource(db, { tenant: name, tags: ["Coast"] });
+  const sourceId = await insertSource(db, { tenant: name, type, tags: ["Coast"] });
   const call = (method, path, body?) => pipeline.api(method, `/api/v1${path}`, body, { key });
   async function put(items, provenance = {}) {
     const records = Object.entries(items).map(([id, fields]) => itemRecord(sourceId, id, fields, provenance));
@@ -39,6 +39,92 @@ async function tenant() {
     cli: (...args) => runCli(args, { ...pipeline.env, FRESHET_API_KEY: key }),
   };
 }
+
+describe("a rule that says exactly what is meant", () => {
+  it("alerts with whole words and their sentence, and is found alike by a search and in its snapshot", async () => {
+    const { get, post, put, sourceId } = await tenant("external");
+    const wordings = {
+      Holes: { query: "CVE-20* NEAR/3 vulnerability language:en", word_forms: true },
+      Talks: { match_all: true, tags: ["coast"], query: "NOT url:/shorts/" },
+      Own: { match_all: true, source_ids: [sourceId], exclude_keywords: ["patches"] },
+      Clips: { query: "tag:COAST url:/shorts/ /\\d{2}s/" },
+    };
+    const ids = {};
+    for (const [name, wording] of Object.entries(wordings)) ids[name] = (await post("/rules", { name, ...wording })).id;
+    const text = "Patches are out. Two vulnerabilities, CVE-2027-1234 and CVE-2027-77, are fixed. Update soon.";
+    const [advisory, clip] = await put({
+      a: { title: "Advisory", url: "https://a.example/1", details: { text, language: "en-GB" } },
+      b: { title: "In 30s", url: "https://a.example/shorts/2" },
+    });
+    const alerts = (await get("/alerts")).data.sort((a, b) => a.item_id - b.item_id);
+    expect(alerts.map(({ matches }) => matches)).toMatchObject([
+      [
+        {
+          name: "Holes",
+          words: ["vulnerabilities", "CVE-2027-1234"],
+          sentence: "Two vulnerabilities, CVE-2027-1234 and CVE-2027-77, are fixed.",
+        },
+        { name: "Talks", words: [], sentence: null },
+      ],
+      [{ name: "Own" }, { name: "Clips", words: ["30s"] }],
+    ]);
+    for (const [name, item] of Object.entries({ Holes: advisory, Talks: advisory, Own: clip, Clips: clip })) {
+      expect((await post("/rules/test", { rule_id: ids[name] })).data.map(({ id }) => id)).toEqual([item]);
+      expect((await get(`/rules/${ids[name]}/snapshot`)).items).toHaveLength(1);
+    }
+    expect((await get("/items?q=vulnerability")).data).toEqual([]);
+    expect((await get("/items?q=vulnerability&word_forms=true")).data).toMatchObject([{ id: advisory }]);
+  });
+
+  it("goes between keywords, a query and match_all, and refuses a mixture or another tool's syntax", async () => {
+    const { call, post } = await tenant();
+    const { id } = await post("/rules", { name: "Any", include_keywords: ["dam"] });
+    const patch = async (changes) => (await call("PATCH", `/rules/${id}`, changes)).body;
+    expect(await patch({ match_all: true })).toMatchObject({ match_all: true, include_keywords: [] });
+    expect(await patch({ query: "-beaver" })).toMatchObject({ match_all: true, query: "-beaver" });
+    expect(await patch({ query: "weir" })).toMatchObject({ match_all: false, query: "weir" });
+    for (const [changes, advice] of [
+      [{ match_all: true, include_keywords: ["dam"] }, "takes no words"],
+      [{ query: "acme or globex" }, "write OR"],
+      [{ include_keywords: ["quake OR tremor"] }, "only in a query"],
+      [{ exclude_keywords: ["case:WHO"] }, "only in a query"],
+    ] as const) {
+      expect(await patch(changes)).toMatchObject({ status: 400, detail: expect.stringContaining(advice) });
+    }
+  });
+
+  it("is warned of an unknown tag and of sources that are gone, and can still be saved", async () => {
+    const { call, get, post, sourceId } = await tenant();
+    const tagged = await post("/rules", { name: "Tagged", query: "dam -tag:cost", tags: ["COAST"] });
+    expect(tagged.warnings).toEqual(['No source has the tag "cost".']);
+    expect((await get("/items?tag=cost")).warnings).toEqual(tagged.warnings);
+    const own = await post("/rules", { name: "Own", match_all: true, source_ids: [sourceId] });
+    expect(own.warnings).toEqual([]);
+    await call("DELETE", `/sources/${sourceId}`);
+    expect((await call("PATCH", `/rules/${own.id}`, { source_ids: [sourceId] })).body.warnings).toEqual([
+      `Source ${sourceId} is gone.`,
+      "The rule covers no source, so it cannot alert.",
+    ]);
+  });
+
+  it("is told in a trial when case or word forms would change much", async () => {
+    const { post, put } = await tenant();
+    const titles = ["WHO warns", "Who knew", "One who left", "Wi-Fi 7", "Free Wi-Fi", "Wifi down"];
+    await put(Object.fromEntries(titles.map((title) => [title, { title }])));
+    const hints = async (fields) => (await post("/rules/test", fields)).hints.map(({ message }) => message);
+    expect(await hints({ include_keywords: ["WHO"] })).toEqual([expect.stringMatching(/^Of 3 .*, 1 has .*case:WHO/)]);
+    expect(await hints({ query: "wifi" })).toEqual(['Word forms would add 2 items to 1, with "Wi-Fi".']);
+    expect(await hints({ query: "case:WHO OR wifi", word_forms: true })).toEqual([]);
+  });
+
+  it("can be searched for at the greatest length, in any script", async () => {
+    const { call } = await tenant();
+    const search = (word, times) =>
+      call("GET", `/items?${new URLSearchParams({ q: `${word.repeat(19)} `.repeat(times) })}`);
+    expect([(await search("я", 500)).status, (await search("水", 500)).status]).toEqual([200, 200]);
+    expect((await search("я", 501)).body.detail).toContain("10000 characters at most");
+  });
+});
 
 describe("rules", () => {
   it("are made, changed, paged and removed, with names unique in a tenant", async () => {

@@ -255,6 +255,31 @@ describe("rules, alerts and channels", () => {
     ]);
   });
 
+  test("the editor offers word forms, warns of an unknown tag, and saves a rule for everything", async () => {
+    const { page, api, follow, open, click, fill, sees } = await world.visit();
+    const titles = ["Wifi down", "Free Wi-Fi", "Wi-Fi 7 is here"];
+    await follow("feed", rss(titles.map((title) => ({ id: title, title }))));
+    await open("/rules/new");
+    await fill("Any of these words", "wifi");
+    await sees("Word forms would add 2 items to 1");
+    await click("Use word forms");
+    await sees("3 alerts from the stored items");
+    await page.getByText("Query", { exact: true }).click();
+    await page.getByText("What a query can say").click();
+    await fill("This query", "wifi or wlan");
+    await sees("write OR");
+    await page.getByText("Everything", { exact: true }).click();
+    await fill("Exceptions, as a query", "NOT free");
+    await sees("2 alerts from the stored items");
+    await fill("Sources with these tags", "radio");
+    await sees('No source has the tag "radio".');
+    await fill("Name", "All");
+    await click("Save rule");
+    await sees("Everything NOT free");
+    await sees("it cannot alert");
+    expect((await api("GET", "/rules")).data).toMatchObject([{ match_all: true, word_forms: true, query: "NOT free" }]);
+  });
+
   test("editing a rule keeps a phrase with a comma whole, and can turn it into a query", async () => {
     const { api, open, click, fill, sees } = await world.visit();
     const { id } = await api("POST", "/rules", { name: "Paris", include_keywords: ["Paris, Texas", "rodeo"] });

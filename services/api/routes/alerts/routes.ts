@@ -6,6 +6,7 @@ import { HELD_REASONS } from "../../../domain/alerts/verdict.ts";
 import { DELIVERY_STATES } from "../../../domain/deliveries/delivery.ts";
 import { Document } from "../../../domain/query/document.ts";
 import { highlightWords } from "../../../domain/query/highlight.ts";
+import { type StoredMatch, withSentenceFrom } from "../../../domain/rules/stored-match.ts";
 import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
@@ -20,7 +21,14 @@ const alert = z
     item_id: z.int(),
     source_id: z.int(),
     item: foundItem.describe("As it was when it matched."),
-    matches: z.array(z.object({ rule_id: z.int(), name: z.string(), words: z.array(z.string()) })),
+    matches: z.array(
+      z.object({
+        rule_id: z.int(),
+        name: z.string(),
+        words: z.array(z.string()),
+        sentence: z.string().nullable().describe("The sentence that matched; null if the words are not in the text."),
+      }),
+    ),
     is_edit: z.boolean(),
     held_reason: z.enum(HELD_REASONS).nullable().describe("Why it was not sent."),
     same_as_item_id: z.int().nullable().describe("The earlier item that this one repeats."),
@@ -42,11 +50,15 @@ const alertQuery = pageQuery.extend({
 function present(row: AlertRow): ShownAlert {
   const entry = entryOf(row);
   const { item_id: id, revision, fetched_at: fetchedAt, source_title: sourceTitle } = row;
+  const document = new Document(entry);
+  const matches = row.matches.map((match: StoredMatch) =>
+    match.sentence === undefined ? withSentenceFrom(document, match) : { ...match, sentence: match.sentence },
+  );
   const highlight = highlightWords(
     row.matches.flatMap(({ words }) => words),
-    new Document(entry),
+    document,
   );
-  return { ...row, item: { ...presentItem({ id, revision, fetchedAt, sourceTitle, entry }), highlight } };
+  return { ...row, matches, item: { ...presentItem({ id, revision, fetchedAt, sourceTitle, entry }), highlight } };
 }
 
 export const alertRoutes: Routes = (app, { db, nudges }) => {

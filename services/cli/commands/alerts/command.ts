@@ -14,7 +14,8 @@ interface ListOptions extends CommonOptions {
   limit: number;
 }
 
-const matchesOf = ({ matches }: Alert) => matches.map(({ name, words }) => `${name} (${words.join(", ")})`);
+const matchesOf = ({ matches }: Alert) =>
+  matches.map(({ name, words }) => (words.length > 0 ? `${name} (${words.join(", ")})` : name));
 
 async function list(options: ListOptions): Promise<void> {
   const api = connectApi(options);
@@ -40,7 +41,13 @@ async function show(id: number, options: CommonOptions): Promise<void> {
   const alert = await connectApi(options).get<Alert>(`/alerts/${id}`);
   if (options.json) return printJson(alert);
   const { item, matches: _, ...own } = alert;
-  printFields({ ...own, title: item.title, url: item.url, rules: matchesOf(alert) });
+  printFields({
+    ...own,
+    title: item.title,
+    url: item.url,
+    rules: matchesOf(alert),
+    sentence: alert.matches.find((match) => match.sentence)?.sentence,
+  });
 }
 
 async function release(ids: number[], options: CommonOptions): Promise<void> {

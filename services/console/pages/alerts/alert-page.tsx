@@ -31,7 +31,7 @@ function Held({ alert }: { alert: Alert }) {
 function Matches({ matches }: Pick<Alert, "matches">) {
   return (
     <ul className="list blocks">
-      {matches.map(({ rule_id, name, words }) => (
+      {matches.map(({ rule_id, name, words, sentence }) => (
         <li key={rule_id}>
           <Link className="name" href={`/rules/${rule_id}`}>
             {name}
@@ -41,6 +41,7 @@ function Matches({ matches }: Pick<Alert, "matches">) {
               <mark key={word}>{word}</mark>
             ))}
           </div>
+          {sentence && <p className="muted">{sentence}</p>}
         </li>
       ))}
     </ul>

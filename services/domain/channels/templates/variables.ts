@@ -14,13 +14,13 @@ export const SAMPLE_ALERT: Alert = {
     title: 'Weir shut as the "worst flood" nears locks & quays',
     url: "https://example.com/weir?from=feed&page=1",
     author: "The news desk",
-    summary: "The river rose overnight. This is a sample alert.",
+    summary: "The flood came overnight. This is a sample alert.",
     thumbnail_url: "https://example.com/weir.jpg",
     published_at: "2026-03-01T08:00:00Z",
     kind: "article",
   },
   source: { id: 1, title: "River News" },
-  matches: [{ rule_id: 1, name: "High water", words: ["flood"] }],
+  matches: [{ rule_id: 1, name: "High water", words: ["flood"], sentence: "The flood came overnight." }],
   is_edit: false,
 };
 
@@ -33,6 +33,7 @@ function ofAlert({ id, item, source, matches, is_edit }: Alert, card: Card) {
     matches,
     rules: matches.map(({ name }) => name),
     words: [...new Set(matches.flatMap(({ words }) => words))],
+    sentence: matches.find((match) => match.sentence)?.sentence ?? null,
     is_edit,
   };
 }

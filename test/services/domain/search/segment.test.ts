@@ -1,9 +1,10 @@
+import { hash } from "node:crypto";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { NO_MORE_KEYS, PostingsReader, PostingsWriter, sliceFor } from "../../../../services/domain/search/postings.ts";
 import { buildSegment, mergeSegments } from "../../../../services/domain/search/segment.ts";
 import { dueForMerge, FULL_WEIGHT } from "../../../../services/domain/search/tiers.ts";
-import { randomEntry } from "../../../support/texts.ts";
+import { entryWith, randomEntry } from "../../../support/texts.ts";
 
 it("reads back any range of keys from the blocks that the block index names", () => {
   const items = 300;
@@ -57,4 +58,17 @@ it.each([1, 7, 100, 1000])("keeps segments few and rewrites an item three times 
   }
   expect(rewritten).toBeLessThanOrEqual(3 * items);
   expect(most).toBeLessThan(100);
+});
+
+it("files an item under the very keys that 0.1.0 did, so that its segments serve today's queries", () => {
+  const entry = entryWith({
+    title: "Wi-Fi vulnerabilities in C++",
+    summary: "Der Überschwemmungen 洪水 CVE-2027-1234",
+    author: "Jo Doe",
+    url: "https://news.example/shorts/1",
+    categories: ["Tech"],
+    language: "en",
+  });
+  const { postings } = buildSegment([{ ...entry, indexed: { id: 1, sourceId: 1, kind: "article", published: 0 } }]);
+  expect(hash("sha256", postings).slice(0, 16)).toBe("50470ed74b664c8e");
 });
