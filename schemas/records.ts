@@ -68,6 +68,8 @@ export interface Source {
   mapping: string | null;
   created_at: number;
   retention_days: number | null;
+  /** JSON. */
+  reader: string | null;
   identity: Identity | null;
   encoding: string | null;
 }

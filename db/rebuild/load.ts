@@ -45,9 +45,10 @@ export async function restoreSources(tx: Queryable, sources: Source[]): Promise<
     ...source,
     tenant_id: source.tenant,
     mapping: source.mapping && JSON.parse(source.mapping),
+    reader: source.reader && JSON.parse(source.reader),
     created_at: new Date(source.created_at),
   }));
-  const replaced = [...SETTINGS, "tenant_id", "mapping"];
+  const replaced = [...SETTINGS, "tenant_id", "mapping", "reader"];
   await tx.query(
     `INSERT INTO sources (id, created_at, ${replaced})
      SELECT id, created_at, ${replaced} FROM json_populate_recordset(NULL::sources, $1)

@@ -1,7 +1,9 @@
 import type { Identity, Kind } from "../../schemas/item.ts";
+import type { Reader } from "../../services/domain/feed/reader.ts";
 import type { Mapping } from "../../services/domain/feed/state-feed/mapping.ts";
 import type { Cadence } from "../../services/domain/sources/cadence.ts";
 import type { Health } from "../../services/domain/sources/health.ts";
+import type { ExportedSource } from "../../services/domain/sources/opml-export.ts";
 import type { PollResult } from "../../services/domain/sources/poll.ts";
 import type { WarningFacts } from "../../services/domain/sources/warnings.ts";
 import type { Queryable } from "../database.ts";
@@ -18,6 +20,7 @@ export interface SourceDetails extends WarningFacts {
   identity: Identity | null;
   encoding: string | null;
   mapping: Mapping | null;
+  reader: Reader | null;
   state: "active" | "paused";
   health: Health | null;
   last_error: string | null;
@@ -45,7 +48,7 @@ export const READING_ERROR = `coalesce(r.error,
   CASE WHEN r.cut_off THEN 'The document stops before its end, so only its whole entries were read.' END)`;
 
 /** What is amiss in a document that was read whole, which leaves its source healthy. */
-export const READING_FLAW = "r.feed->>'encoding_fault'";
+export const READING_FLAW = "coalesce(r.feed->>'warning', r.feed->>'encoding_fault')";
 
 /** Over sources as s, source_polls as p and source_readings as r. */
 export const HEALTH = `
@@ -71,7 +74,7 @@ const IS_UNWATCHED = `(EXISTS (SELECT ${ACTIVE_RULES}) AND NOT EXISTS (SELECT ${
 /** The sources whose ids are above `after`. Each join repeats the bound, or a late page reads its table from the start. */
 const detailsAfter = (after: string) => `
   SELECT s.id, s.tenant_id, s.type, s.url, coalesce(s.title, s.feed_title) AS title, s.tags, s.kind, s.state,
-         s.mapping, s.interval_seconds, s.retention_days, s.created_at, r.feed->>'site_url' AS site_url, r.feed->>'format' AS format,
+         s.mapping, s.reader, s.interval_seconds, s.retention_days, s.created_at, r.feed->>'site_url' AS site_url, r.feed->>'format' AS format,
          s.identity, s.encoding, r.feed, ${IS_UNWATCHED} AS is_unwatched, ${HEALTH} AS health,
          coalesce(p.error, ${READING_ERROR}, ${READING_FLAW}) AS last_error,
          coalesce(p.failures, 0) AS error_count, p.adapted_seconds,
@@ -167,8 +170,8 @@ export function listFetches(
 }
 
 export function listSourcesToExport(db: Queryable, tenantId: string) {
-  return db.query<{ url: string; title: string | null; siteUrl: string | null; tags: string[] }>(
-    `SELECT url, title, site_url AS "siteUrl", tags FROM (${DETAILS}) d WHERE type = 'feed' ORDER BY id`,
+  return db.query<ExportedSource>(
+    `SELECT url, title, site_url AS "siteUrl", tags, reader, mapping FROM (${DETAILS}) d WHERE type = 'feed' ORDER BY id`,
     [tenantId],
   );
 }

@@ -1,4 +1,5 @@
 import type { Identity, Kind } from "../../schemas/item.ts";
+import type { Reader } from "../../services/domain/feed/reader.ts";
 import type { Queryable } from "../database.ts";
 import { STORED_ITEMS, type StoredItems } from "./stored-items.ts";
 
@@ -22,10 +23,11 @@ export interface ReadingSettings {
   identity: Identity | null;
   encoding: string | null;
   mapping: unknown;
+  reader: Reader | null;
 }
 
 /** Selects those from `sources s`. */
-export const READING_SETTINGS = "s.id, s.kind, s.identity, s.encoding, s.mapping";
+export const READING_SETTINGS = "s.id, s.kind, s.identity, s.encoding, s.mapping, s.reader";
 
 export interface SourceToRead extends ReadingSettings {
   addedAt: number;

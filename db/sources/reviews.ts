@@ -21,6 +21,7 @@ export interface SourceUnderReview {
   trouble: Trouble | null;
   calm_at: number | null;
   reading_error: string | null;
+  warning: string | null;
   moved_to: string | null;
   moved_count: number;
   has_secrets: boolean;
@@ -71,7 +72,8 @@ export function lockSourcesToReview(tx: Queryable, limit: number): Promise<Sourc
               p.trouble, p.moved_to, p.moved_count, p.link_header, ${READING_ERROR} AS reading_error, g.last_seq,
               date_part('epoch', s.created_at) * 1000 AS added_at, date_part('epoch', p.answered_at) * 1000 AS answered_at,
               ${PUBLISHED_SECONDS_AGO} AS published_seconds_ago, ${IS_SETTLED} AS is_settled,
-              date_part('epoch', p.calm_at) * 1000 AS calm_at, r.feed->>'hub_url' AS hub_url, r.feed->>'self_url' AS self_url
+              date_part('epoch', p.calm_at) * 1000 AS calm_at, r.feed->>'hub_url' AS hub_url, r.feed->>'self_url' AS self_url,
+              r.feed->>'warning' AS warning
        FROM ${DUE} AND ${IS_READY} ORDER BY p.review_at LIMIT $1 FOR UPDATE OF p SKIP LOCKED)
      SELECT p.*, coalesce(k.basic_auth_sealed, k.headers_sealed) IS NOT NULL AS has_secrets,
             u.hub AS subscribed_hub, u.topic AS subscribed_topic,

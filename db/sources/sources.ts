@@ -73,6 +73,17 @@ export async function forgetEarlierAddresses(tx: Queryable, id: number): Promise
   await tx.query("DELETE FROM source_aliases WHERE source_id = $1", [id]);
 }
 
+/** Sources that have lost their list look for one again, and what they find is backlog. */
+export async function forgetLostLists(tx: Queryable, ids: number[]): Promise<void> {
+  await tx.query(
+    `WITH lost AS (
+       UPDATE source_readings SET fingerprints = NULL, caught_up = false, token = DEFAULT
+       WHERE source_id = ANY ($1) AND error IS NOT NULL RETURNING source_id)
+     SELECT restart_polling(s) FROM sources s WHERE id = ANY (ARRAY(TABLE lost))`,
+    [ids],
+  );
+}
+
 export interface Move {
   tenantId: string;
   id: number;

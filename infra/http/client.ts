@@ -2,7 +2,7 @@ import { isIP } from "node:net";
 import { unescape as decodePercents } from "node:querystring";
 import { VERSION } from "../runtime/package-root.ts";
 import { createAddressGuard } from "./address-guard.ts";
-import { type ContentEncoding, decodeBody, encodingOf, MAX_DOCUMENT_BYTES } from "./content-encoding.ts";
+import { type ContentEncoding, decodeBody, encodingOf, isZstd, MAX_DOCUMENT_BYTES } from "./content-encoding.ts";
 import { RedirectCookies } from "./cookies.ts";
 import { type Answer, type BodyMeter, exchange } from "./exchange.ts";
 import { explainFailure, HttpError } from "./http-error.ts";
@@ -98,6 +98,26 @@ function mergeHeaders(...sets: (Record<string, string> | undefined)[]): Record<s
 export const keepsSecrets = (from: URL, to: URL): boolean =>
   from.origin === to.origin || (to.protocol === "https:" && from.hostname === to.hostname && !from.port && !to.port);
 
+/** Snapshots name no such compression, so it is undone at once. Servers are asked to prefer the others for that reason. */
+async function withoutZstd(answer: Answer, maxBytes: number): Promise<Answer> {
+  if (!isZstd(answer.wire)) return answer;
+  const { unzstd } = await import("../runtime/zstd.ts");
+  try {
+    return {
+      ...answer,
+      wire: unzstd(answer.wire, maxBytes),
+      headers: { ...answer.headers, "content-encoding": undefined },
+    };
+  } catch {
+    if (answer.status >= 300) return answer;
+    throw new HttpError(
+      "bad_encoding",
+      `The answer's zstd data is damaged, or holds more than ${maxBytes} bytes`,
+      true,
+    );
+  }
+}
+
 function toResponse(answer: Answer, url: URL, movedTo: string | null, maxBytes: number): HttpResponse {
   const { status, headers, wire } = answer;
   const encoding = encodingOf(wire, headers["content-encoding"]);
@@ -113,7 +133,7 @@ export function createHttpClient(options: HttpClientOptions): HttpClient {
   const trusting = trustedOrigins.size > 0 ? createTransport(() => null, resolve, options.ca) : null;
   const transportFor = (url: URL) => (trusting && trustedOrigins.has(url.origin) ? trusting : guarded);
   const identity = { "user-agent": USER_AGENT };
-  const getDefaults = { ...identity, accept: ACCEPT_FEEDS, "accept-encoding": "gzip, deflate, br" };
+  const getDefaults = { ...identity, accept: ACCEPT_FEEDS, "accept-encoding": "gzip, deflate, br, zstd;q=0.5" };
 
   return {
     async get(address, request = {}) {
@@ -135,7 +155,8 @@ export function createHttpClient(options: HttpClientOptions): HttpClient {
         const limits = { timeoutMs, deadline, maxBytes, signal, meter };
         const answer = await exchange(transportFor(url), { method: "GET", url, headers, ...limits });
         const { location } = answer.headers;
-        if (!REDIRECTS.has(answer.status) || !location) return toResponse(answer, url, movedTo, maxBytes);
+        if (!REDIRECTS.has(answer.status) || !location)
+          return toResponse(await withoutZstd(answer, maxBytes), url, movedTo, maxBytes);
         // Header values are read as Latin-1, and servers write raw UTF-8 here.
         const next = parseAddress(Buffer.from(location, "latin1").toString(), url);
         await cookies.keep(answer.setCookies, url);

@@ -9,6 +9,7 @@ const GZIP_HEADER_BYTES = 10;
 const GZIP_FLAGS_AT = 3;
 const SMALLEST_GZIP_BYTES = 18;
 const isGzip = (body: Uint8Array) => body[0] === 0x1f && body[1] === 0x8b;
+export const isZstd = (body: Buffer) => body.length > 4 && body.readUInt32LE(0) === 0xfd2fb528;
 const hasZlibHeader = ([first = 0, second = 0]: Uint8Array) => (first & 15) === 8 && (first * 256 + second) % 31 === 0;
 
 /** How a body is really encoded. Servers label plain text as gzip, and serve .gz files with no label. */

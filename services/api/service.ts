@@ -24,6 +24,7 @@ import { servedFeedRoutes } from "./routes/served-feeds/routes.ts";
 import { sourceBoardRoutes } from "./routes/sources/board.ts";
 import { bulkSourceRoutes } from "./routes/sources/bulk.ts";
 import { importRoutes } from "./routes/sources/imports.ts";
+import { previewRoutes } from "./routes/sources/preview.ts";
 import { sourceActionRoutes, sourceRoutes } from "./routes/sources/routes.ts";
 import { websubRoutes } from "./routes/sources/websub.ts";
 import { overviewRoutes } from "./routes/status/overview.ts";
@@ -42,6 +43,7 @@ export function startApi(context: Context): Promise<HttpService> {
     bulkSourceRoutes,
     tagRoutes,
     importRoutes,
+    previewRoutes,
     websubRoutes,
     erasureRoutes,
     itemRoutes,

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { type NewNotice, raiseNotices } from "../../db/notices/notices.ts";
 import { replaceTopics, type TopicChange } from "../../db/sources/push-subscriptions.ts";
 import {
@@ -26,7 +27,7 @@ const YIELD_SECONDS = 10;
 
 interface Findings {
   review: Review;
-  notice?: NewNotice;
+  notices?: NewNotice[];
   move?: Move;
   topic?: TopicChange;
 }
@@ -46,6 +47,16 @@ function topicChangeOf({ source_id, tenant_id, url, ...source }: SourceUnderRevi
   });
   const isSame = (found?.hub ?? null) === source.subscribed_hub && (found?.topic ?? null) === source.subscribed_topic;
   return isSame ? undefined : { source_id, tenant_id, ...found };
+}
+
+function warningOf({ source_id, warning }: SourceUnderReview) {
+  return (
+    warning && {
+      kind: "source_changed",
+      message: warning,
+      dedupeKey: `source_changed:${source_id}:${hash("sha256", warning)}`,
+    }
+  );
 }
 
 function examine(source: SourceUnderReview, now: number): Findings {
@@ -77,7 +88,9 @@ function examine(source: SourceUnderReview, now: number): Findings {
       moved_count: hasMoved ? 0 : moved_count,
       again_in_seconds: mayYetRecover ? Math.max(waited / 2, 1) : null,
     },
-    notice: verdict.notice ? { ...verdict.notice, tenantId, sourceId: source_id, dedupeKey } : undefined,
+    notices: [verdict.notice && { ...verdict.notice, dedupeKey }, warningOf(source)].flatMap((notice) =>
+      notice ? { ...notice, tenantId, sourceId: source_id } : [],
+    ),
     move: isFeed && hasMoved ? moveOf(source) : undefined,
     topic: isFeed ? topicChangeOf(source) : undefined,
   };
@@ -102,14 +115,14 @@ export function startReviewing(context: Context, isPollingBusy: () => boolean): 
         );
         await raiseNotices(
           tx,
-          all.flatMap(({ notice }) => notice ?? []),
+          all.flatMap(({ notices }) => notices ?? []),
         );
         if (topics.length > 0) await replaceTopics(tx, topics);
         return all;
       });
       // An edit locks a source before its polling state, so moves wait until that is unlocked here.
       for (const { move } of findings) if (move) await db.transaction((tx) => followMove(tx, move));
-      if (findings.some(({ notice }) => notice)) nudges.emit("notifier");
+      if (findings.some(({ notices }) => notices?.length)) nudges.emit("notifier");
       if (findings.some(({ move }) => move)) nudges.emit("relay");
       // A claim may have skipped the rows that were locked.
       if (findings.length > 0) nudges.emit("fetcher");

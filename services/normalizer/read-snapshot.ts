@@ -10,10 +10,10 @@ export function readSnapshot(snapshot: Snapshot, source: ReadingSettings, known:
     url: snapshot.url,
     contentType: snapshot.headers["content-type"] ?? null,
   };
-  const { id: sourceId, kind, identity, encoding, mapping } = source;
+  const { id: sourceId, kind, identity, encoding, mapping, reader } = source;
   return readFeed(
     document,
-    { sourceId, kind, identity, encoding, mapping, fetchedAt: snapshot.observed_at / 1000 },
+    { sourceId, kind, identity, encoding, mapping, reader, fetchedAt: snapshot.observed_at / 1000 },
     known,
   );
 }

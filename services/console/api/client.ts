@@ -9,14 +9,19 @@ const REFRESH_MS = 3000;
 /** A failed request. The status is 0 when there was no answer. */
 class ApiError extends Error {
   readonly status: number;
+  /** The answer's other members. */
+  readonly problem: Record<string, unknown>;
 
-  constructor(status: number, detail: string) {
+  constructor(status: number, detail: string, problem = {}) {
     super(detail);
     this.status = status;
+    this.problem = problem;
   }
 }
 
 export const statusOf = (error: unknown) => (error instanceof ApiError ? error.status : 0);
+
+export const problemOf = (error: unknown) => (error instanceof ApiError ? error.problem : {});
 
 export const client = createFetchClient<Paths>();
 
@@ -27,10 +32,10 @@ client.use({
   async onResponse({ request, response }) {
     if (response.ok) return;
     // A proxy in front of freshet answers with pages of its own.
-    const { detail = `The server answered ${response.status}.` } = await response.json().catch(() => ({}));
+    const { detail = `The server answered ${response.status}.`, ...problem } = await response.json().catch(() => ({}));
     const isCurrentKey = request.headers.get("authorization") === authorization(session.get().key ?? "");
     if (response.status === 401 && isCurrentKey) signOut(detail);
-    throw new ApiError(response.status, detail);
+    throw new ApiError(response.status, detail, problem);
   },
   onError: ({ request }) =>
     request.signal.aborted ? undefined : new ApiError(0, "freshet does not answer. Check that it is running."),

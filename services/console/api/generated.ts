@@ -152,7 +152,28 @@ export interface Paths {
               url?: string;
               author?: string;
               thumbnail_url?: string;
+              id?: string;
+              published_at?: string;
             } | null;
+            reader?:
+              | (
+                  | {
+                      type: "page";
+                      items?: string;
+                      declared?: boolean;
+                      title?: string;
+                      url?: string;
+                      summary?: string;
+                      author?: string;
+                      published_at?: string;
+                      thumbnail_url?: string;
+                    }
+                  | {
+                      type: "json";
+                      items?: string;
+                    }
+                )
+              | null;
             state?: "active" | "paused";
             basic_auth?: {
               username: string;
@@ -258,7 +279,28 @@ export interface Paths {
               url?: string;
               author?: string;
               thumbnail_url?: string;
+              id?: string;
+              published_at?: string;
             } | null;
+            reader?:
+              | (
+                  | {
+                      type: "page";
+                      items?: string;
+                      declared?: boolean;
+                      title?: string;
+                      url?: string;
+                      summary?: string;
+                      author?: string;
+                      published_at?: string;
+                      thumbnail_url?: string;
+                    }
+                  | {
+                      type: "json";
+                      items?: string;
+                    }
+                )
+              | null;
             state?: "active" | "paused";
             basic_auth?: {
               username: string;
@@ -461,7 +503,28 @@ export interface Paths {
                 url?: string;
                 author?: string;
                 thumbnail_url?: string;
+                id?: string;
+                published_at?: string;
               } | null;
+              reader?:
+                | (
+                    | {
+                        type: "page";
+                        items?: string;
+                        declared?: boolean;
+                        title?: string;
+                        url?: string;
+                        summary?: string;
+                        author?: string;
+                        published_at?: string;
+                        thumbnail_url?: string;
+                      }
+                    | {
+                        type: "json";
+                        items?: string;
+                      }
+                  )
+                | null;
               state?: "active" | "paused";
               basic_auth?: {
                 username: string;
@@ -683,6 +746,69 @@ export interface Paths {
         200: {
           content: {
             "text/x-opml": string;
+          };
+        };
+        default: {
+          content: {
+            "application/problem+json": Problem;
+          };
+        };
+      };
+    };
+  };
+  "/api/v1/sources/preview": {
+    post: {
+      parameters: {};
+      requestBody: {
+        content: {
+          "application/json": {
+            reader?:
+              | (
+                  | {
+                      type: "page";
+                      items?: string;
+                      declared?: boolean;
+                      title?: string;
+                      url?: string;
+                      summary?: string;
+                      author?: string;
+                      published_at?: string;
+                      thumbnail_url?: string;
+                    }
+                  | {
+                      type: "json";
+                      items?: string;
+                    }
+                )
+              | null;
+            mapping?: {
+              title?: string;
+              summary?: string;
+              url?: string;
+              author?: string;
+              thumbnail_url?: string;
+              id?: string;
+              published_at?: string;
+            } | null;
+            basic_auth?: {
+              username: string;
+              password: string;
+            } | null;
+            headers?: {
+              [k: string]: string;
+            } | null;
+            url: string;
+            source_id?: number;
+          };
+        };
+      };
+      responses: {
+        200: {
+          content: {
+            "application/json": {
+              choices: SourceChoice[];
+              notes: string[];
+            };
           };
         };
         default: {
@@ -2212,7 +2338,28 @@ export interface Source {
     url?: string;
     author?: string;
     thumbnail_url?: string;
+    id?: string;
+    published_at?: string;
   } | null;
+  reader:
+    | (
+        | {
+            type: "page";
+            items?: string;
+            declared?: boolean;
+            title?: string;
+            url?: string;
+            summary?: string;
+            author?: string;
+            published_at?: string;
+            thumbnail_url?: string;
+          }
+        | {
+            type: "json";
+            items?: string;
+          }
+      )
+    | null;
   state: "active" | "paused";
   health: ("pending" | "ok" | "failing" | "no_feed" | "stale" | "gone") | null;
   last_error: string | null;
@@ -2312,6 +2459,49 @@ export interface ImportItem {
   source_id: number | null;
   error: string | null;
   note: string | null;
+}
+export interface SourceChoice {
+  url: string;
+  reader:
+    | (
+        | {
+            type: "page";
+            items?: string;
+            declared?: boolean;
+            title?: string;
+            url?: string;
+            summary?: string;
+            author?: string;
+            published_at?: string;
+            thumbnail_url?: string;
+          }
+        | {
+            type: "json";
+            items?: string;
+          }
+      )
+    | null;
+  mapping: {
+    title?: string;
+    summary?: string;
+    url?: string;
+    author?: string;
+    thumbnail_url?: string;
+    id?: string;
+    published_at?: string;
+  } | null;
+  format: string;
+  title: string | null;
+  item_count: number;
+  items: {
+    external_id: string;
+    title: string | null;
+    url: string | null;
+    author: string | null;
+    summary: string | null;
+    thumbnail_url: string | null;
+    published_at: string | null;
+  }[];
 }
 export interface Erasure {
   source_id: number;

@@ -4,6 +4,7 @@ import type { SplitFeed } from "./format.ts";
 import type { Found } from "./identity/pairing.ts";
 import { fitId } from "./ids.ts";
 import { FEED_LIMITS } from "./limits.ts";
+import type { SplitList } from "./reader.ts";
 
 /** How many entries are remembered after they have left, of those whose claim would not lead back to their item. */
 const MOST_REMEMBERED = 500;
@@ -41,7 +42,7 @@ function worthRemembering(absent: Fingerprint[], present: Found[], isChosen: boo
 
 /** Decides which are withdrawn, and which are still remembered. `isChosen` says that a user chose the feed's identity. */
 export function settleAbsent(
-  feed: SplitFeed,
+  feed: SplitList,
   before: Fingerprint[],
   present: Found[],
   deleted: string[],
@@ -50,6 +51,10 @@ export function settleAbsent(
   const listed = new Set(present.map(({ id }) => id));
   const absent = before.filter(({ id }) => !listed.has(id));
   if (feed.cutOff) return { withdrawn: [], remembered: absent.slice(0, FEED_LIMITS.entries) };
+  if (feed.remembered) {
+    const remembered = absent.slice(0, feed.remembered).map((entry) => ({ ...entry, flags: entry.flags | LEFT }));
+    return { withdrawn: [], remembered };
+  }
 
   const withdrawn = new Set(deleted);
   const named = new Set(deleted);

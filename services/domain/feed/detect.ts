@@ -6,7 +6,12 @@ import { FeedError } from "./feed-error.ts";
 import type { FeedDocument, SplitFeed, Utf8Document } from "./format.ts";
 import { isJsonFeed, mentionsJsonFeed, readJsonFeed } from "./json/json-feed.ts";
 import { splitJson } from "./json/split.ts";
+import { readJsonList } from "./json-list/json-list.ts";
 import { FEED_LIMITS } from "./limits.ts";
+import { readListing } from "./page-list/page-list.ts";
+import type { Reader, Recollection, SplitList } from "./reader.ts";
+import { sitemapRootOf } from "./sitemap/elements.ts";
+import { readSitemap } from "./sitemap/sitemap.ts";
 import { isStateFeed, readStateFeed } from "./state-feed/state-feed.ts";
 import { findRoot } from "./xml/root.ts";
 import { readXmlFeed } from "./xml/xml-feed.ts";
@@ -19,12 +24,25 @@ const JSON_FORMATS = [
 
 const STARTS_AS_JSON = /^(?:\xef\xbb\xbf|[ \t\r\n])*(?:\{\s*["}]|\[\s*[[\]{"\d])/;
 
-export function splitFeed(document: FeedDocument, mapping?: unknown): SplitFeed & { invalidUtf8: boolean } {
+interface Way {
+  reader?: Reader | null;
+  mapping?: unknown;
+}
+
+const NO_PAST: Recollection = { memo: undefined, ids: () => new Set() };
+
+export function splitFeed(
+  document: FeedDocument,
+  { reader, mapping }: Way = {},
+  past = NO_PAST,
+): SplitList & { invalidUtf8: boolean } {
   if (document.bytes.length > FEED_LIMITS.documentBytes) {
     throw new FeedError("too_large", `The document is larger than ${FEED_LIMITS.documentBytes / 2 ** 20} MiB.`);
   }
+  if (reader?.type === "page") return { ...readListing(document, reader, past), invalidUtf8: false };
   const bytes = toUtf8(document);
-  const feed = splitUtf8({ view: new ByteView(bytes), url: document.url }, mapping);
+  const utf8 = { view: new ByteView(bytes), url: document.url };
+  const feed = reader ? readJsonList(utf8, reader, mapping ?? {}, past) : splitUtf8(utf8, mapping);
   // A cut may fall inside a character.
   const end = feed.cutOff ? bytes.findLastIndex((byte) => byte < 0x80) + 1 : bytes.length;
   return Object.assign(feed, { invalidUtf8: !isUtf8(bytes.subarray(0, end)) });
@@ -33,6 +51,8 @@ export function splitFeed(document: FeedDocument, mapping?: unknown): SplitFeed 
 function splitUtf8(utf8: Utf8Document, mapping: unknown): SplitFeed {
   const start = utf8.view.slice(0, FEED_LIMITS.leadingBytes);
   if (!STARTS_AS_JSON.test(start)) {
+    const sitemap = sitemapRootOf(start);
+    if (sitemap) return readSitemap(utf8, sitemap);
     const root = findRoot(start);
     if (root) return readXmlFeed(utf8, root);
     if (!isJsonFeedAfterJunk(start)) throw describeOther(start);

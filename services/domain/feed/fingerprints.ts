@@ -35,6 +35,8 @@ export interface Fingerprints {
   takenAt?: number | null;
   /** How steadily the entries' numbers have been moving. */
   ticks?: number;
+  /** What a reader chose. */
+  memo?: unknown;
   /** Those of the last document, and then some that have left it, the latest first. */
   entries: Fingerprint[];
 }

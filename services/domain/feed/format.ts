@@ -11,7 +11,7 @@ export interface FeedDocument {
 }
 
 export interface FeedInfo {
-  /** `rss`, `rdf`, `atom`, `json` or `snapshot`. */
+  /** `rss`, `rdf`, `atom`, `json`, `snapshot`, `sitemap`, `page` or `json_list`. */
   format: string;
   title: string | null;
   site_url: string | null;
@@ -31,6 +31,8 @@ export interface FeedInfo {
   unsteady_ids: boolean;
   /** Some entries' counters, clocks or dates have moved at every reading, and such changes are held back. */
   unsteady_numbers: boolean;
+  /** What became of a listing page that has been redesigned. */
+  warning?: string;
 }
 
 /** What a format reads from the document's head. */

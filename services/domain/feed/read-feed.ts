@@ -9,6 +9,7 @@ import {
   digestOf,
   encodeFingerprints,
   type Fingerprint,
+  type Fingerprints,
   MAPPED,
   TICKING,
   UNSENT,
@@ -18,6 +19,7 @@ import { identify } from "./identity/identify.ts";
 import type { Found } from "./identity/pairing.ts";
 import { claimedId } from "./ids.ts";
 import { listingsIn, ownListing } from "./listing.ts";
+import type { Reader, Recollection } from "./reader.ts";
 import { checkStateOrder } from "./state-feed/state-feed.ts";
 import { holdBackTicking, isHeldBack } from "./ticking.ts";
 import { traitsOf } from "./traits.ts";
@@ -34,7 +36,9 @@ export interface ReadOptions {
   identity?: Identity | null;
   /** Overrides the header and the declaration. */
   encoding?: string | null;
-  /** For a state feed: where in an item each field is. */
+  /** For a document that is no feed or sitemap: how to find its list. */
+  reader?: Reader | null;
+  /** For a state feed or a JSON list: where in an item each field is. */
   mapping?: unknown;
   /** When it was fetched, in milliseconds, which shows a date to lie in the future. */
   fetchedAt?: number;
@@ -71,16 +75,17 @@ export function readFeed(given: FeedDocument, options: ReadOptions, known?: Uint
   const { sourceId, kind = null, identity = null, encoding, fetchedAt = Number.POSITIVE_INFINITY } = options;
   const contentType = encoding ? `text/plain; charset=${encoding}` : given.contentType;
   const document = { ...given, url: baseAddress(given.url), contentType };
-  const feed = splitFeed(document, options.mapping);
   const before = decodeFingerprints(known);
+  const feed = splitFeed(document, options, recollectionOf(before));
   const context = digestOf(JSON.stringify([NORMALIZER_VERSION, sourceId, kind, feed.context]));
   const lastTakenAt = context === before.context ? (before.takenAt ?? null) : null;
   const takenAt = checkStateOrder(feed.takenAt, lastTakenAt, options.fetchedAt);
   const readsAll = context !== before.context || options.all;
 
   // A complete feed says exactly what there is, so its word is taken.
-  const trustsIds = feed.info.complete || identity === "id";
-  const found = identify(find(feed, readsAll ? [] : before.entries, options), before.entries, { identity, trustsIds });
+  const trustsIds = feed.info.complete || identity === "id" || (identity === null && feed.hasSureIds === true);
+  const listed = find(feed, readsAll ? [] : before.entries, options);
+  const found = identify(listed, before.entries, { identity, trustsIds });
   const { present, deleted } = applyTombstones(feed, found);
   const edited = trustsIds ? [] : present.filter((entry) => entry.previous && !isUnchanged(entry));
   const { ticks, held } = holdBackTicking(edited, before.ticks ?? 0);
@@ -97,6 +102,9 @@ export function readFeed(given: FeedDocument, options: ReadOptions, known?: Uint
   function arrivals(history: History): Arrival[] {
     if (changed.length === 0) return [];
     const backlog = new Set(backlogOf(present, before.entries, history));
+    if (feed.isBacklog) {
+      for (const [index, entry] of listed.entries()) if (!entry.previous && feed.isBacklog(index)) backlog.add(entry);
+    }
     const listingOf =
       history.standing === "unread" ? ownListing : listingsIn(present, before.entries, identity, fetchedAt);
     return changed.map((entry) => ({ isNews: !backlog.has(entry) && !isUnchanged(entry), listing: listingOf(entry) }));
@@ -109,7 +117,11 @@ export function readFeed(given: FeedDocument, options: ReadOptions, known?: Uint
       ...feed.info,
       entry_count: present.length,
       invalid_utf8: feed.invalidUtf8,
-      encoding_fault: encoding && !feed.invalidUtf8 ? null : encodingFault(document, feed.invalidUtf8),
+      encoding_fault:
+        (encoding || feed.info.format === "page") && !feed.invalidUtf8
+          ? null
+          : encodingFault(document, feed.invalidUtf8),
+      warning: feed.warning,
       unsteady_ids: identity === null && Boolean(flags & MAPPED),
       unsteady_numbers: !trustsIds && Boolean(flags & TICKING),
     },
@@ -118,8 +130,19 @@ export function readFeed(given: FeedDocument, options: ReadOptions, known?: Uint
     withdrawn,
     cutOff: feed.cutOff,
     isUnsettled: !feed.cutOff && Boolean(flags & UNSENT),
-    fingerprints: encodeFingerprints({ context, takenAt, ticks, entries: [...present, ...remembered] }),
+    fingerprints: encodeFingerprints({
+      context,
+      takenAt,
+      ticks,
+      memo: feed.memo,
+      entries: [...present, ...remembered],
+    }),
   };
+}
+
+function recollectionOf({ memo, entries }: Fingerprints): Recollection {
+  let ids: Set<string> | undefined;
+  return { memo, ids: () => (ids ??= new Set(entries.map(({ claimed }) => claimed))) };
 }
 
 /** A feed's address may hold a password, which relative links must not inherit. */

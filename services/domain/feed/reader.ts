@@ -32,6 +32,8 @@ export interface Recollection {
 export interface SplitList extends SplitFeed {
   /** JSON data for the next reading. */
   memo?: unknown;
+  /** An entry with another id is another entry, however alike they are. */
+  hasSureIds?: boolean;
   /** How many entries to remember after they have left the document. */
   remembered?: number;
   /** Whether an entry that is new to the source is no news. */

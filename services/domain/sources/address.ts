@@ -43,7 +43,7 @@ function expandShorthand(text: string): string {
 }
 
 /** Makes an address of what a person pastes, without the network. */
-export function parseAddress(input: string): SourceAddress {
+export function parseAddress(input: string, { asGiven = false } = {}): SourceAddress {
   if (input.length > MAX_ADDRESS_LENGTH)
     throw new AddressError(`An address has at most ${MAX_ADDRESS_LENGTH} characters`);
   const pasted = input
@@ -70,7 +70,7 @@ export function parseAddress(input: string): SourceAddress {
   url.username = url.password = url.hash = "";
   if (url.href.length > MAX_ADDRESS_LENGTH)
     throw new AddressError(`An address has at most ${MAX_ADDRESS_LENGTH} characters`);
-  const known = knownFeedOf(url);
+  const known = asGiven ? null : knownFeedOf(url);
   if (known || hasScheme) return { url: known ?? url.href, otherScheme: null, basicAuth };
 
   const plain = url.href;

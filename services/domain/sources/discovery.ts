@@ -1,7 +1,7 @@
 import { toUtf8 } from "../feed/encoding.ts";
 import { FEED_LIMITS, type FeedDocument, FeedError, looksLikeFeed } from "../feed/index.ts";
-import { withLinks } from "../feed/listing/listing.ts";
-import { choicesOf } from "../feed/listing/lists.ts";
+import { choicesOf } from "../feed/page-list/lists.ts";
+import { withLinks } from "../feed/page-list/page-list.ts";
 import { type SitemapRoot, sitemapRootOf } from "../feed/sitemap/elements.ts";
 import { PageError } from "../html/limits.ts";
 import { obstacleOf } from "../html/obstacle.ts";

@@ -22,7 +22,7 @@ function planItem(outline: Outline, refusalOf: Refusal): PlannedItem {
   const title = outline.title === outline.address ? null : cleanTitle(outline.title);
   const tags = cleanTags(outline.tags);
   try {
-    const { url, basicAuth } = parseAddress(outline.address);
+    const { url, basicAuth } = parseAddress(outline.address, { asGiven: Boolean(outline.reader) });
     const refusal = outline.refusal ?? refusalOf(url);
     if (refusal) throw new AddressError(refusal);
     const { reader, mapping, isPaused, note } = outline;

@@ -6,6 +6,8 @@ export interface ExportedSource {
   title: string | null;
   siteUrl: string | null;
   tags: readonly string[];
+  reader?: object | null;
+  mapping?: object | null;
 }
 
 // XML cannot hold control characters, even escaped.
@@ -14,12 +16,14 @@ const quoted = (text: string) => `"${escapeUTF8(text.replace(/[\p{Cc}\ufffe\ufff
 /** In `category`, OPML 2.0 has commas between tags and slashes between the levels of one. */
 const fitsCategory = (tag: string) => !/[,/]/.test(tag);
 
-function outlineOf({ url, title, siteUrl, tags }: ExportedSource): string {
+const own = (name: string, value?: object | null) => (value ? ` freshet:${name}=${quoted(JSON.stringify(value))}` : "");
+
+function outlineOf({ url, title, siteUrl, tags, reader, mapping }: ExportedSource): string {
   const name = quoted(title ?? url);
   const site = siteUrl ? ` htmlUrl=${quoted(siteUrl)}` : "";
   const categories = tags.filter(fitsCategory).join(",");
   const category = categories && tags.length > 1 ? ` category=${quoted(categories)}` : "";
-  return `<outline type="rss" text=${name} title=${name} xmlUrl=${quoted(url)}${site}${category}/>`;
+  return `<outline type="rss" text=${name} title=${name} xmlUrl=${quoted(url)}${site}${category}${own("reader", reader)}${own("mapping", mapping)}/>`;
 }
 
 /**
@@ -29,7 +33,9 @@ function outlineOf({ url, title, siteUrl, tags }: ExportedSource): string {
 export function writeOpml(sources: Iterable<ExportedSource>): string {
   const folders = new Map<string, string[]>();
   const loose: string[] = [];
+  let hasOwn = false;
   for (const source of sources) {
+    hasOwn ||= Boolean(source.reader ?? source.mapping);
     const outline = outlineOf(source);
     if (source.tags.length === 0) loose.push(`    ${outline}`);
     for (const [place, tag] of source.tags.entries()) {
@@ -43,7 +49,7 @@ export function writeOpml(sources: Iterable<ExportedSource>): string {
   ]);
   const head = [
     '<?xml version="1.0" encoding="UTF-8"?>',
-    '<opml version="2.0">',
+    `<opml version="2.0"${hasOwn ? ' xmlns:freshet="urn:freshet:opml"' : ""}>`,
     "  <head><title>freshet sources</title></head>",
   ];
   return [...head, "  <body>", ...filed, ...loose, "  </body>", "</opml>", ""].join("\n");

@@ -1,4 +1,5 @@
 import type { Identity, Kind } from "../../../schemas/item.ts";
+import type { Reader } from "../feed/reader.ts";
 import type { Mapping } from "../feed/state-feed/mapping.ts";
 
 /** What a user may set on a source, besides its address and its secrets. Each is a column of `sources`. */
@@ -11,6 +12,7 @@ export interface SourceSettings {
   identity: Identity | null;
   encoding: string | null;
   mapping: Mapping | null;
+  reader: Reader | null;
   state: "active" | "paused";
 }
 
@@ -24,6 +26,7 @@ export const BLANK_SOURCE: SourceSettings = {
   identity: null,
   encoding: null,
   mapping: null,
+  reader: null,
   state: "active",
 };
 

@@ -109,3 +109,16 @@ export async function readIndex(
     fault,
   };
 }
+
+/** The document itself, unless it is an index: then what a first poll would read of it. */
+export async function newestPartsOrSelf(
+  http: HttpClient,
+  askedUrl: string,
+  page: Page,
+  options: GetOptions,
+): Promise<Page> {
+  if (sitemapKindOf(page) !== "sitemapindex") return page;
+  const { document, fault } = await readIndex(http, askedUrl, page, { memory: null, answeredAt: null }, options);
+  if (!document) throw new FeedError("not_a_feed", fault ?? "The index lists no sitemap");
+  return document;
+}

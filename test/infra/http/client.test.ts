@@ -111,6 +111,17 @@ describe("bodies", () => {
     expect(response.bytes().toString()).toBe(FEED);
   });
 
+  test("zstd is undone at once, within the limit", async () => {
+    // One frame that states no size, of one block: 50,000 times "a".
+    const frame = Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0x38, 0x83, 0x1a, 0x06, 0x61]);
+    const { origin } = await scriptedServer(({ url }, response) =>
+      response.writeHead(200, { "content-encoding": "zstd" }).end(url === "/cut" ? frame.subarray(0, -1) : frame),
+    );
+    expect((await client().get(origin)).bytes().toString()).toBe("a".repeat(50_000));
+    await expect(client().get(origin, { maxBytes: 10_000 })).rejects.toThrow(/more than 10000 bytes/);
+    await expect(client().get(`${origin}/cut`)).rejects.toThrow(/damaged/);
+  });
+
   test("the size limit holds as declared, as sent and decompressed", async () => {
     const big = Buffer.alloc(50_000, "a");
     const { origin } = await scriptedServer((request, response) => {

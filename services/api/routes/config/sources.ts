@@ -52,11 +52,11 @@ interface Target {
 }
 
 /** Nothing is fetched: as after an import, the fetcher moves a page's source to its feed, and the file may go on naming the page. */
-function feedAt(address: string | undefined, names: SourceNames): Target {
+function feedAt(address: string | undefined, names: SourceNames, hasReader: boolean): Target {
   if (address === undefined) throw new ConfigError('url: a source needs one, unless its type is "external"');
   const same = names.feeds.get(address);
   if (same) return { key: address, source: same, url: address };
-  const { url, otherScheme, basicAuth } = readAddress(address);
+  const { url, otherScheme, basicAuth } = readAddress(address, { reader: hasReader });
   const { key, source, movedTo } = names.locate(url);
   const found = { source, writtenUrl: url, basicAuth };
   if (!source) return { ...found, key: movedTo ? addressKey(movedTo) : key, url: movedTo ?? url };
@@ -129,7 +129,9 @@ export async function applySources(application: Application, entries: unknown[])
   const spelledOut = entries.map((entry) => (typeof entry === "string" ? { url: entry } : entry));
   await forEachEntry(application, "sources", spelledOut, (written) => {
     const isExternal = identifier(written, "type", variables) === "external";
-    const target = isExternal ? externalOf(written) : feedAt(identifier(written, "url", variables), names);
+    const target = isExternal
+      ? externalOf(written)
+      : feedAt(identifier(written, "url", variables), names, Boolean(written.reader));
     listOnce(keys, target.key);
     if (target.source) listed.add(target.source.id);
     const plan = planEntry(application, written, target);

@@ -1,10 +1,12 @@
 import type { Queryable } from "../../../../db/database.ts";
+import { getSourceDetails } from "../../../../db/sources/details.ts";
 import { forgetSecrets, saveBasicAuth, saveHeaders } from "../../../../db/sources/secrets.ts";
 import { insertSources, updateSources } from "../../../../db/sources/settings.ts";
 import {
   changeAddress,
   findSourceAt,
   forgetEarlierAddresses,
+  forgetLostLists,
   lockSource,
   refreshSource,
   restartPolling,
@@ -22,6 +24,7 @@ const FEED_ONLY = [
   "url",
   "discover",
   "mapping",
+  "reader",
   "identity",
   "encoding",
   "interval_seconds",
@@ -67,11 +70,13 @@ export async function applyEdits(context: Context, tx: Queryable, tenantId: stri
     withSecrets.map(({ id }) => id),
     edits.map(({ id }) => id),
   );
+  const chosenAgain = edits.flatMap(({ id, changes }) => (changes.reader ? id : []));
+  if (chosenAgain.length > 0) await forgetLostLists(tx, chosenAgain);
 }
 
 /** Resolves the pasted address, and moves any password in it to `basic_auth`. */
 async function resolveAddress(context: Context, tenantId: string, pasted: string, given: SourceChanges) {
-  const address = readAddress(pasted);
+  const address = readAddress(pasted, given);
   const changes = address.basicAuth ? { basic_auth: address.basicAuth, ...given } : given;
   const isKnown = isLive(await findSourceAt(context.db, tenantId, address.url));
   const url = isKnown ? address.url : await locateFeed(context.http, address, changes);
@@ -124,11 +129,12 @@ export async function addFeedSource(context: Context, tenantId: string, given: S
 
 export async function editSource(context: Context, tenantId: string, id: number, given: SourceChanges): Promise<void> {
   const { db } = context;
-  if (found(await lockSource(db, tenantId, id), "source").type === "external") assertFitsExternal(given);
+  const { type, reader } = found(await getSourceDetails(db, tenantId, id), "source");
+  if (type === "external") assertFitsExternal(given);
   const { url, changes } =
     given.url === undefined
       ? { url: undefined, changes: given }
-      : await resolveAddress(context, tenantId, given.url, given);
+      : await resolveAddress(context, tenantId, given.url, { reader: reader ?? undefined, ...given });
   await db.transaction(async (tx) => {
     const source = found(await lockSource(tx, tenantId, id), "source");
     if (url && source.url && url !== source.url) {

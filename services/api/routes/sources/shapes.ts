@@ -5,6 +5,7 @@ import { isEncoding } from "../../../domain/feed/encoding.ts";
 import { itemsPerDay } from "../../../domain/sources/cadence.ts";
 import { HEALTHS } from "../../../domain/sources/health.ts";
 import { cleanTags, cleanTitle, MAX_TAG_LENGTH, MAX_TAGS, MAX_TITLE_LENGTH } from "../../../domain/sources/labels.ts";
+import { mappingShape, readerShape } from "../../../domain/sources/reader-shapes.ts";
 import { STARTING_INTERVAL_SECONDS } from "../../../domain/sources/schedule.ts";
 import { warningsOf } from "../../../domain/sources/warnings.ts";
 
@@ -13,17 +14,6 @@ export const TAGS = ["Sources"];
 export const sourceType = z.enum(["feed", "external"]);
 export const sourceState = z.enum(["active", "paused"]);
 export const sourceHealth = z.enum(HEALTHS);
-
-const path = z
-  .string()
-  .trim()
-  .max(200)
-  .regex(/^[^.]+(?:\.[^.]+)*$/, "expected a path such as content.headline or entities.0.displayName");
-
-const mappingSchema = z
-  .strictObject({ title: path, summary: path, url: path, author: path, thumbnail_url: path })
-  .partial()
-  .describe("For a snapshot feed: where in an item each field is, as a path such as content.headline.");
 
 const retentionDays = z
   .int()
@@ -75,7 +65,8 @@ export const sourceChanges = z
       .refine(isEncoding, "expected the name of a character encoding, such as utf-8 or windows-1251")
       .nullable()
       .describe("Overrides what the server and the document declare."),
-    mapping: mappingSchema.nullable(),
+    mapping: mappingShape.nullable(),
+    reader: readerShape.nullable(),
     state: sourceState,
     basic_auth: z
       .strictObject({
@@ -109,7 +100,8 @@ export const sourceSchema = z
     kind: z.enum(KINDS).nullable(),
     identity,
     encoding: z.string().nullable(),
-    mapping: mappingSchema.nullable(),
+    mapping: mappingShape.nullable(),
+    reader: readerShape.nullable(),
     state: sourceState,
     health: sourceHealth.nullable().describe("Null for an external source."),
     last_error: z.string().nullable(),

@@ -15,9 +15,9 @@ export function nameOf(input: string): string {
   return isAddress(input) ? input.replace(/(?<=\/\/)[^/]*@|\?.*/g, "") : input;
 }
 
-/** Reads a file, an address or `-`, unpacking gzip. */
-export async function loadInput(input: string): Promise<FeedDocument> {
-  if (isAddress(input)) return download(input);
+/** Reads a file, an address or `-`, unpacking gzip. `followsIndex` reads the newest parts of an index of sitemaps at an address. */
+export async function loadInput(input: string, { followsIndex = false } = {}): Promise<FeedDocument> {
+  if (isAddress(input)) return download(input, followsIndex);
   try {
     const bytes = input === "-" ? await readAll(process.stdin) : await readPath(input);
     return { bytes: decodeBody(bytes, null, LIMIT), url: null, contentType: null };
@@ -46,7 +46,7 @@ async function readAll(stream: Readable): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-async function download(address: string): Promise<FeedDocument> {
+async function download(address: string, followsIndex: boolean): Promise<FeedDocument> {
   // These take longer to load than a file takes to normalize.
   const [{ createHttpClient }, { readSettings }] = await Promise.all([
     import("../../../../infra/http/client.ts"),
@@ -57,7 +57,10 @@ async function download(address: string): Promise<FeedDocument> {
   try {
     const response = await http.get(address, { maxBytes: LIMIT });
     if (response.status < 200 || response.status > 299) throw new Error(`The server answered ${response.status}.`);
-    return { bytes: response.bytes(), url: response.url, contentType: response.headers["content-type"] ?? null };
+    const page = { bytes: response.bytes(), url: response.url, contentType: response.headers["content-type"] ?? null };
+    if (!followsIndex) return page;
+    const { newestPartsOrSelf } = await import("../../../runtime/sources/sitemap-index.ts");
+    return await newestPartsOrSelf(http, address, page, {});
   } finally {
     await http.close();
   }

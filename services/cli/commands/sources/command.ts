@@ -2,11 +2,13 @@ import type { Command } from "commander";
 import { defineEditing } from "./edit.ts";
 import { defineErasing } from "./erase.ts";
 import { defineImporting } from "./import.ts";
+import { definePreview } from "./preview.ts";
 import { defineViewing } from "./view.ts";
 
 export function define(command: Command): void {
   defineEditing(command);
   defineErasing(command);
   defineViewing(command);
+  definePreview(command);
   defineImporting(command);
 }

@@ -8,6 +8,7 @@ import { plain } from "../../plain.ts";
 import { type ChoiceOptions, defineSwitching, editMany, onlyId, withChoice } from "./bulk.ts";
 import { reportFirstPolls } from "./first-polls.ts";
 import { changesOf, type SourceOptions, withSourceOptions } from "./options.ts";
+import { settingsOfChoice } from "./preview.ts";
 import type { Source } from "./view.ts";
 
 /** Does each in turn. One that the API refuses is reported, and the others are still done. */
@@ -23,7 +24,13 @@ async function forEach<Input>(inputs: Input[], act: (input: Input) => Promise<un
 
 async function add(api: ApiClient, body: object, json: boolean | undefined): Promise<Source> {
   const headers = { "content-type": "application/json" };
-  const response = await api.send("/sources", { method: "POST", headers, body: JSON.stringify(body) });
+  const response = await api
+    .send("/sources", { method: "POST", headers, body: JSON.stringify(body) })
+    .catch((error) => {
+      if (error instanceof ApiError && error.problem.can_preview)
+        error.message += " `freshet sources preview ADDRESS` shows what it offers.";
+      throw error;
+    });
   const source = (await response.json()) as Source;
   const verb = response.status === 201 ? "Added" : "Already added as";
   if (!json) console.log(plain(`${verb} source ${source.id}: ${source.url ?? source.title ?? source.type}`));
@@ -34,24 +41,30 @@ function defineAdd(command: Command): void {
   withSourceOptions(command.command("add").description("Add feeds, sites, channels, profiles or repositories"))
     .argument("[address...]", "as you have it; the scheme may be left out")
     .option("--external", "add a source whose items a producer writes")
+    .option("--choice <number>", "follow what `preview` shows under this number", wholeNumber)
     .option("--paused", "do not poll it yet")
-    .action(async (urls: string[], options: SourceOptions & { external?: boolean; paused?: boolean }) => {
-      if (urls.length > 0 === Boolean(options.external)) throw new Error("Give an address, or else --external.");
-      const file = urls.find((url) => /\.(opml|xml|txt|csv)$/i.test(url) && existsSync(url));
-      if (file) throw new Error(`${file} is a file. \`freshet sources import ${file}\` adds the feeds that it lists.`);
-      const api = connectApi(options);
-      const settings = {
-        ...changesOf(options),
-        state: options.paused && "paused",
-        type: options.external && "external",
-      };
-      const added: Source[] = [];
-      await forEach(options.external ? [undefined] : urls, async (url) =>
-        added.push(await add(api, { url, ...settings }, options.json)),
-      );
-      if (options.json) printJson(urls.length > 1 ? added : added[0]);
-      else await reportFirstPolls(api, added);
-    });
+    .action(
+      async (urls: string[], options: SourceOptions & { external?: boolean; paused?: boolean; choice?: number }) => {
+        if (urls.length > 0 === Boolean(options.external)) throw new Error("Give an address, or else --external.");
+        const file = urls.find((url) => /\.(opml|xml|txt|csv)$/i.test(url) && existsSync(url));
+        if (file)
+          throw new Error(`${file} is a file. \`freshet sources import ${file}\` adds the feeds that it lists.`);
+        const api = connectApi(options);
+        const settings = {
+          ...changesOf(options),
+          state: options.paused && "paused",
+          type: options.external && "external",
+        };
+        const added: Source[] = [];
+        await forEach(options.external ? [undefined] : urls, async (url) => {
+          const chosen =
+            url && options.choice !== undefined ? await settingsOfChoice(api, url, options.choice, options) : {};
+          added.push(await add(api, { url, ...settings, ...chosen }, options.json));
+        });
+        if (options.json) printJson(urls.length > 1 ? added : added[0]);
+        else await reportFirstPolls(api, added);
+      },
+    );
 }
 
 type EditOptions = SourceOptions & ChoiceOptions & { url?: string; addTag?: string[]; removeTag?: string[] };
@@ -65,6 +78,7 @@ function defineEdit(command: Command): void {
     .option("--no-tag", "remove its tags")
     .option("--no-auth", "remove its user name and password")
     .option("--no-header", "remove its headers")
+    .option("--no-reader", "read it as a feed again")
     .option("--no-map", "remove its field mapping")
     .action(async (ids: number[] = [], options: EditOptions) => {
       const { url, addTag: add_tags, removeTag: remove_tags } = options;

@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { IDENTITIES, KINDS } from "../../../../schemas/item.ts";
 import { type CommonOptions, repeated, withCommonOptions } from "../../options.ts";
+import { type ReaderOptions, readerOf, withReaderOptions } from "./reader-options.ts";
 
-export interface SourceOptions extends CommonOptions {
+export interface SourceOptions extends CommonOptions, ReaderOptions {
   title?: string;
   /** False where a `--no-` option clears the setting. */
   tag?: string[] | false;
@@ -14,7 +15,7 @@ export interface SourceOptions extends CommonOptions {
   auth?: string | false;
   header?: string[] | false;
   map?: string[] | false;
-  discover: boolean;
+  discover?: boolean;
 }
 
 const SECONDS_IN: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400 };
@@ -38,8 +39,20 @@ function retention(text: string): number | "auto" {
   return Number(count) * (DAYS_IN[unit] ?? 1);
 }
 
+/** The options that decide what is read from an address. */
+export function withReadingOptions(command: Command): Command {
+  return withReaderOptions(command)
+    .option(
+      "--map <field=path>",
+      "where the items of a JSON list or a snapshot feed hold a field; may be repeated",
+      repeated(String),
+    )
+    .option("--auth <user:password>", "basic authentication, stored encrypted")
+    .option("--header <name: value>", "a request header, stored encrypted; may be repeated", repeated(String));
+}
+
 export function withSourceOptions(command: Command): Command {
-  return withCommonOptions(command)
+  return withReadingOptions(withCommonOptions(command))
     .option("--title <text>", "a title in place of the feed's own")
     .option("--tag <tag>", "a tag; may be repeated", repeated(String))
     .option("--interval <time>", "a fixed time between polls, such as 15m, or auto", interval)
@@ -47,9 +60,6 @@ export function withSourceOptions(command: Command): Command {
     .addOption(new Option("--kind <kind>", "the kind of every item").choices([...KINDS, "auto"]))
     .addOption(new Option("--identity <field>", "what tells its entries apart").choices([...IDENTITIES, "auto"]))
     .option("--encoding <name>", "read it in this character encoding whatever it declares, or auto")
-    .option("--auth <user:password>", "basic authentication, stored encrypted")
-    .option("--header <name: value>", "a request header, stored encrypted; may be repeated", repeated(String))
-    .option("--map <field=path>", "where a snapshot feed's items hold a field; may be repeated", repeated(String))
     .option("--no-discover", "take the address as it is, without looking for its feed");
 }
 
@@ -86,6 +96,7 @@ export function changesOf(options: SourceOptions) {
     basic_auth: auth === false ? null : auth && basicAuthOf(auth),
     headers: recordOf(header, ":", '--header "NAME: VALUE"'),
     mapping: recordOf(map, "=", "--map FIELD=PATH"),
-    discover: discover ? undefined : false,
+    reader: readerOf(options),
+    discover: discover === false ? false : undefined,
   };
 }

@@ -2,13 +2,16 @@ import { useMutation } from "@tanstack/react-query";
 import { FileUp } from "lucide-react";
 import { type DragEvent, useState } from "react";
 import { useLocation } from "wouter";
-import { client, dataOf } from "../../api/client.ts";
+import { client, dataOf, problemOf } from "../../api/client.ts";
 import { Callout } from "../../ui/states.tsx";
+import { ChooseList, type Chosen } from "./choose-list.tsx";
 
 /** Gives the page that shows the result. */
-async function add(given: string | File): Promise<string> {
-  if (typeof given === "string") {
-    const source = await dataOf(client.POST("/api/v1/sources", { body: { url: given } }));
+async function add(given: string | Chosen | File): Promise<string> {
+  if (!(given instanceof File)) {
+    const source = await dataOf(
+      client.POST("/api/v1/sources", { body: typeof given === "string" ? { url: given } : given }),
+    );
     return `/sources/${source.id}`;
   }
   // The API takes the file's bytes, for which its description has no type.
@@ -19,12 +22,31 @@ async function add(given: string | File): Promise<string> {
 export function AddSource() {
   const [, navigate] = useLocation();
   const [isTarget, setTarget] = useState(false);
-  const { mutate, error, isPending } = useMutation({ mutationFn: add, onSuccess: (page) => navigate(page) });
+  const { mutate, error, isPending, variables, reset } = useMutation({
+    mutationFn: add,
+    onSuccess: (page) => navigate(page),
+  });
   const send = (given: string | File | undefined) => given && !isPending && mutate(given);
   function drag(event: DragEvent) {
     event.preventDefault();
     setTarget(event.type === "dragover");
     if (event.type === "drop") send(event.dataTransfer.files[0] ?? event.dataTransfer.getData("text/plain"));
+  }
+  if (problemOf(error).can_preview && typeof variables === "string") {
+    // The pasted address may hold a password, which a choice's does not.
+    const save = (chosen: Chosen) =>
+      add(chosen.reader ? { ...chosen, url: variables } : chosen).then((page) => navigate(page));
+    return (
+      <div className="stack">
+        <div className="row">
+          <p className="grow">This address gives no feed. Nothing is added until you choose what to follow.</p>
+          <button type="button" onClick={reset}>
+            Back
+          </button>
+        </div>
+        <ChooseList url={variables} label="Follow this" save={save} />
+      </div>
+    );
   }
   return (
     <form

@@ -1,4 +1,4 @@
-import { Eraser, Pause, Pencil, Play, RefreshCw, Trash2 } from "lucide-react";
+import { Eraser, List, Pause, Pencil, Play, RefreshCw, Trash2 } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { api, byId, client, LIVE } from "../../api/client.ts";
 import type { Source } from "../../api/types.ts";
@@ -12,6 +12,7 @@ import { Card, Facts, Page, Stat } from "../../ui/page.tsx";
 import { Callout, Loaded } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
 import { FirstRuleHint } from "../rules/first-rule-hint.tsx";
+import { ChooseList } from "./choose-list.tsx";
 import { FetchLog } from "./fetch-log.tsx";
 import { SourceForm } from "./source-form.tsx";
 import { SourceItems } from "./source-items.tsx";
@@ -24,6 +25,7 @@ const pace = (perDay: number) =>
 function Actions({ source }: { source: Source }) {
   const [, navigate] = useLocation();
   const it = byId(source.id);
+  const { url } = source;
   const isStopped = source.state === "paused" || source.health === "gone";
   return (
     <>
@@ -49,6 +51,22 @@ function Actions({ source }: { source: Source }) {
           run={() => client.POST("/api/v1/sources/{id}/pause", it)}
           done="The source is paused."
         />
+      )}
+      {url && (source.reader || source.health === "no_feed") && (
+        <DialogAction label="Choose list" icon={List}>
+          {(close) => (
+            <ChooseList
+              url={url}
+              sourceId={source.id}
+              label="Follow this"
+              save={({ url: chosen, ...way }) =>
+                client
+                  .PATCH("/api/v1/sources/{id}", { ...it, body: { ...way, url: chosen === url ? undefined : chosen } })
+                  .then(close)
+              }
+            />
+          )}
+        </DialogAction>
       )}
       <DialogAction label="Edit" icon={Pencil}>
         {(close) => <SourceForm source={source} onSaved={close} />}
@@ -125,6 +143,7 @@ function Details({ source }: { source: Source }) {
         facts={{
           Site: source.site_url && <OutsideLink href={source.site_url} />,
           Format: source.type === "external" ? "Written by a producer" : source.format,
+          List: source.reader?.items && <code className="clip">{source.reader.items}</code>,
           Tags: tags.length > 0 && <span className="row">{tagLinks}</span>,
           "Answers in": source.avg_response_ms !== null && `${count(source.avg_response_ms)} ms`,
           Push: push && (push.error ?? (push.active ? "Subscribed to its hub" : "It has a hub, but no subscription")),

@@ -73,6 +73,7 @@ export function readSitemap({ view, url }: Utf8Document, root: SitemapRoot): Spl
     // Many sites stamp every entry anew at each build. An item keeps the date with which it first came.
     content: (index) => (entries[index] as ByteString).replace(LAST_MODIFIED, ""),
     read,
+    hasSureIds: true,
     remembered: REMEMBERED,
     isBacklog: (index) => newsSince.has(index) && (read(index).published_at ?? "") <= (newsSince.get(index) as string),
   };

@@ -1,0 +1,127 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { client, dataOf } from "../../api/client.ts";
+import type { SourceChoice } from "../../api/types.ts";
+import { counted } from "../../format/numbers.ts";
+import { withoutScheme } from "../../format/text.ts";
+import { type Entries, Form, Input } from "../../ui/form.tsx";
+import { Callout } from "../../ui/states.tsx";
+import { type Column, Named, Table } from "../../ui/table.tsx";
+
+type Way = Pick<SourceChoice, "reader" | "mapping">;
+export type Chosen = Way & { url: string };
+
+const SHOWN_ITEMS = 6;
+const FIELDS = {
+  title: "Title",
+  url: "Link",
+  published_at: "Date",
+  summary: "Summary",
+  author: "Author",
+  thumbnail_url: "Picture",
+};
+
+const COLUMNS: Column<SourceChoice["items"][number]>[] = [
+  {
+    name: "Item",
+    as: "main",
+    cell: ({ title, url, external_id }) => (
+      <Named note={title && url && withoutScheme(url)}>{title ?? url ?? external_id}</Named>
+    ),
+  },
+  { name: "Date", cell: ({ published_at }) => published_at?.slice(0, 10) },
+];
+
+function nameOf({ reader, format, item_count, items: [first] }: SourceChoice): string {
+  const kind = reader ? "List" : format === "sitemap" ? "Sitemap" : "Feed";
+  return `${kind} of ${counted(item_count, "item")}: ${first?.title ?? first?.url ?? "empty"}`;
+}
+
+/** CSS selectors for a page, or paths for JSON. */
+function Adjust({ way, onTry }: { way: Way; onTry(way: Way): void }) {
+  const isJson = way.reader?.type === "json";
+  const labels = isJson ? { id: "Id", ...FIELDS } : FIELDS;
+  const given: Record<string, unknown> = (isJson ? way.mapping : way.reader) ?? {};
+  async function submit({ text }: Entries) {
+    const fields = Object.fromEntries(Object.keys(labels).map((name) => [name, text(name)]));
+    const items = text("items");
+    onTry(
+      isJson
+        ? { reader: { type: "json", items }, mapping: fields }
+        : { reader: { ...fields, type: "page", items }, mapping: null },
+    );
+  }
+  return (
+    <Form key={JSON.stringify(way)} label="Try" submit={submit}>
+      <Input
+        label={isJson ? "Path of the list" : "Each item, or its link"}
+        name="items"
+        defaultValue={way.reader?.items ?? ""}
+        hint="What is left blank is found."
+      />
+      <div className="pair">
+        {Object.entries(labels).map(([name, label]) => (
+          <Input key={name} label={label} name={name} defaultValue={String(given[name] ?? "")} />
+        ))}
+      </div>
+    </Form>
+  );
+}
+
+interface Props {
+  url: string;
+  /** The source at this address, whose secrets are needed to read it. */
+  sourceId?: number;
+  label: string;
+  save(chosen: Chosen): Promise<unknown>;
+}
+
+/** Shows what an address offers, with the items of each choice, before anything is saved. */
+export function ChooseList({ url, sourceId, label, save }: Props) {
+  const [tried, setTried] = useState<Way>();
+  const [place, setPlace] = useState(0);
+  const { data, error, isFetching } = useQuery({
+    queryKey: ["preview", url, tried],
+    queryFn: () => dataOf(client.POST("/api/v1/sources/preview", { body: { url, source_id: sourceId, ...tried } })),
+    placeholderData: keepPreviousData,
+    staleTime: Number.POSITIVE_INFINITY,
+    gcTime: 0,
+    retry: false,
+  });
+  const choices = error ? [] : (data?.choices ?? []);
+  const choice = choices[place] ?? choices[0];
+  const way = choice?.reader ? choice : (tried ?? { reader: null, mapping: null });
+  function tryWay(next: Way) {
+    setTried(next);
+    setPlace(0);
+  }
+  return (
+    <div className="stack" aria-busy={isFetching}>
+      {error && <Callout>{error.message}</Callout>}
+      {!data && !error && <p role="status">Reading the page…</p>}
+      {!error &&
+        data?.notes.map((note) => (
+          <Callout key={note} tone="warn">
+            {note}
+          </Callout>
+        ))}
+      {choice && (
+        <Form label={label} submit={() => save({ url: choice.url, reader: choice.reader, mapping: choice.mapping })}>
+          <div role="radiogroup" aria-label="What to follow">
+            {choices.map((one, index) => (
+              <label key={`${one.url} ${one.reader?.items}`} className="check">
+                <input type="radio" name="choice" checked={one === choice} onChange={() => setPlace(index)} />
+                <span className="clip">{nameOf(one)}</span>
+              </label>
+            ))}
+          </div>
+          <Table rows={choice.items.slice(0, SHOWN_ITEMS)} columns={COLUMNS} keyOf={({ external_id }) => external_id} />
+        </Form>
+      )}
+      <details>
+        <summary>{way.reader?.type === "json" ? "Give paths" : "Give CSS selectors"}</summary>
+        <Adjust way={{ reader: way.reader, mapping: way.mapping }} onTry={tryWay} />
+      </details>
+    </div>
+  );
+}
