@@ -17,7 +17,7 @@ const FINGERPRINTS = {
   "5": "a3e75280a6f7a8fdf15bd835e89c2d1d",
   "6": "b844edcfe1994541334cf9abad66486c",
   "7": "74ecf440e2a419f5c9b1d2280e771698",
-  "8": "be66a7dccc0e06aad42e8fc83e8da5ef",
+  "8": "dc2e8071833147e3b9660ba5c27e4e7f",
   "9": "1b13a022423fb67c8d82851c4baf93cc",
 };
 

@@ -57,12 +57,10 @@ const previewSchema = z.object({
 
 export type SourcePreview = z.output<typeof previewSchema>;
 
-const previewBody = sourceChanges
-  .pick({ reader: true, mapping: true, basic_auth: true, headers: true })
-  .extend({
-    url: z.string(),
-    source_id: z.int().positive().optional().describe("Sends this source's secrets, if the address is on its origin."),
-  });
+const previewBody = sourceChanges.pick({ reader: true, mapping: true, basic_auth: true, headers: true }).extend({
+  url: z.string(),
+  source_id: z.int().positive().optional().describe("Sends this source's secrets, if the address is on its origin."),
+});
 
 async function preview(http: HttpClient, given: z.output<typeof previewBody>): Promise<SourcePreview> {
   const { urls, options } = requestsFor(http, readAddress(given.url, given), given);

@@ -34,6 +34,9 @@ const SOURCES = [
     interval_seconds: 900,
     retention_days: 0,
     mapping: { title: "content.headline" },
+    reader: { type: "json", items: "data.rows" },
+    identity: "link",
+    encoding: "windows-1251",
     state: "paused",
     basic_auth: {
       username: SECRETS.SOURCE_A_EXAMPLE_FEED_XML_USERNAME,

@@ -79,7 +79,7 @@ test.each([
   ["<!DOCTYPE html><html><body>Nothing here: <rss></rss></body></html>", "html_page", "HTML page"],
   ['{"error":"<rss>"}', "not_a_feed", "JSON, but not a JSON Feed"],
   ["[1, 2]", "not_a_feed", "JSON, but not a JSON Feed"],
-  ['<?xml version="1.0"?><urlset><entry/></urlset>', "not_a_feed", "root is <urlset>"],
+  ['<?xml version="1.0"?><catalog><entry/></catalog>', "not_a_feed", "root is <catalog>"],
   ['<opml version="2.0"><head/><body/></opml>', "not_a_feed", "OPML"],
   ["Too many requests", "not_a_feed", "plain text"],
   [Buffer.from([0x1f, 0x8b, 8, 0]), "not_a_feed", "gzip"],
