@@ -3073,6 +3073,7 @@ export interface AppliedConfig {
   }[];
   unchanged: number;
   unlisted: number;
+  warnings: string[];
 }
 export interface ApiKey {
   id: number;

@@ -32,7 +32,9 @@ function parse(text: string): unknown {
     if (!(error instanceof YAMLException)) throw error;
     // Its own message quotes the lines around the fault, which may hold a secret.
     const place = error.mark ? ` at line ${error.mark.line + 1}, column ${error.mark.column + 1}` : "";
-    throw new ConfigError(`The file cannot be read as YAML${place}: ${error.reason}.`);
+    const pasted = text.split("\n").findIndex((line) => /^[ -]*(\w+:)?\u00a0/.test(line)) + 1;
+    const hint = pasted > 0 ? ` Line ${pasted} has a no-break space where YAML needs an ordinary one.` : "";
+    throw new ConfigError(`The file cannot be read as YAML${place}: ${error.reason}.${hint}`);
   }
 }
 

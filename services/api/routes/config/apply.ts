@@ -2,7 +2,7 @@ import { removeChannel } from "../../../../db/channels/channels.ts";
 import { type ConfigFile, SECTIONS, type SectionName } from "../../../domain/config/file.ts";
 import { Problem } from "../../problem.ts";
 import { applyChannels, channelsOf } from "./channels.ts";
-import { applyRules } from "./rules.ts";
+import { applyRules, ruleWarnings } from "./rules.ts";
 import type { Application, SectionResult } from "./section.ts";
 import type { Applied } from "./shapes.ts";
 import { applySources } from "./sources.ts";
@@ -19,11 +19,15 @@ async function removeChannels(application: Application, names: string[]): Promis
   }
 }
 
-function summaryOf(file: ConfigFile, results: Record<SectionName, SectionResult | undefined>, prune: boolean): Applied {
-  const summary: Applied = { changes: [], unchanged: 0, unlisted: 0 };
+function summaryOf(file: ConfigFile, results: Record<SectionName, SectionResult | undefined>, prune: boolean) {
+  const summary = { changes: [] as Applied["changes"], unchanged: 0, unlisted: 0 };
   for (const section of SECTIONS) {
     const { changes = [], unlisted = [] } = results[section] ?? {};
-    for (const change of changes) summary.changes.push({ section, ...change });
+    for (const { fields, ...change } of changes) {
+      // Something new had no values, not even the defaults that it was compared with.
+      const shown = change.action === "add" ? fields.map((field) => ({ ...field, before: null })) : fields;
+      summary.changes.push({ section, ...change, fields: shown });
+    }
     if (prune) for (const name of unlisted) summary.changes.push({ section, action: "remove", name, fields: [] });
     else summary.unlisted += unlisted.length;
     summary.unchanged += (file[section]?.length ?? 0) - changes.length;
@@ -42,5 +46,6 @@ export async function applyFile(application: Application, file: ConfigFile): Pro
   refuseFaults(application);
   await removeChannels(application, leavingChannels);
   refuseFaults(application);
-  return summaryOf(file, { sources, channels, rules }, application.prune);
+  const summary = summaryOf(file, { sources, channels, rules }, application.prune);
+  return { ...summary, warnings: await ruleWarnings(application) };
 }

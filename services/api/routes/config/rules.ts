@@ -8,6 +8,7 @@ import { groupBy } from "../../../domain/keyed-lists.ts";
 import type { RuleSettings } from "../../../domain/rules/rule.ts";
 import { AddressError, parseAddress } from "../../../domain/sources/address.ts";
 import { applyChanges, BLANK_RULE } from "../rules/input.ts";
+import { warner } from "../rules/warnings.ts";
 import { channelsOf } from "./channels.ts";
 import {
   type Application,
@@ -22,6 +23,7 @@ import {
 import { ruleEntry } from "./shapes.ts";
 import { readSourceNames } from "./source-names.ts";
 
+const MOST_WARNINGS = 20;
 const FIELDS = Object.keys(ruleEntry.shape);
 const { source_ids: _sources, channel_ids: _channels, ...RULE_DEFAULTS } = BLANK_RULE;
 const goneName = (id: number) => `removed source ${id}`;
@@ -34,7 +36,7 @@ async function readNames(tenant: Tenant, leavingChannels: string[] = []) {
 
   function atAddress(text: string) {
     try {
-      return locate(parseAddress(text).url).source;
+      return locate(parseAddress(text, { asGiven: true }).url).source ?? locate(parseAddress(text).url).source;
     } catch (error) {
       if (error instanceof AddressError) return undefined;
       throw error;
@@ -75,6 +77,14 @@ export async function exportRules(tenant: Tenant): Promise<Exported[]> {
     owner: rule.name,
     secretFields: [],
   }));
+}
+
+export async function ruleWarnings({ context: { db }, tenantId }: Tenant): Promise<string[]> {
+  const rules = (await listRules(db, tenantId)).filter((rule) => rule.is_active);
+  const warned = rules.map(await warner(db, tenantId, rules));
+  return warned
+    .flatMap(({ name, warnings }) => warnings.map((text) => `Rule ${name}: ${text}`))
+    .slice(0, MOST_WARNINGS);
 }
 
 export async function applyRules(

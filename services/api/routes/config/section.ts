@@ -1,4 +1,4 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { ping } from "../../../../db/database.ts";
 import { ChannelError } from "../../../domain/channels/channel-error.ts";
 import type { Change } from "../../../domain/config/changes.ts";
 import { ConfigError } from "../../../domain/config/config-error.ts";
@@ -42,14 +42,15 @@ export const labelOf = (name: string) => name.slice(0, 2048).replace(/[^/]*:[^/]
 
 /** Does each entry in turn, and notes its fault beside its place in the file. A field left blank is left out. */
 export async function forEachEntry(
-  { faults }: Application,
+  { context, faults }: Application,
   section: string,
   entries: unknown[],
   act: (written: Values) => void | Promise<void>,
 ): Promise<void> {
   for (const [index, entry] of entries.entries()) {
     if (faults.length >= MOST_FAULTS) return;
-    if (index % ENTRIES_PER_TURN === 0) await yieldToOthers();
+    // This gives other requests a turn, and keeps PostgreSQL from ending the transaction as idle.
+    if (index % ENTRIES_PER_TURN === 0) await ping(context.db);
     try {
       if (!isRecord(entry)) throw new ConfigError("expected fields, each written as `field: value`");
       await act(Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== null)));

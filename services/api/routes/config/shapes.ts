@@ -71,6 +71,7 @@ export const applied = z
     ),
     unchanged: z.int(),
     unlisted: z.int().describe("How many were left alone that `prune` would remove."),
+    warnings: z.array(z.string()).describe("Of active rules whose tags no source has, or whose sources are gone."),
   })
   .meta({ id: "AppliedConfig" });
 

@@ -15,13 +15,13 @@ function linesOf({ section, action, name, fields, secret }: Applied["changes"][n
   return [`${WORDS[action].sign} ${section.slice(0, -1)} ${name}`, ...[...values, ...key].map((line) => `    ${line}`)];
 }
 
-export function reportOf({ changes, unchanged, unlisted }: Applied, isDryRun: boolean): string {
+export function reportOf({ changes, unchanged, unlisted, warnings }: Applied, isDryRun: boolean): string {
   const counts = Object.entries(WORDS).flatMap(([action, { done }]) => {
     const { length } = changes.filter((change) => change.action === action);
     return length > 0 ? [`${length} ${isDryRun ? `to ${action}` : done}`] : [];
   });
   const total = `${[...counts, `${unchanged} unchanged`].join(", ")}.`;
   const summary = changes.length === 0 ? `No changes: ${total}` : `\n${total}${isDryRun ? " This was a dry run." : ""}`;
-  const others = unlisted > 0 ? [`${unlisted} not in the file, and left alone; --prune removes such.`] : [];
-  return [...changes.flatMap(linesOf).map(plain), summary, ...others].join("\n");
+  const others = unlisted > 0 ? [`${unlisted} not in the file, and left alone; --prune would remove them.`] : [];
+  return [...changes.flatMap(linesOf).map(plain), summary, ...others, ...warnings.map(plain)].join("\n");
 }

@@ -10,7 +10,7 @@ const SHOWN = 200;
 const ORDER = ["remove", "change", "add"];
 
 export function Changes({ result, isPreview }: { result: AppliedConfig; isPreview: boolean }) {
-  const { changes, unchanged, unlisted } = result;
+  const { changes, unchanged, unlisted, warnings } = result;
   const totals = ORDER.map((action) => `${count(changes.filter((one) => one.action === action).length)} to ${action}`);
   // What can be lost comes first, and a signing key is shown only this once.
   const shown = changes
@@ -23,6 +23,11 @@ export function Changes({ result, isPreview }: { result: AppliedConfig; isPrevie
           {isPreview ? totals.join(", ") : `Made ${counted(changes.length, "change")}`}, {count(unchanged)} unchanged.
           {unlisted > 0 && ` Not in the file, and left alone: ${count(unlisted)}.`}
         </Callout>
+        {warnings.map((warning) => (
+          <Callout key={warning} tone="warn">
+            {warning}
+          </Callout>
+        ))}
         {shown.map(({ section, action, name, fields, secret }, place) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: external sources may share a name.
           <div key={place}>

@@ -44,7 +44,7 @@ function Editor() {
     <>
       <Card
         title="Apply a file"
-        aside={<Action label="Start from today's" run={async () => edit({ file: await exportText() })} />}
+        aside={<Action label="Load the current set-up" run={async () => edit({ file: await exportText() })} />}
       >
         <div className="stack">
           <Input

@@ -42,7 +42,7 @@ export function useSelection(filter: SourceSelectionInput) {
   }
 
   const bar = ids.size > 0 && (
-    <section className="row" aria-label="Selected sources">
+    <section className="row selection" aria-label="Selected sources">
       <strong role="status">{counted(ids.size, "source")} selected</strong>
       <Action label="Select all that match" icon={ListChecks} run={selectAll} />
       <button type="button" className="quiet" onClick={() => select([])}>

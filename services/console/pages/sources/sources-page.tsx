@@ -177,12 +177,12 @@ export function SourcesPage() {
         </div>
         <Conditions value={condition} onChange={(condition) => filters.set({ condition })} />
       </search>
-      {selection.bar}
       <Card flush>
         <Paged answer={answer} empty={empty}>
           {(sources) => <Table rows={sources} columns={[...selection.columns, ...columns]} keyOf={({ id }) => id} />}
         </Paged>
       </Card>
+      {selection.bar}
       <small>Drift is how long a source had been silent when it last answered, as a multiple of its cadence.</small>
     </Page>
   );

@@ -97,9 +97,12 @@ test("a fault anywhere is named, and nothing is changed", async () => {
 
 test("pruning removes what the file's sections lack, and never widens a rule", async () => {
   const { apply, list, call } = await setUp();
-  expect(await apply("sources: []\nrules:")).toEqual({ changes: [], unchanged: 0, unlisted: 3 });
+  expect(await apply("sources: []\nrules:")).toEqual({ changes: [], unchanged: 0, unlisted: 3, warnings: [] });
   const [{ source_ids }] = await list("/rules");
-  expect((await apply("sources: []", { prune: true })).changes).toHaveLength(2);
+  expect(await apply("sources: []", { prune: true })).toMatchObject({
+    changes: [{ action: "remove" }, { action: "remove" }],
+    warnings: [expect.stringMatching(/^Rule Dams: /)],
+  });
   expect((await apply(await call("GET", "/config"), { prune: true })).changes).toEqual([]);
   await apply((await call("GET", "/config")).replace("- dam", "- weir"));
   expect(await list("/rules")).toMatchObject([{ source_ids, include_keywords: ["weir", "1.10"] }]);

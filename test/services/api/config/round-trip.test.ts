@@ -119,7 +119,12 @@ test("all that the API can set is exported, without secrets, and sets up another
   for (const secret of Object.values(SECRETS)) expect(file + applied.stdout).not.toContain(secret);
   expect(await second.call("GET", "/config")).toBe(file);
 
-  const unchanged = { changes: [], unchanged: SOURCES.length + CHANNELS.length + RULES.length, unlisted: 0 };
+  const unchanged = {
+    changes: [],
+    unchanged: SOURCES.length + CHANNELS.length + RULES.length,
+    unlisted: 0,
+    warnings: [],
+  };
   const json = JSON.stringify(await first.call("GET", "/config?format=json"), null, "\t");
   for (const tenant of [first, second]) {
     const before = await tenant.rows();

@@ -40,6 +40,7 @@ test.each([
   ["source: []", 'and has "source"'],
   ["rules:\n  Dams: {}", "rules: expected a list"],
   ["rules: []\nrules: []", "at line 2, column 1: duplicated"],
+  ["rules:\n  - name: a\n    query:\u00a0b\n    tags: []", "Line 3 has a no-break space"],
   ["sources: &a [*a]", "too deeply nested"],
   [["x-0: &a0 text", ...doubling].join("\n"), "too large"],
 ])("%j is refused", (file, reason) => {
