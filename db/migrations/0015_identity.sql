@@ -20,3 +20,6 @@ ALTER TABLE source_readings
 UPDATE source_readings
 SET feed = feed || '{"encoding_fault": "The document is not UTF-8, so some characters are lost."}'
 WHERE feed->>'invalid_utf8' = 'true';
+
+-- When the address that a podcast names as its new one was last tried in vain, and what was amiss.
+ALTER TABLE source_polls ADD COLUMN move_tried_at timestamptz(3), ADD COLUMN move_fault text;

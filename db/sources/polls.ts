@@ -15,6 +15,8 @@ export interface Claim extends PollFacts, SealedSecrets {
   added_at: number;
   trouble: Trouble | null;
   has_been_read: boolean;
+  /** Where the feed says that it has moved, unless that has lately been tried in vain. */
+  new_url: string | null;
   has_reader: boolean;
   format: string | null;
   has_unmeasured_items: boolean;
@@ -51,8 +53,12 @@ export function claimPolls(db: Queryable, { limit, perSite, busySites, held }: C
        FROM ranked d WHERE p.source_id = d.source_id AND d.place <= $2
        RETURNING p.*, d.due_at AS was_due_at, d.considered
      )
-     SELECT c.source_id, s.tenant_id, s.url, c.site, c.stamp, c.etag, c.last_modified, c.body_hash, c.link_header,
-            c.unconditional_in, c.adapted_seconds, c.failures, c.error, c.retired, c.moved_to, c.moved_count,
+     SELECT c.source_id, s.tenant_id, s.url, c.site, c.stamp, c.etag, c.last_modified, c.link_header,
+            -- While the normalizer holds changes back, it is sent every document.
+            CASE WHEN r.unsettled THEN NULL ELSE c.body_hash END AS body_hash,
+            CASE WHEN r.unsettled THEN 0 ELSE c.unconditional_in END AS unconditional_in,
+            CASE WHEN c.move_tried_at > now() - interval '6 hours' THEN NULL ELSE r.feed->>'new_url' END AS new_url,
+            c.adapted_seconds, c.failures, c.error, c.retired, c.moved_to, c.moved_count,
             c.response_ms, c.cadence, c.follow_ups, c.trouble, c.considered, s.interval_seconds,
             date_part('epoch', c.answered_at) * 1000 AS answered_at, date_part('epoch', s.created_at) * 1000 AS added_at,
             date_part('epoch', now() - nullif(c.was_due_at, 'epoch')) AS late_seconds,
@@ -180,4 +186,8 @@ export async function pauseSite(db: Queryable, site: string, seconds: number): P
      ON CONFLICT (site) DO UPDATE SET until = greatest(p.until, excluded.until)`,
     [site, seconds],
   );
+}
+
+export async function putOffMove(db: Queryable, sourceId: number, fault: string | null): Promise<void> {
+  await db.query("UPDATE source_polls SET move_tried_at = now(), move_fault = $2 WHERE source_id = $1", [sourceId, fault]);
 }

@@ -18,6 +18,7 @@ import {
   secretHeadersOf,
   staysOnOrigin,
 } from "../runtime/sources/requests.ts";
+import { announcedMove } from "./announced-move.ts";
 import { type Fetched, failure } from "./fetched.ts";
 import { isSitemapIndex, pollIndex } from "./sitemap-poll.ts";
 
@@ -72,6 +73,7 @@ export async function fetchSource(
     if (hasDocument(response) && isSitemapIndex(claim, response))
       return await pollIndex(context, claim, response, options);
     const fetched = judge(claim, response);
+    if (fetched.result.outcome !== "failed") fetched.result.movedTo ??= await announcedMove(context, claim, options);
     if (fetched.result.outcome !== "changed" || !mayBeSitePage(claim, response)) return fetched;
     return (await moveToFeedOfPage(context, claim, response, options)) ?? fetched;
   } catch (error) {

@@ -1,6 +1,9 @@
 import type { FeedInfo } from "../feed/format.ts";
 
 export interface WarningFacts {
+  url: string | null;
+  /** Why it has not moved to the address that it names. */
+  move_fault: string | null;
   /** What the last reading found. */
   feed: Partial<FeedInfo> | null;
   /** Its tenant has active rules, and each is limited to other sources. */
@@ -8,7 +11,7 @@ export interface WarningFacts {
 }
 
 /** What a user should know of a source that may well be healthy. */
-export function warningsOf({ feed, is_unwatched }: WarningFacts): string[] {
+export function warningsOf({ url, move_fault, feed, is_unwatched }: WarningFacts): string[] {
   const warnings = [
     is_unwatched && "It cannot raise an alert, because every active rule is limited to other sources or tags.",
     feed?.unsteady_ids &&
@@ -17,6 +20,10 @@ export function warningsOf({ feed, is_unwatched }: WarningFacts): string[] {
     feed?.unsteady_numbers &&
       "A counter, a clock, a date or an address in its entries changes at every poll. Such a change makes a revision " +
         'only once it has stood still for a few polls. Set the source\'s identity to "id" to keep every one.',
+    move_fault &&
+      feed?.new_url &&
+      feed.new_url !== url &&
+      `It says that it has moved to ${feed.new_url}, and may bring nothing more. freshet has not followed. ${move_fault}`,
     feed?.encoding_fault,
   ];
   return warnings.flatMap((warning) => warning || []);

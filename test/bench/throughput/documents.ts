@@ -3,13 +3,15 @@ import { join } from "node:path";
 import { generatedFeed } from "../normalizer/generated-feeds.ts";
 
 const FIRST_ENTRY = /<(item|entry)[\s>]/;
+/** freshet would follow it, and nothing here may leave the machine. */
+const NEW_ADDRESS = /<itunes:new-feed-url>.*?<\/itunes:new-feed-url>/gs;
 
 /** The folder's XML feeds in which an entry can be found as plain bytes, or generated ones without a folder. */
 export function loadDocuments(folder?: string): Buffer[] {
   if (!folder) return Array.from({ length: 200 }, (_, number) => Buffer.from(generatedFeed(number)));
   return readdirSync(folder)
     .sort()
-    .map((file) => readFileSync(join(folder, file)))
+    .map((file) => Buffer.from(readFileSync(join(folder, file), "latin1").replace(NEW_ADDRESS, ""), "latin1"))
     .filter((bytes) => FIRST_ENTRY.test(bytes.toString("latin1")) && !/^\s*\{/.test(bytes.toString("utf8", 0, 20)));
 }
 
