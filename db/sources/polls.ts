@@ -189,5 +189,8 @@ export async function pauseSite(db: Queryable, site: string, seconds: number): P
 }
 
 export async function putOffMove(db: Queryable, sourceId: number, fault: string | null): Promise<void> {
-  await db.query("UPDATE source_polls SET move_tried_at = now(), move_fault = $2 WHERE source_id = $1", [sourceId, fault]);
+  await db.query("UPDATE source_polls SET move_tried_at = now(), move_fault = $2 WHERE source_id = $1", [
+    sourceId,
+    fault,
+  ]);
 }

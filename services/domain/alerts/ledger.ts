@@ -1,6 +1,6 @@
-import type { Match } from "../../../schemas/records.ts";
 import { append } from "../keyed-lists.ts";
 import type { Rule, RuleMatch } from "../rules/rule.ts";
+import type { StoredMatch } from "../rules/stored-match.ts";
 import { type EarlierItems, MOST_COMPARED } from "./earlier-items.ts";
 import { decide, type HeldReason, type MatchedChange, type Told } from "./verdict.ts";
 
@@ -13,7 +13,12 @@ export interface LedgerEntry extends Told {
   sameAsItemId: number | null;
 }
 
-const listed = ({ rule, words }: RuleMatch): Match => ({ rule_id: rule.id, name: rule.name, words });
+const listed = ({ rule, words, sentence }: RuleMatch): StoredMatch => ({
+  rule_id: rule.id,
+  name: rule.name,
+  words,
+  sentence,
+});
 
 /** One tenant's alerts that bear on a batch of changes, and what the batch adds to them. */
 export class Ledger {

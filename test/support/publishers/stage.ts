@@ -27,6 +27,13 @@ function itemXml({ event, guid, link, original, title, text, date, updated, file
   return `<item>${fields.join("")}</item>`;
 }
 
+/** `cutAfter` ends the document in the middle of an entry. */
+export function documentOf(entries, cutAfter = entries.length) {
+  const listed = entries.slice(0, cutAfter).map(itemXml).join("\n");
+  const end = cutAfter < entries.length ? "<item><title>Unfin" : "</channel></rss>";
+  return `<?xml version="1.0"?><rss version="2.0"><channel><title>Riverside</title>${listed}${end}`;
+}
+
 export function createStage(seed: string, start: number) {
   const random = createRandom(seed);
   const word = () => Array.from({ length: 3 }, () => random.pick(SYLLABLES)).join("");
@@ -52,16 +59,13 @@ export function createStage(seed: string, start: number) {
       return { event: `${isNews && stage.poll > 0 ? "news" : "past"} ${seed} ${++events}`, date: date - (date % 1000) };
     },
 
-    /** A feed's document. `cutAfter` ends it in the middle of an entry. */
     publish(feed, entries, cutAfter = entries.length) {
       for (const entry of entries.slice(0, cutAfter)) {
         if (!`${entry.title} ${entry.text}`.toLowerCase().includes(KEYWORD)) continue;
         stage.forms.add(feed + JSON.stringify(entry));
         if (entry.event.startsWith("news")) stage.news.add(entry.event);
       }
-      const listed = entries.slice(0, cutAfter).map(itemXml).join("\n");
-      const end = cutAfter < entries.length ? "<item><title>Unfin" : "</channel></rss>";
-      return `<?xml version="1.0"?><rss version="2.0"><channel><title>${feed}</title>${listed}${end}`;
+      return documentOf(entries, cutAfter);
     },
 
     /** The document, or now and then what a feed serves when it is in trouble. */
