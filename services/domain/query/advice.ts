@@ -90,7 +90,7 @@ export function refuseForeignSyntax(lexemes: Lexeme[]): void {
     const advice = adviceOn(index, lexemes);
     if (advice)
       throw new QueryError(
-        type === "signs" ? advice : `${advice}. To look for ${text} itself, put it in quotes`,
+        type === "signs" ? advice : `${advice}. To look for it as it stands, write "${text}"`,
         position,
       );
   }

@@ -2,8 +2,19 @@ import { refuseForeignSyntax } from "./advice.ts";
 import { ANYTHING } from "./facts.ts";
 import { Parser } from "./grammar.ts";
 import { lex } from "./lex.ts";
+import { refuseCostly } from "./pattern-cost.ts";
 import { PLAIN, phraseOf } from "./phrase.ts";
-import { combine, needsATerm, negate, type Phrase, QUERY_LIMITS, type Query, QueryError } from "./query.ts";
+import {
+  combine,
+  leavesOf,
+  needsATerm,
+  negate,
+  type Phrase,
+  QUERY_LIMITS,
+  type Query,
+  QueryError,
+  termsOf,
+} from "./query.ts";
 
 const read = (text: string, wordForms: boolean) => new Parser(lex(text), [...text].length).parse(wordForms);
 
@@ -13,7 +24,10 @@ export function readTyped(text: string, wordForms = false): Query {
     throw new QueryError(`A query may have ${QUERY_LIMITS.characters} characters at most`, QUERY_LIMITS.characters + 1);
   }
   refuseForeignSyntax(lex(text));
-  return read(text, wordForms);
+  const query = read(text, wordForms);
+  const terms = [...termsOf(query), ...termsOf(query, false)].flatMap(leavesOf);
+  for (const term of terms) if (term.kind === "pattern") refuseCostly(term);
+  return query;
 }
 
 /** Throws a QueryError that says what is wrong, and where. */

@@ -39,7 +39,15 @@ export function patternOf(typed: string, field: TermField, position: number): Pa
     const advice = needs.literals ? "" : ", or give it three plain characters in a row";
     throw refuse(`This regular expression is too large. Lower its counts of repetitions${advice}`);
   }
-  return { type: "term", kind: "pattern", label: field ? `${field}:${typed}` : typed, field, regex, ...needs };
+  return {
+    type: "term",
+    kind: "pattern",
+    label: field ? `${field}:${typed}` : typed,
+    field,
+    position,
+    regex,
+    ...needs,
+  };
 }
 
 export const occursIn = ({ screen, regex }: Pattern, text: string): boolean =>

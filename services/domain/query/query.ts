@@ -37,6 +37,7 @@ export interface Phrase extends Labelled {
 export interface Pattern extends Labelled {
   kind: "pattern";
   field: TermField;
+  position: number;
   regex: RE2JS;
   /** Every match has one of these pieces of text. */
   literals: string[] | null;

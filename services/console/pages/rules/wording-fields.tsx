@@ -3,15 +3,18 @@ import { Check, Input, TextArea } from "../../ui/form.tsx";
 import type { Draft } from "./draft.ts";
 
 const SYNTAX = {
-  'dam OR "flood gate"': "Either; words side by side are all needed",
+  "dam repair": "Both",
+  'dam OR "flood gate"': "Either",
   "dam NOT beaver": "The first and not the second",
   "repair*": "Any word that starts so",
   "case:WHO": "With just these capitals",
   "dam NEAR/5 repair": "At most five words between",
   "/CVE-\\d{4}-\\d+/": "A regular expression",
   "title: author: category:": "In that field only",
-  "site:example.com url:/shorts/": "The link's host, or a part of the link",
-  "language:de tag:news": "The feed's language, or the source's tag",
+  "site:example.com": "The link's host",
+  "url:/shorts/": "A part of the link",
+  "language:de": "The feed's language",
+  "tag:news": "The source's tag",
 };
 
 function Syntax() {

@@ -124,7 +124,7 @@ describe("a regular expression", () => {
       try {
         query = parseQuery(`/${pattern}/${flag}`);
       } catch (error) {
-        expect(error.message).toMatch(/empty text|too large/);
+        expect(error.message).toMatch(/empty text|too large|too slow/);
         continue;
       }
       const [engine, queries] = [RE2JS.compile(`${flag && "(?i)"}${pattern}`), new QueryIndex([{ query }])];
@@ -182,6 +182,8 @@ it.each([
   ["/a*/", 1, "match_all"],
   ["/r/news", 1, "url:"],
   ["/\\w{900}/", 1, "too large"],
+  ["a -/[a-q].{90}[a-q]{14}/", 4, "too slow"],
+  ["/[а-п].{60}я/i", 1, "too slow"],
   ["a NEAR/101 b", 3, "100 words"],
   ["a NEAR/2 (b c)", 3, "NEAR goes between"],
   ["a NEAR/2 -b", 3, "NEAR goes between"],
@@ -197,6 +199,7 @@ it.each([
   "Breaking: fire near Paris!",
   "C++ R&D 24/7 TCP/IP 10:30 1,000 $5 +1 why?",
   "rock 'n' roll",
+  String.raw`/flood.{0,100}warning/i /\d+.{0,20}%/ /\b[a-f0-9]{64}\b/ /[\w.]+@\w+\.\w{2,6}/ /наводн.{0,40}москв/i`,
   "https://example.com/a?b=c",
   "site:*.example.com language:or",
 ])("%s is not taken for another tool's syntax", (text) => expect(parseQuery(text)).toHaveProperty("type"));
