@@ -1,4 +1,6 @@
 import { isUtf8 } from "node:buffer";
+import { isChallenge } from "../html/challenge.ts";
+import { OBSTACLE_MESSAGES } from "../html/obstacle.ts";
 import type { ByteString } from "./byte-view.ts";
 import { ByteView } from "./byte-view.ts";
 import { toUtf8 } from "./encoding.ts";
@@ -55,12 +57,15 @@ function splitUtf8(utf8: Utf8Document, mapping: unknown): SplitFeed {
     if (sitemap) return readSitemap(utf8, sitemap);
     const root = findRoot(start);
     if (root) return readXmlFeed(utf8, root);
-    if (!isJsonFeedAfterJunk(start)) throw describeOther(start);
+    if (!isJsonFeedAfterJunk(start)) throw describeOther(start, utf8);
   }
   const json = splitJson(utf8.view.bytes);
   const format = json && JSON_FORMATS.find(({ recognises }) => recognises(json));
   if (json && format) return format.read(utf8, json, mapping);
-  throw new FeedError("not_a_feed", "The document is JSON, but not a JSON Feed or a snapshot feed.");
+  throw new FeedError(
+    "not_a_feed",
+    "The document is JSON, but not a JSON Feed or a snapshot feed. A list in it can be read as a JSON list.",
+  );
 }
 
 /** Whether the bytes begin as a feed does. It looks at no entry, so `readFeed` may still refuse the document. */
@@ -79,7 +84,7 @@ export function looksLikeFeed(bytes: Uint8Array, contentType: string | null = nu
 const isHtml = (start: ByteString) => /<(?:!doctype\s+html|html|head|body)[\s>]/i.test(start);
 const isJsonFeedAfterJunk = (start: ByteString) => mentionsJsonFeed(start) && !isHtml(start);
 
-function describeOther(start: ByteString): FeedError {
+function describeOther(start: ByteString, { view, url }: Utf8Document): FeedError {
   if (/^[\s\xef\xbb\xbf]*$/.test(start)) return new FeedError("empty", "The document is empty.");
   if (/^\s*(?:\0<\0|<\0.\0)/s.test(start)) {
     return new FeedError("encoding", "The document seems to be UTF-16 without a byte order mark; save it as UTF-8.");
@@ -89,7 +94,11 @@ function describeOther(start: ByteString): FeedError {
   const element = /<([a-z][\w:.-]{0,40})[\s/>]/i.exec(start)?.[1];
   if (element === "opml") return new FeedError("not_a_feed", "The document is an OPML list of feeds, not a feed.");
   if (isHtml(start) || /^(?:div|p|h1|br|script|meta|title)$/i.test(element ?? "")) {
-    return new FeedError("html_page", "The document is an HTML page, not a feed.");
+    const isChecked = isChallenge(view.bytes.subarray(0, FEED_LIMITS.leadingBytes), url);
+    return new FeedError(
+      "html_page",
+      isChecked ? OBSTACLE_MESSAGES.bot_challenge : "The document is an HTML page, not a feed.",
+    );
   }
   const what = element ? `XML whose root is <${element}>` : "plain text";
   return new FeedError("not_a_feed", `The document is ${what}, not a feed.`);

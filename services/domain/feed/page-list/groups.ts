@@ -9,6 +9,8 @@ const LONGEST_CHAIN = 7;
 const OF_ONE_ITEM =
   /[-_]\d+$|\d{5}|^(?:odd|even|first|last|active|current|selected|featured|sticky|new)$|^(?:is|has|tag|category)-/;
 
+const NAMES_A_PART = /(?:^| )(?:[\w*-]+\.|(?:main|article|aside):)/;
+
 function stepOf(element: Element, mostClasses = 1): string {
   let step = /^[a-z][a-z\d-]*$/.test(element.name) ? element.name : "*";
   if (!element.has("class")) return `${step}:not([class])`;
@@ -55,10 +57,12 @@ export function groupsOf(links: Link[]): Group[] {
     }
     for (const [step, set] of alike) {
       const selector = inner ? `${step} > ${inner}` : step;
-      // A selector of one step would soon match something else on the page.
-      const key =
-        inner && (depth === 2 || set.length < members.length) && set.map(({ link }) => link.element.index).join();
-      if (key && !groups.has(key)) groups.set(key, [selector, set.map(({ link }) => link)]);
+      // A selector that is one step, or names nothing, would soon match something else on the page.
+      const isCandidate = inner && (depth === 2 || set.length < members.length || !NAMES_A_PART.test(inner));
+      const key = isCandidate && set.map(({ link }) => link.element.index).join();
+      const earlier = key && groups.get(key)?.[0];
+      if (key && (!earlier || (earlier === inner && !NAMES_A_PART.test(inner))))
+        groups.set(key, [selector, set.map(({ link }) => link)]);
       if (depth < LONGEST_CHAIN && (set.length > 1 || !inner)) split(set, selector, depth + 1, outerStepOf);
     }
   }

@@ -104,6 +104,10 @@ test.each([
   expect(() => itemsOf(html)).toThrow(reason);
 });
 
+test("a feed that answers with a check for bots says so", () => {
+  expect(() => follower()("<html><title>Just a moment...</title>")).toThrow(/check for bots/);
+});
+
 describe("from one poll to the next", () => {
   function following(reader = {}, options = {}) {
     const read = follower({ reader: { ...PAGE, ...reader } });
@@ -131,6 +135,13 @@ describe("from one poll to the next", () => {
   ])("new markup around the same links is followed (%j)", (reader, warning) => {
     const reading = following(reader)(listingPage(range(1, 11), { card: "tile" }).replaceAll("h3", "h2"));
     expect([reading.news, reading.feed.warning]).toEqual([["https://example.com/news/report-number-10"], warning]);
+  });
+
+  test("a plain list is not joined by one that appears beside it later", () => {
+    const list = (folder) => `<ul>${each((n, title) => `<li><a href="/${folder}/${n}">${title}</a>`)}</ul>`;
+    const read = follower({ reader: PAGE });
+    read(`<main>${list("news")}</main>`);
+    expect(read(`<main>${list("news")}</main><aside>${list("shop")}</aside>`).items).toEqual([]);
   });
 
   test("a list that is gone is an error, and no other list takes its place", () => {
