@@ -35,6 +35,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "Print a feed's items as NDJSON, without Kafka or Postgres",
     load: () => import("./normalize/command.ts"),
   },
+  extract: {
+    summary: "Print a page's article as JSON, without Kafka or Postgres",
+    load: () => import("./extract/command.ts"),
+  },
   replay: { summary: "Run stored snapshots through today's normalizer", load: () => import("./replay/command.ts") },
   rebuild: {
     summary: "Restore sources and items from the topics, or compare them",

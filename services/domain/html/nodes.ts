@@ -7,10 +7,14 @@ export interface Markup {
   bytes: Buffer;
   view: ByteString;
   /** Four numbers for each attribute: where its name starts and ends, and where its value does. */
-  attributes: number[];
+  attributes: Int32Array;
+  /** How many of those numbers are in use. */
+  attributesEnd: number;
 }
 
 export type Node = Element | Text;
+
+const NO_CHILDREN: Node[] = [];
 
 export class Text {
   readonly parent: Element;
@@ -36,7 +40,7 @@ export class Element {
   /** In lower case. */
   readonly name: string;
   readonly parent: Element | null;
-  readonly children: Node[] = [];
+  children: Node[] = NO_CHILDREN;
   /** Its place in `Page.elements`. Its descendants follow it there, up to and including `last`. */
   readonly index: number;
   last: number;
@@ -51,7 +55,7 @@ export class Element {
     this.index = index;
     this.last = index;
     this.attributesStart = attributesStart;
-    this.attributesEnd = markup.attributes.length;
+    this.attributesEnd = markup.attributesEnd;
   }
 
   get hasAttributes(): boolean {
@@ -60,7 +64,7 @@ export class Element {
 
   /** The value of an attribute, whose name is given in lower case. */
   attribute(name: string): string | undefined {
-    const at = this.find(name);
+    const at = this.attributeAt(name);
     if (at < 0) return undefined;
     const { bytes, attributes } = this.markup;
     const value = bytes.toString("utf8", attributes[at + 2], attributes[at + 3]);
@@ -69,13 +73,13 @@ export class Element {
 
   /** The value undecoded, or "". It is quicker, and for comparing with ASCII only: keeping it keeps the whole page. */
   rawAttribute(name: string): ByteString {
-    const at = this.find(name);
+    const at = this.attributeAt(name);
     const { view, attributes } = this.markup;
     return at < 0 ? "" : view.slice(attributes[at + 2], attributes[at + 3]);
   }
 
   has(name: string): boolean {
-    return this.find(name) >= 0;
+    return this.attributeAt(name) >= 0;
   }
 
   /** Whether the other is this element or is inside it. */
@@ -83,7 +87,8 @@ export class Element {
     return other.index >= this.index && other.index <= this.last;
   }
 
-  private find(name: string): number {
+  /** Where in `markup.attributes` an attribute is, or -1. */
+  attributeAt(name: string): number {
     const { bytes, attributes } = this.markup;
     for (let at = this.attributesStart; at < this.attributesEnd; at += 4) {
       const start = attributes[at] as number;

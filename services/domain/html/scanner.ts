@@ -20,7 +20,7 @@ export class Scanner {
   private at = 0;
 
   constructor(bytes: Buffer) {
-    this.markup = { bytes, view: bytes.toString("latin1"), attributes: [] };
+    this.markup = { bytes, view: bytes.toString("latin1"), attributes: new Int32Array(4096), attributesEnd: 0 };
     this.tree = new TreeBuilder(this.markup);
   }
 
@@ -44,7 +44,7 @@ export class Scanner {
 
   private startTag(): void {
     const tag = this.name();
-    const attributesStart = this.markup.attributes.length;
+    const attributesStart = this.markup.attributesEnd;
     // Browsers ignore the slash of `<div/>` and `<a/>`. Elsewhere it is SVG or XHTML, and is meant.
     const isEmpty = (this.attributes() && (tag.isRaw || !(tag.isBlock || tag.name === "a"))) || tag.isVoid;
     this.tree.open(tag, attributesStart, isEmpty);
@@ -74,7 +74,7 @@ export class Scanner {
 
   /** Notes where the attributes are, moves past the tag, and says whether it ended with a slash. */
   private attributes(): boolean {
-    const { bytes, view, attributes } = this.markup;
+    const { bytes, view } = this.markup;
     const end = view.length;
     let i = this.at;
     for (let count = 0; ; count++) {
@@ -103,8 +103,23 @@ export class Scanner {
           valueEnd = i;
         }
       }
-      if (count < MOST_ATTRIBUTES) attributes.push(nameStart, nameEnd, valueStart, valueEnd);
+      if (count < MOST_ATTRIBUTES) this.note(nameStart, nameEnd, valueStart, valueEnd);
     }
+  }
+
+  private note(nameStart: number, nameEnd: number, valueStart: number, valueEnd: number): void {
+    const { markup } = this;
+    const at = markup.attributesEnd;
+    if (at === markup.attributes.length) {
+      const larger = new Int32Array(4 * at);
+      larger.set(markup.attributes);
+      markup.attributes = larger;
+    }
+    markup.attributes[at] = nameStart;
+    markup.attributes[at + 1] = nameEnd;
+    markup.attributes[at + 2] = valueStart;
+    markup.attributes[at + 3] = valueEnd;
+    markup.attributesEnd = at + 4;
   }
 
   private rawText({ name }: Tag): void {

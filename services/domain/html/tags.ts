@@ -5,6 +5,7 @@ export interface Tag {
   name: string;
   /** It begins and ends a line. */
   isBlock: boolean;
+  isHeading: boolean;
   /** It has no content and no end tag. */
   isVoid: boolean;
   /** Its content is text, up to its end tag, whatever it looks like. */
@@ -52,6 +53,7 @@ export function describeTag(name: string): Tag {
   return {
     name,
     isBlock: roleOf(keyOf(name)) === BLOCK && !IN_LINE.includes(name),
+    isHeading: HEADINGS.includes(name),
     isVoid: VOID.includes(name),
     isRaw: RAW.includes(name),
     isUnseen: UNSEEN.includes(name),

@@ -1,6 +1,6 @@
 import { PAGE_LIMITS, PageError } from "./limits.ts";
-import { Element, type Markup, Text } from "./nodes.ts";
-import { describeTag, HEADINGS, type Tag } from "./tags.ts";
+import { Element, type Markup, type Node, Text } from "./nodes.ts";
+import { describeTag, type Tag } from "./tags.ts";
 
 const [ROOT, TBODY] = [describeTag("#root"), describeTag("tbody")];
 const TABLE_PARTS = new Set(["table", "thead", "tbody", "tfoot", "tr", "td", "th"]);
@@ -31,20 +31,20 @@ export class TreeBuilder {
       while (start < end && (bytes[start] as number) <= 0x20) start++;
     }
     if (start >= end) return;
-    this.current.children.push(new Text(this.current, start, end));
+    this.append(new Text(this.current, start, end));
     this.atLineStart = false;
   }
 
   open(tag: Tag, attributesStart: number, isEmpty: boolean): void {
     if (this.current.name === "head" && !tag.isMetadata) this.pop();
     for (const name of tag.ends) this.closeNearest(name, name !== "a");
-    if (tag.name === "tr" && this.current.name === "table") this.open(TBODY, this.markup.attributes.length, false);
+    if (tag.name === "tr" && this.current.name === "table") this.open(TBODY, this.markup.attributesEnd, false);
     if (this.elements.length > PAGE_LIMITS.elements) {
       throw new PageError("too_large", `The page has more than ${PAGE_LIMITS.elements} elements.`);
     }
     const element = new Element(this.markup, tag, this.current, this.elements.length, attributesStart);
     this.elements.push(element);
-    this.current.children.push(element);
+    this.append(element);
     this.atLineStart = tag.isBlock;
     if (isEmpty) return;
     this.current = element;
@@ -54,9 +54,9 @@ export class TreeBuilder {
     }
   }
 
-  close({ name, isBlock }: Tag): void {
+  close({ name, isBlock, isHeading }: Tag): void {
     if (name === "body" || name === "html") return;
-    if (name === this.current.name || (HEADINGS.includes(name) && HEADINGS.includes(this.current.name))) this.pop();
+    if (name === this.current.name || (isHeading && this.current.tag.isHeading)) this.pop();
     else this.closeNearest(name, (isBlock && name !== "form") || STRONG_ENDS.has(name));
   }
 
@@ -64,6 +64,12 @@ export class TreeBuilder {
     while (this.depth > 0) this.pop();
     this.current.last = this.elements.length - 1;
     return this.elements;
+  }
+
+  /** Most elements have one child, and pushing it onto an empty array would make room for seventeen. */
+  private append(node: Node): void {
+    if (this.current.children.length === 0) this.current.children = [node];
+    else this.current.children.push(node);
   }
 
   private closeNearest(name: string, crossesBlocks: boolean): void {

@@ -1,13 +1,11 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { messageOf } from "../../../../infra/runtime/errors.ts";
 import type { Entry } from "../../../../schemas/item.ts";
 import { readFeed } from "../../../domain/feed/index.ts";
-import { webUrl } from "../../../domain/feed/urls.ts";
 import { wholeNumber } from "../../options.ts";
-import { plain } from "../../plain.ts";
 import { writeOut } from "../../stdout.ts";
 import { type ReaderOptions, readerOf, withReaderOptions } from "../sources/reader-options.ts";
-import { loadInput, nameOf } from "./inputs.ts";
+import { baseAddress, loadInput, report } from "./inputs.ts";
 
 interface Options extends ReaderOptions {
   sourceId: number;
@@ -34,12 +32,6 @@ export function define(command: Command): void {
     });
 }
 
-function baseAddress(text: string): string {
-  const url = webUrl(text);
-  if (!url) throw new InvalidArgumentError("Expected an address that starts with http:// or https://.");
-  return url;
-}
-
 async function normalize(input: string, sourceId: number, options: Options): Promise<void> {
   const { url: base } = options;
   const reader = readerOf(options);
@@ -55,8 +47,4 @@ async function print(entries: Entry[]): Promise<void> {
     const lines = entries.slice(start, start + ITEMS_PER_WRITE).map(({ item }) => `${JSON.stringify(item)}\n`);
     await writeOut(lines.join(""));
   }
-}
-
-function report(input: string, message: string): void {
-  console.error(plain(`freshet: ${nameOf(input)}: ${message}`));
 }

@@ -1,18 +1,41 @@
 import { createReadStream, existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import type { Readable } from "node:stream";
+import { InvalidArgumentError } from "commander";
 import { decodeBody, tooLarge } from "../../../../infra/http/content-encoding.ts";
 import { FEED_LIMITS, type FeedDocument } from "../../../domain/feed/index.ts";
+import { webUrl } from "../../../domain/feed/urls.ts";
 import { fileFault } from "../../file-fault.ts";
+import { plain } from "../../plain.ts";
 
 const LIMIT = FEED_LIMITS.documentBytes;
 
 const isAddress = (input: string) => /^https?:\/\//i.test(input);
 
 /** What to call an input in a message. An address may hold a password or a token. */
-export function nameOf(input: string): string {
+function nameOf(input: string): string {
   if (input === "-") return "standard input";
   return isAddress(input) ? input.replace(/(?<=\/\/)[^/]*@|\?.*/g, "") : input;
+}
+
+export function report(input: string, message: string): void {
+  console.error(plain(`freshet: ${nameOf(input)}: ${message}`));
+}
+
+export function baseAddress(text: string): string {
+  const url = webUrl(text);
+  if (!url) throw new InvalidArgumentError("Expected an address that starts with http:// or https://.");
+  return url;
+}
+
+/** An answer that is no success. Its body may say why. */
+export class RefusedInput extends Error {
+  readonly document: () => FeedDocument;
+
+  constructor(status: number, document: () => FeedDocument) {
+    super(`The server answered ${status}.`);
+    this.document = document;
+  }
 }
 
 /** Reads a file, an address or `-`, unpacking gzip. `followsIndex` reads the newest parts of an index of sitemaps at an address. */
@@ -24,7 +47,7 @@ export async function loadInput(input: string, { followsIndex = false } = {}): P
   } catch (error) {
     const fault = fileFault(error);
     if (!fault) throw error;
-    throw new Error(existsSync(input) ? fault : `${fault} A feed's address must start with http:// or https://.`);
+    throw new Error(existsSync(input) ? fault : `${fault} An address must start with http:// or https://.`);
   }
 }
 
@@ -56,8 +79,10 @@ async function download(address: string, followsIndex: boolean): Promise<FeedDoc
   const http = createHttpClient({ allowPrivate, trustedUrls: [address] });
   try {
     const response = await http.get(address, { maxBytes: LIMIT });
-    if (response.status < 200 || response.status > 299) throw new Error(`The server answered ${response.status}.`);
-    const page = { bytes: response.bytes(), url: response.url, contentType: response.headers["content-type"] ?? null };
+    const contentType = response.headers["content-type"] ?? null;
+    const document = () => ({ bytes: response.bytes(), url: response.url, contentType });
+    if (response.status < 200 || response.status > 299) throw new RefusedInput(response.status, document);
+    const page = document();
     if (!followsIndex) return page;
     const { newestPartsOrSelf } = await import("../../../runtime/sources/sitemap-index.ts");
     return await newestPartsOrSelf(http, address, page, {});

@@ -1,0 +1,80 @@
+import { plainText } from "../feed/text/plain-text.ts";
+import type { Element } from "../html/nodes.ts";
+import { obstacleOf } from "../html/obstacle.ts";
+import type { Page } from "../html/page.ts";
+import { select } from "../html/select.ts";
+import type { REASON_MESSAGES, Selectors } from "./article.ts";
+import { type Body, chosenBody, findBody } from "./body/body.ts";
+import { endsSentence, totalSize } from "./body/clutter.ts";
+import { cleanLine } from "./body/lines.ts";
+import { APART } from "./body/roles.ts";
+import { FULL_PARAGRAPH, type Survey, survey } from "./body/survey.ts";
+import type { Declarations } from "./details/declarations.ts";
+import { isConsentNotice, isPaywallStub } from "./walls.ts";
+
+/** A shorter `articleBody` is a summary. */
+const SHORTEST_DECLARED = 500;
+const LONGEST_OBSTACLE = 1500;
+
+export type Finding = { text: string; reason: null } | { text: null; reason: keyof typeof REASON_MESSAGES };
+
+/** The article's text, or why the page has none. */
+export function findText(
+  page: Page,
+  declared: Declarations,
+  headline: Element | undefined,
+  selectors: Selectors,
+): Finding {
+  const boxes = survey(page, new Set(selectors.exclude ? select(page, selectors.exclude) : []));
+  const [root] = boxes;
+  const body = selectors.select
+    ? chosenBody(select(page, selectors.select), boxes)
+    : root && findBody(root, boxes, headline);
+  const shown = body?.lines.map((line) => line.text).join("\n\n") ?? "";
+  const isNotice = Boolean(body && isConsentNotice(body, declared));
+
+  // What a selector would leave out cannot be told in the declared text.
+  const stated = selectors.select || selectors.exclude ? null : declaredBody(declared, isNotice ? 0 : shown.length);
+  if (stated) return { text: stated, reason: null };
+
+  const obstacle = shown.length < LONGEST_OBSTACLE ? obstacleOf(page) : null;
+  if (obstacle === "bot_challenge") return { text: null, reason: obstacle };
+  if (body && isNotice) {
+    const isBanner = totalSize(body.lines) < (root?.size ?? 0) / 4;
+    return { text: null, reason: isBanner ? "no_article" : "consent_wall" };
+  }
+  if (body && isPaywallStub(body, declared, boxes)) return { text: null, reason: "paywall" };
+  const isShell = obstacle === "needs_javascript" && shown.length < SHORTEST_DECLARED;
+  if (shown && (selectors.select || (body && !isShell && isProse(body) && !isAside(body, boxes, headline))))
+    return { text: shown, reason: null };
+  if (!selectors.select) return { text: null, reason: obstacle ?? "no_article" };
+  const { reason } = findText(page, declared, headline, {});
+  return { text: null, reason: reason === null || reason === "no_article" ? "no_match" : reason };
+}
+
+/** Whether a page with nothing better gave a short text from its footer or its comments. */
+function isAside({ element, lines }: Body, boxes: Survey, headline: Element | undefined): boolean {
+  if (!headline || totalSize(lines) > LONGEST_OBSTACLE) return false;
+  for (let outer: Element | null = element; outer && !outer.contains(headline); outer = outer.parent) {
+    if (boxes[outer.index]?.role === APART) return true;
+  }
+  return false;
+}
+
+function isProse({ lines }: Body): boolean {
+  const unlinked = lines.filter((line) => line.linked < 0.5 * line.size);
+  return (
+    totalSize(unlinked) > FULL_PARAGRAPH ||
+    unlinked.some((line) => line.size > FULL_PARAGRAPH / 4 && endsSentence(line))
+  );
+}
+
+/** The text that the page declares, if that is far more than it shows: pages that a script fills in have it so. */
+function declaredBody(declared: Declarations, shownLength: number): string | null {
+  const [written] = declared.values("articleBody");
+  const enough = Math.max(SHORTEST_DECLARED, 2 * shownLength);
+  if (typeof written !== "string" || written.length < enough) return null;
+  const paragraphs = written.split(/<\/p>/i.test(written) ? /(?<=<\/p>)/i : "\n");
+  const text = paragraphs.flatMap((paragraph) => cleanLine(plainText(paragraph, "unsure")) || []).join("\n\n");
+  return text.length >= enough && !/(?:\.\.\.|…)\]?$/.test(text.slice(-4)) ? text : null;
+}

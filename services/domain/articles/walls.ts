@@ -1,0 +1,65 @@
+import { declaredText } from "../html/declared.ts";
+import type { Body } from "./body/body.ts";
+import { totalSize } from "./body/clutter.ts";
+import { linesOf } from "./body/lines.ts";
+import { isHidden } from "./body/roles.ts";
+import type { Box, Survey } from "./body/survey.ts";
+import type { Declarations } from "./details/declarations.ts";
+
+const phrases = (list: string) => new RegExp(list.trim().replace(/\s*\n\s*/g, "|"), "i");
+
+const LONGEST_NOTICE = 5000;
+const CONSENT_TOPIC = phrases(`
+  cookie|consent|tracking|traceurs|personali[sz]|privacy|partner|partenaires|socios|datenschutz|einwillig|zustimm
+  accept|aceit|acept|accett|akzept|toestemming|ciasteczk|kakor|куки|クッキー`);
+/** The site speaking of itself, which a report on the subject does not. */
+const CONSENT_PLEA = phrases(String.raw`
+  \b(?:we|wir|nous|wij|noi|vi|nosotros|nós)\b[^.!?]{0,80}(?:cookie|tracking|traceurs|kakor)
+  (?:site|website|webseite|sitio|sito)(?: web)? (?:uses|verwendet|nutzt|utili[sz]z?[ae]|usa|gebruikt) [^.!?]{0,20}cookie
+  (?:utilizamos|usamos|utilizziamo|usiamo|używamy|используем)[^.!?]{0,40}(?:cookie|куки)
+  (?:we|wir|nous|wij|noi|nosotros) (?:and|und|et|en|e|y) (?:our|unsere|nos|onze|i nostri|nuestros) (?:\d+ )?(?:part|soci)
+  mit werbung (?:und tracking|(?:weiter)?lesen)|(?:accept|allow) (?:all )?cookies to|Cookieを使用|使用 ?cookie`);
+
+/** Whether the text that was found is a request to agree to cookies. A banner beside an article is never that text. */
+export function isConsentNotice({ lines }: Body, declared: Declarations): boolean {
+  const size = totalSize(lines);
+  if (size > LONGEST_NOTICE || !lines.some(({ text }) => CONSENT_PLEA.test(text))) return false;
+  const isItsSubject = CONSENT_TOPIC.test(declared.property("headline") ?? "");
+  return !isItsSubject && totalSize(lines.filter(({ text }) => CONSENT_TOPIC.test(text))) > 0.6 * size;
+}
+
+/** The longest text that is taken for a stub, by the evidence. Many sites that charge send the whole text anyway. */
+const LONGEST_STUB = { declared: 400, prompted: 1000, both: 2000 };
+/** How many elements after the text a prompt may stand. */
+const PROMPT_WITHIN = 60;
+const PROMPT = phrases(String.raw`
+  (?:subscribe|subscription|(?:sign|log) ?(?:in|up)|register|account|upgrade)[^.!?]{0,40} to (?:continue|keep) reading
+  (?:subscribe|(?:sign|log) ?in|register)(?: now| today)? to (?:read|unlock|access) (?:th(?:e (?:full|rest|whole)|is))
+  to (?:continue|keep) reading[^.!?]{0,40}(?:subscri|(?:sign|log) ?(?:in|up)|register)|keep reading with a
+  (?:article|story|post|content) is (?:only |available |exclusive(?:ly)? |reserved )*(?:for|to) (?:our |paid |paying |premium )*(?:subscribers|members)
+  weiterlesen mit|(?:jetzt|sofort) weiterlesen|um (?:weiterzulesen|diesen artikel[^.!?]{0,30} lesen)|(?:nur|exklusiv) für abonnent
+  réservée? (?:aux|à nos) abonné|il vous reste [\d.,]+ ?% |abonnez-vous pour (?:lire|continuer)|pour lire la suite
+  (?:para seguir|para continuar|sigue) (?:leyendo|lendo|a ler)|exclusiv[oa] para (?:suscriptores|assinantes)
+  riservat[oa] (?:agli|ai nostri) abbonati|(?:per|e) continua(?:re)? a leggere|(?:alleen|exclusief) voor abonnees|om verder te lezen
+  (?:tylko|wyłącznie) dla (?:prenumerator|subskrybent)|(?:för|for) (?:prenumeranter|abonnenter)|только (?:для )?подписчик
+  有料会員(?:限定|記事)|会員限定(?:記事|です)|订阅后继续阅读|付费后?阅读`);
+
+/** Whether the text that was found is only the free start of an article. */
+export function isPaywallStub(body: Body, declared: Declarations, boxes: Survey): boolean {
+  const size = totalSize(body.lines);
+  if (size > LONGEST_STUB.both) return false;
+  const charges =
+    declared.values("isAccessibleForFree").some((free) => free === false || /false$/i.test(declaredText(free) ?? "")) ||
+    declared.meta("article:content_tier") === "locked";
+  const breaksOff = /(?:\.\.\.|…)[\])]?$/.test(body.lines.at(-1)?.text.slice(-4) ?? "");
+  if (charges && (size <= LONGEST_STUB.declared || breaksOff)) return true;
+  return (charges || size <= LONGEST_STUB.prompted) && hasPrompt(body, boxes);
+}
+
+function hasPrompt({ element }: Body, boxes: Survey): boolean {
+  const isAway = ({ element: other }: Box) =>
+    other.last < element.index ||
+    other.index > element.last + PROMPT_WITHIN ||
+    (isHidden(other) && !other.contains(element));
+  return linesOf(boxes[0] as Box, boxes, isAway).some(({ text }) => PROMPT.test(text));
+}
