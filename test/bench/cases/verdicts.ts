@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { looksLikeFeed } from "../../../services/domain/feed/index.ts";
 import { createScenes, playInMemory, tally } from "../../support/publishers/simulator.ts";
 import { reveal } from "../matching/reveal.ts";
 
@@ -12,7 +13,9 @@ const WINDOWS = { "real feeds, all listed": Number.POSITIVE_INFINITY, "real feed
 function revealAll(folder: string, publisher: string, window: number) {
   const row = { publisher, events: 0, missed: 0, repeated: 0 };
   for (const file of readdirSync(folder)) {
-    const { distinct, missed, repeated } = reveal(readFileSync(join(folder, file)), window);
+    const bytes = readFileSync(join(folder, file));
+    if (!looksLikeFeed(bytes)) continue;
+    const { distinct, missed, repeated } = reveal(bytes, window);
     for (const { title } of missed) console.log(`${publisher}: missed in ${file}: ${title}`);
     for (const { title } of repeated) console.log(`${publisher}: repeated in ${file}: ${title}`);
     row.events += distinct;
