@@ -1,12 +1,17 @@
+import { createRequire } from "node:module";
 import { franc } from "franc-min";
 import { LRUCache } from "lru-cache";
-import snowball from "snowball-stemmers";
+import type Snowball from "snowball-stemmers";
 import { fold } from "./characters.ts";
+
+/** Loading it takes longer than most commands do, and few need it. */
+const snowball = (): typeof Snowball => createRequire(import.meta.url)("snowball-stemmers");
 
 interface Language {
   codes: string[];
   script: RegExp;
-  stemmer: snowball.Stemmer;
+  name: string;
+  stemmer?: Snowball.Stemmer;
   known: LRUCache<string, string[]>;
   /** The stemmer writes these endings in place of others, which a word may therefore have where its stem has these. */
   respellings: [RegExp, string][];
@@ -16,7 +21,7 @@ function language(name: string, codes: string, respellings: Language["respelling
   return {
     codes: codes.split(" "),
     script,
-    stemmer: snowball.newStemmer(name),
+    name,
     known: new LRUCache<string, string[]>({ maxSize: 20_000, sizeCalculation: () => 1 }),
     respellings,
   };
@@ -47,14 +52,16 @@ const LANGUAGES: Language[] = [
 const CODES = LANGUAGES.flatMap(({ codes }) => codes);
 
 /** Stemmers read accents, which people may leave out, so a word is stemmed both with and without them. */
-function stemsIn({ stemmer, known }: Language, spelled: string): string[] {
+function stemsIn(language: Language, spelled: string): string[] {
   const word = spelled.normalize("NFC").toLowerCase();
-  let stems = known.get(word);
+  let stems = language.known.get(word);
   if (!stems) {
+    language.stemmer ??= snowball().newStemmer(language.name);
+    const { stemmer } = language;
     // A slice would keep its whole text in memory.
     const own = structuredClone(word);
     stems = [...new Set([own, fold(own)])].map((spelling) => fold(stemmer.stem(spelling)));
-    known.set(own, stems);
+    language.known.set(own, stems);
   }
   return stems;
 }

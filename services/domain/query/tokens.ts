@@ -201,17 +201,19 @@ function scan(text: string, units: Uint16Array, cells: Int32Array): number {
 
 function workspaceFor(length: number) {
   const units = new Uint16Array(length + 1);
-  return { length, units, bytes: Buffer.from(units.buffer), cells: new Int32Array(length * STRIDE) };
+  return { length, text: "", units, bytes: Buffer.from(units.buffer), cells: new Int32Array(length * STRIDE) };
 }
 
 let workspace = workspaceFor(4096);
 
 /** The text's units and then a zero, good only until the next call of this or of `borrowCells`. */
 export function borrowUnits(text: string): Uint16Array {
+  if (workspace.text === text) return workspace.units;
   if (workspace.length < text.length) workspace = workspaceFor(2 * text.length);
   // Strings come in many internal forms, and a loop that has met them all reads each far slower than an array.
   workspace.bytes.write(text, "utf16le");
   workspace.units[text.length] = 0;
+  workspace.text = text;
   return workspace.units;
 }
 
