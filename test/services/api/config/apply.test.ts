@@ -101,7 +101,7 @@ test("pruning removes what the file's sections lack, and never widens a rule", a
   const [{ source_ids }] = await list("/rules");
   expect(await apply("sources: []", { prune: true })).toMatchObject({
     changes: [{ action: "remove" }, { action: "remove" }],
-    warnings: [expect.stringMatching(/^Rule Dams: /)],
+    warnings: expect.arrayContaining([expect.stringMatching(/^Rule Dams: .*covers no source/)]),
   });
   expect((await apply(await call("GET", "/config"), { prune: true })).changes).toEqual([]);
   await apply((await call("GET", "/config")).replace("- dam", "- weir"));
