@@ -7,6 +7,12 @@ export interface AlertToDeliver {
   channelIds: number[] | null;
 }
 
+/** The ids of those rules among an alert's matches that send to the channel `c`. */
+export const routedRules = (matches: string) => `ARRAY(
+  SELECT rule.id FROM jsonb_to_recordset(${matches}) AS match (rule_id bigint),
+    LATERAL (SELECT id, channel_ids FROM rules WHERE id = match.rule_id OFFSET 0) rule
+  WHERE rule.channel_ids = '{}' OR c.id = ANY(rule.channel_ids))`;
+
 /**
  * Queues each alert, which must be stored, once for each of its channels, with the rules that send it there. A delivery
  * that is still waiting takes on rules that the alert has gained, and falls due again in case one breaks quiet hours.
@@ -20,11 +26,8 @@ export async function queueAlertDeliveries(tx: Queryable, alerts: AlertToDeliver
        FOR KEY SHARE
      )
      INSERT INTO deliveries AS d (alert_id, tenant_id, channel_id, due_at, rule_ids)
-     SELECT DISTINCT ON (a."alertId", c.id) a."alertId", c.tenant_id, c.id, now(), ARRAY(
-       SELECT rule.id
-       FROM jsonb_to_recordset((SELECT matches FROM alerts WHERE id = a."alertId")) AS match (rule_id bigint),
-         LATERAL (SELECT id, channel_ids FROM rules WHERE id = match.rule_id OFFSET 0) rule
-       WHERE rule.channel_ids = '{}' OR c.id = ANY(rule.channel_ids))
+     SELECT DISTINCT ON (a."alertId", c.id) a."alertId", c.tenant_id, c.id, now(),
+       ${routedRules('(SELECT matches FROM alerts WHERE id = a."alertId")')}
      FROM json_to_recordset($1) AS a ("alertId" bigint, "tenantId" text, "channelIds" integer[])
      JOIN c ON c.tenant_id = a."tenantId" AND (a."channelIds" IS NULL OR c.id = ANY(a."channelIds"))
      ORDER BY a."alertId", c.id

@@ -2,6 +2,7 @@
 import type { Alert } from "../../schemas/records.ts";
 import { linkKeysOf, profileOfEntry } from "../../services/domain/alerts/item-profile.ts";
 import { onlyRow, type Queryable } from "../database.ts";
+import { routedRules } from "../deliveries/enqueue.ts";
 
 const OUTCOME_UNKNOWN = "A rebuild restored this alert, and cannot tell whether it had been sent";
 
@@ -29,12 +30,10 @@ export async function restoreAlerts(tx: Queryable, alerts: Alert[]): Promise<num
        WHERE id = ANY(ARRAY(SELECT id FROM given)) AND held_reason IS NOT NULL RETURNING id, tenant_id, matches, created_at
      ), restored AS (TABLE added UNION ALL TABLE released), settled AS (
        -- With these rows, a rule that later joins an alert cannot send it to the same channel again.
-       INSERT INTO deliveries (alert_id, tenant_id, channel_id, created_at, status, last_error)
-       SELECT a.id, a.tenant_id, c.id, a.created_at, 'failed', $2
-       FROM restored a JOIN channels c USING (tenant_id)
-       WHERE EXISTS (
-         SELECT FROM jsonb_to_recordset(a.matches) AS m (rule_id bigint) JOIN rules r ON r.id = m.rule_id
-         WHERE r.channel_ids = '{}' OR c.id = ANY(r.channel_ids))
+       INSERT INTO deliveries (alert_id, tenant_id, channel_id, created_at, status, last_error, rule_ids)
+       SELECT a.id, a.tenant_id, c.id, a.created_at, 'failed', $2, rule_ids
+       FROM restored a JOIN channels c USING (tenant_id), LATERAL (SELECT ${routedRules("a.matches")} AS rule_ids) routed
+       WHERE rule_ids <> '{}'
        ON CONFLICT DO NOTHING
      )
      SELECT count(*) FROM restored`,
