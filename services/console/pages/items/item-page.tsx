@@ -1,11 +1,12 @@
-import { ExternalLink } from "lucide-react";
+import { Eraser, ExternalLink } from "lucide-react";
 import { useState } from "react";
-import { Link } from "wouter";
-import { api, byId } from "../../api/client.ts";
+import { Link, useLocation } from "wouter";
+import { api, byId, client } from "../../api/client.ts";
 import type { FullItem } from "../../api/types.ts";
 import { bytes } from "../../format/numbers.ts";
 import { itemName, webAddress } from "../../format/text.ts";
 import { exactTime } from "../../format/time.ts";
+import { Action } from "../../ui/action.tsx";
 import { OutsideLink } from "../../ui/outside-link.tsx";
 import { Card, Facts, Page } from "../../ui/page.tsx";
 import { Callout, Loaded } from "../../ui/states.tsx";
@@ -76,6 +77,20 @@ function Details({ item }: { item: FullItem }) {
   );
 }
 
+function Erase({ id }: { id: number }) {
+  const [, navigate] = useLocation();
+  return (
+    <Action
+      label="Erase"
+      icon={Eraser}
+      look="danger"
+      confirm="The item is deleted with its revisions and alerts, and its feed cannot bring it back. This cannot be undone."
+      run={() => client.POST("/api/v1/items/{id}/erase", byId(id)).then(() => navigate("/items"))}
+      done="The item is erased."
+    />
+  );
+}
+
 export function ItemPage({ id }: { id: number }) {
   const answer = api.useQuery("get", "/api/v1/items/{id}", byId(id));
   const revisions = useRevisions(id);
@@ -83,7 +98,7 @@ export function ItemPage({ id }: { id: number }) {
   if (newest?.change === "withdrawn") {
     const last = older[0]?.item;
     return (
-      <Page title={last ? itemName(last) : "Item"} back={BACK}>
+      <Page title={last ? itemName(last) : "Item"} back={BACK} actions={<Erase id={id} />}>
         <Callout tone="warn">This item has been withdrawn. Its revisions remain.</Callout>
         <Revisions id={id} answer={revisions} />
         <TraceCard id={id} />
@@ -105,7 +120,19 @@ export function ItemPage({ id }: { id: number }) {
     </OutsideLink>
   );
   return (
-    <Page title={item ? itemName(item) : "Item"} back={BACK} about={about} actions={original}>
+    <Page
+      title={item ? itemName(item) : "Item"}
+      back={BACK}
+      about={about}
+      actions={
+        item && (
+          <>
+            {original}
+            <Erase id={id} />
+          </>
+        )
+      }
+    >
       <Loaded answer={answer}>
         {(item) => (
           <div className="split">
