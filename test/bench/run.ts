@@ -9,6 +9,7 @@ const program = new Command("npm run bench --")
   .addArgument(new Argument("[case...]", "which to run (default: all)").choices(names))
   .option("--feeds <dir>", "a folder of real feeds, in place of generated ones")
   .option("--listings <tsv>", "a table of saved listing pages (file, url), in place of generated ones")
+  .option("--pages <dir>", "a folder of real article pages, in place of generated ones")
   .option("--scale <factor>", "multiplies each case's size", Number, 1)
   .option("--miniflux <binary>", "a Miniflux to run beside freshet")
   .parse();

@@ -1,4 +1,5 @@
 import { plainText } from "../feed/text/plain-text.ts";
+import { DECLARED_LIMITS } from "./limits.ts";
 import { type Element, Text } from "./nodes.ts";
 import type { Page } from "./page.ts";
 import { textOf } from "./text.ts";
@@ -37,9 +38,13 @@ export function jsonLd(page: Page): Thing[] {
     if (isThing(value)) things.push(value);
     for (const inner of Object.values(value)) collect(inner, depth + 1);
   };
-  for (const script of page.all("script")) {
+  const scripts = page.all("script").filter((script) => /ld\+json/i.test(script.rawAttribute("type")));
+  let room = DECLARED_LIMITS.jsonBytes;
+  for (const script of scripts.slice(0, DECLARED_LIMITS.scripts)) {
     const [content] = script.children;
-    if (content instanceof Text && /ld\+json/i.test(script.rawAttribute("type"))) collect(parseJson(content.text), 0);
+    if (!(content instanceof Text) || content.end - content.start > room) continue;
+    room -= content.end - content.start;
+    collect(parseJson(content.text), 0);
   }
   return things;
 }
@@ -60,10 +65,12 @@ function parseJson(script: string): unknown {
 export function microdata(page: Page): Thing[] {
   const things: Thing[] = [];
   const open: { scope: Element; thing: Thing }[] = [];
+  let room = DECLARED_LIMITS.properties;
   for (const element of page.elements) {
-    const names = element.rawAttribute("itemprop");
+    const names = element.rawAttribute("itemprop").slice(0, LONGEST_PROPERTY);
     const isScope = element.has("itemscope");
     if (!names && !isScope) continue;
+    if (room-- === 0) break;
     while (open.at(-1)?.scope.contains(element) === false) open.pop();
     const owner = open.at(-1)?.thing;
     let thing: Thing | undefined;

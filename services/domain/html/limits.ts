@@ -9,6 +9,9 @@ export const PAGE_LIMITS = {
   selectorMilliseconds: 1000,
 } as const;
 
+/** What a page declares past one of these is not read. */
+export const DECLARED_LIMITS = { scripts: 500, jsonBytes: 2 * 1024 * 1024, properties: 2000 } as const;
+
 export type PageErrorCode = "too_large" | "too_deep" | "too_slow" | "encoding" | "bad_selector";
 
 /** The page or the selector is at fault: trying again gives the same error. */

@@ -12,6 +12,7 @@ import type { Declarations } from "./declarations.ts";
 /** A byline stands among this many elements before and after the headline. Others belong to other articles. */
 const NEAR_HEADLINE = { before: 15, after: 100 };
 const BARE_DATE_WITHIN = 40;
+const MOST_MARKED = 20;
 const LONGEST_BYLINE = 80;
 const LONGEST_AUTHORS = 500;
 
@@ -41,7 +42,7 @@ export function authorOf(declared: Declarations, area: () => Element[]): string 
   const tagged = firstOf(AUTHOR_TAGS, (tag) => nameIn(declared.meta(tag)));
   if (tagged) return cut(tagged, LONGEST_AUTHORS);
 
-  const marked = area().filter(marksAuthor);
+  const marked = area().filter(marksAuthor).slice(0, MOST_MARKED);
   const innermost = marked.filter(
     (outer) => !marked.some((inner) => inner !== outer && outer.contains(inner) && textOf(inner, 1)),
   );
