@@ -1,6 +1,8 @@
 import { FIELDS, type Field, type Searchable, textOf } from "./document.ts";
 import { MIN_PREFIX_LETTERS, openHeadBits } from "./prefixes.ts";
-import { borrowCells, HASH, HEAD, STEM, STRIDE } from "./tokens.ts";
+import { borrowCells, CELLS } from "./tokens.ts";
+
+const { HASH, HEAD, STEM, STRIDE } = CELLS;
 
 /**
  * The search index files an item under integer keys of three kinds: its words, their heads (in the order of their

@@ -6,12 +6,14 @@ export const HEAD_LETTERS = 5;
 export const STEM_LETTERS = 8;
 
 /** Each token is STRIDE cells, which the methods of Tokens describe. */
-export const HASH = 0;
-export const HEAD = 1;
-export const STEM = 2;
+const HASH = 0;
+const HEAD = 1;
+const STEM = 2;
 const START = 3;
 const END = 4;
-export const STRIDE = 5;
+const STRIDE = 5;
+/** V8 reads an exported constant from memory each time, so the loops here use their own. */
+export const CELLS = { HASH, HEAD, STEM, STRIDE };
 
 /** The words of a text, as numbers: making a string of each would cost more than all the rest of indexing. */
 export class Tokens {
@@ -76,7 +78,7 @@ export class Tokens {
   }
 
   followsHyphen(index: number): boolean {
-    return HYPHENS.includes(this.signBefore(index));
+    return isHyphen(this.signBefore(index).charCodeAt(0));
   }
 
   /** The word and the next as one, if a hyphen is between them: Wi-Fi gives WiFi, but 1-2 does not give 12. */
@@ -89,20 +91,17 @@ export class Tokens {
   /** The tokens that a hyphen joins to the next. */
   hyphenated(): number[] {
     if (this.#hyphenated) return this.#hyphenated;
+    const units = borrowUnits(this.text);
     const found = [];
-    for (const hyphen of HYPHENS) {
-      let index = 0;
-      for (let at = this.text.indexOf(hyphen); at >= 0; at = this.text.indexOf(hyphen, at + 1)) {
-        while (index < this.length && this.end(index) < at) index++;
-        if (this.end(index) === at && this.start(index + 1) === at + 1) found.push(index);
-      }
+    for (let index = 0; index + 1 < this.length; index++) {
+      if (isHyphen(units[this.end(index)] ?? 0) && this.start(index + 1) === this.end(index) + 1) found.push(index);
     }
     this.#hyphenated = found;
     return found;
   }
 }
 
-const HYPHENS = ["-", "\u2010", "\u2011"];
+const isHyphen = (unit: number) => unit === 0x2d || unit === 0x2010 || unit === 0x2011;
 
 const SHARP = 0x23;
 const PLUS = 0x2b;

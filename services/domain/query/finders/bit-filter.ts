@@ -19,5 +19,5 @@ export class BitFilter {
 }
 
 export function addAll<Entry>(found: Set<Entry>, entries: Entry[] | undefined): void {
-  if (entries) for (const entry of entries) found.add(entry);
+  if (entries?.length) for (const entry of entries) found.add(entry);
 }

@@ -14,7 +14,6 @@ const SHORT = lengthsUpTo(3);
 const FOUR = lengthsUpTo(4) & ~SHORT;
 const BY_HEAD = lengthsUpTo(STEM_LETTERS - 1) & ~lengthsUpTo(4);
 const BY_STEM = lengthsUpTo(LONGEST) & ~lengthsUpTo(STEM_LETTERS - 1);
-const NONE: never[] = [];
 
 /** The head of two words written as one. */
 function joinHeads(first: number, second: number): number {
@@ -29,7 +28,7 @@ export class PrefixFinder<Entry> {
   readonly #lengths = new Uint16Array(1 << (5 * 3));
   readonly #filter = new BitFilter();
   /** The same few thousand words pass those two again and again. */
-  #memory: WordMemory<Entry[]> | undefined;
+  #memory: WordMemory<Entry> | undefined;
   #hasForms = false;
 
   add(prefix: string, entry: Entry, inflected: Inflected | null = null): void {
@@ -82,9 +81,9 @@ export class PrefixFinder<Entry> {
     const entries = [];
     for (let length = Math.min(word.length, LONGEST); length > 0; length--) {
       const filed = lengths & (1 << length) ? this.#entries.get(word.slice(0, length)) : undefined;
-      for (const { entry, inflected } of filed ?? NONE)
+      for (const { entry, inflected } of filed ?? [])
         if (!inflected || isFormOf(inflected, spelled)) entries.push(entry);
     }
-    return entries.length > 0 ? entries : NONE;
+    return entries;
   }
 }
