@@ -14,7 +14,10 @@ import { isConsentNotice, isPaywallStub } from "./walls.ts";
 
 /** A shorter `articleBody` is a summary. */
 const SHORTEST_DECLARED = 500;
-const LONGEST_OBSTACLE = 1500;
+/** A longer text is an article, whatever else the page looks like. */
+const LONGEST_DOUBTED = 1500;
+/** A longer text in `<noscript>` is the article, and not a request to turn JavaScript on. */
+const LONGEST_SHELL = 500;
 
 export type Finding = { text: string; reason: null } | { text: null; reason: keyof typeof REASON_MESSAGES };
 
@@ -37,24 +40,27 @@ export function findText(
   const stated = selectors.select || selectors.exclude ? null : declaredBody(declared, isNotice ? 0 : shown.length);
   if (stated) return { text: stated, reason: null };
 
-  const obstacle = shown.length < LONGEST_OBSTACLE ? obstacleOf(page) : null;
+  const obstacle = shown.length < LONGEST_DOUBTED ? obstacleOf(page) : null;
   if (obstacle === "bot_challenge") return { text: null, reason: obstacle };
   if (body && isNotice) {
     const isBanner = totalSize(body.lines) < (root?.size ?? 0) / 4;
     return { text: null, reason: isBanner ? "no_article" : "consent_wall" };
   }
   if (body && isPaywallStub(body, declared, boxes)) return { text: null, reason: "paywall" };
-  const isShell = obstacle === "needs_javascript" && shown.length < SHORTEST_DECLARED;
-  if (shown && (selectors.select || (body && !isShell && isProse(body) && !isAside(body, boxes, headline))))
-    return { text: shown, reason: null };
-  if (!selectors.select) return { text: null, reason: obstacle ?? "no_article" };
+  if (!selectors.select) {
+    const isShell = obstacle === "needs_javascript" && shown.length < LONGEST_SHELL;
+    const isArticle = body && !isShell && isProse(body) && !isAside(body, boxes, headline);
+    return isArticle ? { text: shown, reason: null } : { text: null, reason: obstacle ?? "no_article" };
+  }
+  if (shown) return { text: shown, reason: null };
+  // The selector is not at fault if a wall stands where the article should be.
   const { reason } = findText(page, declared, headline, {});
   return { text: null, reason: reason === null || reason === "no_article" ? "no_match" : reason };
 }
 
 /** Whether a page with nothing better gave a short text from its footer or its comments. */
 function isAside({ element, lines }: Body, boxes: Survey, headline: Element | undefined): boolean {
-  if (!headline || totalSize(lines) > LONGEST_OBSTACLE) return false;
+  if (!headline || totalSize(lines) > LONGEST_DOUBTED) return false;
   for (let outer: Element | null = element; outer && !outer.contains(headline); outer = outer.parent) {
     if (boxes[outer.index]?.role === APART) return true;
   }
