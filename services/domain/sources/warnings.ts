@@ -24,6 +24,7 @@ export function warningsOf({ url, move_fault, feed, is_unwatched }: WarningFacts
       feed?.new_url &&
       feed.new_url !== url &&
       `It says that it has moved to ${feed.new_url}, and may bring nothing more. freshet has not followed. ${move_fault}`,
+    feed?.warning,
     feed?.encoding_fault,
   ];
   return warnings.flatMap((warning) => warning || []);

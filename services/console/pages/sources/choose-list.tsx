@@ -5,13 +5,14 @@ import type { SourceChoice } from "../../api/types.ts";
 import { counted } from "../../format/numbers.ts";
 import { withoutScheme } from "../../format/text.ts";
 import { type Entries, Form, Input } from "../../ui/form.tsx";
+import { Card } from "../../ui/page.tsx";
 import { Callout } from "../../ui/states.tsx";
 import { type Column, Named, Table } from "../../ui/table.tsx";
 
 type Way = Pick<SourceChoice, "reader" | "mapping">;
 export type Chosen = Way & { url: string };
 
-const SHOWN_ITEMS = 6;
+const SHOWN_ITEMS = 5;
 const FIELDS = {
   title: "Title",
   url: "Link",
@@ -115,7 +116,13 @@ export function ChooseList({ url, sourceId, label, save }: Props) {
               </label>
             ))}
           </div>
-          <Table rows={choice.items.slice(0, SHOWN_ITEMS)} columns={COLUMNS} keyOf={({ external_id }) => external_id} />
+          <Card flush>
+            <Table
+              rows={choice.items.slice(0, SHOWN_ITEMS)}
+              columns={COLUMNS}
+              keyOf={({ external_id }) => external_id}
+            />
+          </Card>
         </Form>
       )}
       <details>

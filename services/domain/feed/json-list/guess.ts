@@ -93,8 +93,8 @@ export function guessMapping(members: unknown[]): Mapping {
 export function guessLists(document: unknown): string[] {
   const lists: { path: string; score: number }[] = [];
   const visit = (value: unknown, path: string, depth: number) => {
-    const members = membersOf(value) ?? [];
     if (lists.length >= MOST_PATHS) return;
+    const members = membersOf(value) ?? [];
     if (members.length > (Array.isArray(value) ? 0 : 2)) {
       const { title, ...others } = guessMapping(members.slice(0, SAMPLE));
       const fields = (title ? 2 : 0) + Object.keys(others).length;
@@ -104,7 +104,7 @@ export function guessLists(document: unknown): string[] {
     // An array of one is often only an envelope.
     const isEnvelope = isObject(value) || members.length === 1;
     if (!isEnvelope || depth === DEEPEST_LIST) return;
-    for (const [name, inner] of Object.entries(value as object)) {
+    for (const [name, inner] of Object.entries(value as object).slice(0, MOST_PATHS)) {
       if (isStep(name)) visit(inner, path ? `${path}.${name}` : name, depth + 1);
     }
   };

@@ -63,7 +63,8 @@ export function groupsOf(links: Link[]): Group[] {
       const earlier = key && groups.get(key)?.[0];
       if (key && (!earlier || (earlier === inner && !NAMES_A_PART.test(inner))))
         groups.set(key, [selector, set.map(({ link }) => link)]);
-      if (depth < LONGEST_CHAIN && (set.length > 1 || !inner)) split(set, selector, depth + 1, outerStepOf);
+      if (depth < LONGEST_CHAIN && (set.length > 1 || (!inner && set[0]?.link.isHeadline)))
+        split(set, selector, depth + 1, outerStepOf);
     }
   }
 

@@ -1,4 +1,5 @@
 import type { Element } from "../../html/nodes.ts";
+import type { Page } from "../../html/page.ts";
 import { matcher } from "../../html/select.ts";
 import type { Draft } from "../format.ts";
 import { checkListLength } from "../limits.ts";
@@ -23,8 +24,11 @@ export function choicesOf(links: Links, most?: number): ListChoice[] {
   return choices.toSpliced(isWhole ? 0 : 1, 0, { declared: true });
 }
 
+/** Selectors whose every last step is a link, as those that are found are. Only links need be tried against them. */
+const ONLY_LINKS = /^(?:[^,]* > a(?:(?:\.[\w-]+)+|:not\(\[class\]\)|\[href\^="[^",]*"\])?(?:, |$))+$/;
+
 function selectCards(links: Links, selector: string): Card[] {
-  const matched = links.page.elements.filter(matcher(selector));
+  const matched = (ONLY_LINKS.test(selector) ? links.page.all("a") : links.page.elements).filter(matcher(selector));
   checkListLength(matched.length);
   const [first] = matched;
   if (first && matched.every(({ name }) => name === "a")) {
@@ -38,12 +42,19 @@ function selectCards(links: Links, selector: string): Card[] {
   });
 }
 
+/** Finds the first match inside a card, or else the card itself. The page is searched once, not once for each card. */
+function finderOf({ elements }: Page, selector: string): (card: Element) => Element | undefined {
+  const matches = matcher(selector);
+  const firstFrom: (Element | undefined)[] = new Array(elements.length + 1).fill(undefined);
+  for (const element of elements.toReversed())
+    firstFrom[element.index] = matches(element) ? element : firstFrom[element.index + 1];
+  return (card) => [firstFrom[card.index + 1], firstFrom[card.index]].find((found) => found && card.contains(found));
+}
+
 function findersOf({ page }: Links, reader: PageReader): FieldFinders {
-  const finders = PAGE_FIELDS.flatMap((field) => {
-    const matches = reader[field] && matcher(reader[field]);
-    return matches ? [[field, (card: Element) => page.descendants(card).find(matches) ?? [card].find(matches)]] : [];
-  });
-  return Object.fromEntries(finders);
+  return Object.fromEntries(
+    PAGE_FIELDS.flatMap((field) => (reader[field] ? [[field, finderOf(page, reader[field])]] : [])),
+  );
 }
 
 /** The items of one list, each address once. */

@@ -21,6 +21,7 @@ interface List {
 }
 
 const MOVED = "The page has changed, and the selector matches nothing. Its list was found again by its links.";
+const LINKS_OF_A_CHALLENGE = 15;
 /** Front pages bring an article back after hours. */
 const REMEMBERED = 1000;
 
@@ -39,9 +40,10 @@ function parsePage(document: FeedDocument): Page {
 /** Runs `read` on a page's links. Throws `FeedError`. */
 export function withLinks<T>(document: FeedDocument, read: (links: Links) => T): T {
   try {
-    const page = parsePage(document);
-    if (obstacleOf(page) === "bot_challenge") throw new FeedError("html_page", OBSTACLE_MESSAGES.bot_challenge);
-    return read(new Links(page));
+    const links = new Links(parsePage(document));
+    const isChallenge = links.all.length <= LINKS_OF_A_CHALLENGE && obstacleOf(links.page) === "bot_challenge";
+    if (isChallenge) throw new FeedError("html_page", OBSTACLE_MESSAGES.bot_challenge);
+    return read(links);
   } catch (error) {
     if (!(error instanceof PageError)) throw error;
     throw new FeedError(
@@ -85,6 +87,10 @@ function follow(links: Links, reader: PageReader, memo: ListingMemo | undefined,
   return same ?? kept ?? found[0] ?? read({ declared: true });
 }
 
+/** An address and a picture may carry a token that changes at each visit. */
+const contentOf = ({ id, title, summary, author, published_at, thumbnail_url }: Draft) =>
+  [id, title, summary, author, published_at, thumbnail_url?.split("?", 1)[0]].join("\n");
+
 /** A page that lists things. */
 export function readListing(document: FeedDocument, reader: PageReader, before: Recollection): SplitList {
   return withLinks(document, (links) => {
@@ -100,9 +106,7 @@ export function readListing(document: FeedDocument, reader: PageReader, before: 
       context: null,
       tombstones: [],
       count: drafts.length,
-      // An address and a picture may carry a token that changes at each visit.
-      content: (index) =>
-        JSON.stringify({ ...at(index), url: null, thumbnail_url: at(index).thumbnail_url?.split("?")[0] }),
+      content: (index) => contentOf(at(index)),
       read: at,
       memo: { choice, ...turnover } satisfies ListingMemo,
       remembered: REMEMBERED,

@@ -67,11 +67,33 @@ export function parseElement(xml: ByteString, name: string): unknown {
   }
 }
 
+const BATCH = 64;
+
+/** Parses elements as they are asked for, each with its neighbours, since starting the parser costs more than an entry. */
+export function batchParser(elements: ByteString[], name: string): (index: number) => unknown {
+  let [first, batch]: [number, unknown[]] = [-1, []];
+  return (index) => {
+    const start = index - (index % BATCH);
+    if (start !== first) {
+      const texts = elements.slice(start, start + BATCH);
+      const parsed = parseElement(texts.join(""), name);
+      // An ill-formed one swallows those after it.
+      batch =
+        Array.isArray(parsed) && parsed.length === texts.length
+          ? parsed
+          : texts.map((text) => parseElement(text, name));
+      first = start;
+    }
+    return batch[index - start];
+  };
+}
+
 /** The undecoded text at the end of some names, taking the first of any that are repeated; or "". */
 export function rawAt(element: unknown, ...names: string[]): ByteString {
   let value = element;
   for (const name of names) {
     const child = typeof value === "object" && value !== null ? (value as Record<string, unknown>)[name] : undefined;
+    if (child === undefined) return "";
     value = Array.isArray(child) ? child[0] : child;
   }
   return typeof value === "string" ? value : "";

@@ -6,7 +6,7 @@ import type { Draft, Utf8Document } from "../format.ts";
 import type { SplitList } from "../reader.ts";
 import { webUrl } from "../urls.ts";
 import { decodeText, decodeValue } from "../xml/character-data.ts";
-import { elementsNamed, isWhole, parseElement, rawAt, type SitemapRoot } from "./elements.ts";
+import { batchParser, elementsNamed, isWhole, parseElement, rawAt, type SitemapRoot } from "./elements.ts";
 
 /** Two full parts of an index. An entry that is forgotten is only published again, which changes nothing. */
 const REMEMBERED = 100_000;
@@ -27,8 +27,7 @@ export function joinParts(parts: Part[]): Buffer {
   return Buffer.concat(parts.flatMap((part) => [mark(part), part.bytes]));
 }
 
-function readUrl(xml: ByteString, base: string | null): Draft {
-  const entry = parseElement(xml, "url");
+function readUrl(entry: unknown, base: string | null): Draft {
   const value = (...names: string[]) => decodeValue(rawAt(entry, ...names));
   const text = (...names: string[]) => decodeText(rawAt(entry, ...names), "unsure") || null;
   const url = webUrl(value("loc"), base);
@@ -61,7 +60,8 @@ export function readSitemap({ view, url }: Utf8Document, root: SitemapRoot): Spl
     if (element[1] === "?") since = PART_MARK.test(element) ? PART_MARK.exec(element)?.[1] : since;
     else if (LOCATION.test(element) && entries.push(element) && since) newsSince.set(entries.length - 1, since);
   }
-  const read = (index: number) => readUrl(entries[index] as ByteString, url);
+  const parsed = batchParser(entries, "url");
+  const read = (index: number) => readUrl(parsed(index), url);
   const name = decodeText(rawAt(parseElement(entries[0] ?? "", "url"), "news", "publication", "name"), "unsure");
   const site = URL.parse(url ?? "");
   return {
