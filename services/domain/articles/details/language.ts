@@ -5,6 +5,9 @@ import type { Declarations } from "./declarations.ts";
 /** Enough to confirm a declaration. Overruling one takes more. */
 const GLANCE = 100;
 const SAMPLE = 250;
+const SHORTEST_EVIDENCE = 60;
+/** A declared language stands if it scores this share of the best. */
+const CLOSE_SCORE = 0.95;
 const DETECTED = new Set(Object.values(eld.info().Languages));
 /** Languages too alike for a sample to overrule a declaration. */
 const KIN = [
@@ -35,13 +38,17 @@ export function languageOf(page: Page, declared: Declarations, text: string | nu
   const confirmed = codes.length > 0 && agreeing(sample(0.5, GLANCE).language);
   if (confirmed && confirmed === codes[0]) return confirmed;
 
-  // Two places must agree, since any one may be a quotation or a piece of code.
-  const [first, second] = [sample(0.3, SAMPLE), sample(0, SAMPLE)];
-  const third = first.language === second.language ? first : sample(0.7, SAMPLE);
-  const agreed = [first, second].find(({ language }) => language === third.language);
-  const isSure = agreed && (codes.length === 0 || agreed.isReliable());
-  const found = isSure ? agreed.language : codes.length === 0 && second.isReliable() && second.language;
-  if (!found) return codes[0] ?? null;
+  // Several places, since any one may be a quotation or a piece of code.
+  const scores = new Map<string, number>();
+  for (const place of text.length > SAMPLE ? [0, 0.35, 0.7] : [0]) {
+    for (const [code, score] of Object.entries(sample(place, SAMPLE).getScores())) {
+      scores.set(code, (scores.get(code) ?? 0) + score);
+    }
+  }
+  const best = Math.max(0, ...scores.values());
+  const found = [...scores.keys()].find((code) => scores.get(code) === best);
+  if (!found || text.length < SHORTEST_EVIDENCE) return codes[0] ?? found ?? null;
+  const close = codes.find((code) => (scores.get(code) ?? 0) >= CLOSE_SCORE * best);
   // The library takes a language that it does not know for one that it does.
-  return agreeing(found) ?? codes.find((code) => !DETECTED.has(code) && found !== "en") ?? found;
+  return agreeing(found) ?? close ?? codes.find((code) => !DETECTED.has(code) && found !== "en") ?? found;
 }

@@ -61,6 +61,7 @@ const RUSSIAN = "Совет порта во вторник снова обсуж
 test.each([
   ["de-AT", GERMAN, "de"],
   ["en", GERMAN, "de"],
+  ["en", "港口委员会周二再次开会讨论新的海堤，CNN 报道说，委员们仍然没有就由谁来付款达成一致。", "zh"],
   ["", RUSSIAN, "ru"],
   ["{{lang}}", RUSSIAN, "ru"],
   ["id", INDONESIAN, "id"],
