@@ -44,6 +44,7 @@ export function createMember(client: Client, groupId: string, topic: string): Me
   const coordinators = new WeakMap<Cluster, Coordinator>();
   let memberId = "";
   let generationId = -1;
+  let hasLeft = false;
   /** Known only to the group's leader. */
   let partitionsAssigned: number | undefined;
 
@@ -92,7 +93,7 @@ export function createMember(client: Client, groupId: string, topic: string): Me
     async heartbeat() {
       const stands = await ask(async (coordinator, cluster) => {
         await coordinator.heartbeat({ groupId, memberId, groupGenerationId: generationId });
-        if (partitionsAssigned === undefined) return true;
+        if (partitionsAssigned === undefined || hasLeft) return true;
         // The next heartbeat sees the answer. To wait for it would let any frozen broker cost this member its session.
         connection.use((connected) => connected.refreshMetadata()).catch(() => undefined);
         // When the leader joins again, partitions that were added to the topic are shared out.
@@ -106,6 +107,7 @@ export function createMember(client: Client, groupId: string, topic: string): Me
       await ask((coordinator) => coordinator.offsetCommit(commit));
     },
     async leave() {
+      hasLeft = true;
       // A broker answers a connection's requests in order, and a join may be waiting on this one.
       await connection.close();
       if (memberId) await ask((coordinator) => coordinator.leaveGroup({ groupId, memberId })).finally(connection.close);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import kafkajs from "kafkajs";
 import { pino } from "pino";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { openBus } from "../../../infra/kafka/bus.ts";
 import { requirements } from "../../../infra/kafka/requirements.ts";
 import { readSettings } from "../../../infra/runtime/settings/index.ts";
@@ -180,5 +180,22 @@ test("a user who may create nothing is told what to ask for", async () => {
   await expect(creating).rejects.toMatchObject({
     name: "Misconfigured",
     message: expect.stringMatching(/cannot see or create other\.snapshots.*`freshet topics`/),
+  });
+});
+
+test("a missing ACL on the groups is a stop that says so, for a stage and for a command", async () => {
+  const env = { ...scram, FRESHET_TOPIC_PREFIX: "groupless." };
+  const { topics, acls } = requirements(readSettings(env));
+  await provide({ topics, acls: acls.filter(({ resource }) => resource !== "group") });
+  await until(async () => (await withBus(env)).length === 0);
+  const refusal = { name: "Misconfigured", message: expect.stringContaining("GROUP_AUTHORIZATION_FAILED") };
+  await withBus(env, async (bus) => {
+    await expect(bus.admin.members("sink")).rejects.toMatchObject(refusal);
+    await expect(bus.admin.committedOffsets("items", "sink")).rejects.toMatchObject(refusal);
+    const fail = vi.fn();
+    const options = { topic: "items", group: "sink", concurrency: 1, handle: async () => {} };
+    const consumer = bus.consume({ log: pino({ level: "silent" }), fail }, options);
+    await until(() => fail.mock.lastCall).finally(consumer.stop);
+    expect(fail.mock.lastCall![0]).toMatchObject(refusal);
   });
 });

@@ -3,6 +3,7 @@ import type { Codec } from "../../../../schemas/codec.ts";
 import type { Details, Item } from "../../../../schemas/item.ts";
 import { decodeItemRecord } from "../../../../schemas/item-record.ts";
 import { type IncomingRecord, sourceIdOfKey, type Topic } from "../../../../schemas/topics.ts";
+import { faultOf } from "../../../../schemas/unreadable-record.ts";
 import { plain } from "../../plain.ts";
 
 interface Content {
@@ -85,7 +86,7 @@ async function contentOf(codec: Codec, topic: Topic, record: IncomingRecord): Pr
     return { json: () => ({ value: null }), sourceId, what: "tombstone", text: [record.key] };
   } catch (cause) {
     if (sortError(cause) !== "dead-letter") throw cause;
-    const error = messageOf(cause);
+    const error = faultOf(record) ?? messageOf(cause);
     return {
       json: () => ({ error, bytes: record.value?.toString("base64") }),
       sourceId,

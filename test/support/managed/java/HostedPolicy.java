@@ -19,7 +19,7 @@ public class HostedPolicy implements CreateTopicPolicy, AlterConfigPolicy {
   }
 
   public void validate(CreateTopicPolicy.RequestMetadata request) {
-    check(request.configs());
+    if (!request.topic().startsWith("__")) check(request.configs());
   }
 
   public void validate(AlterConfigPolicy.RequestMetadata request) {
