@@ -77,8 +77,9 @@ test("a 26 MB feed and 2 MB items pass a 1 MB limit, and replay, rebuild and era
 
   const rest = Array.from({ length: 220 }, (_, id) => ({ id, description: noise(`${id}`, 100_000) }));
   const large = [
-    { id: "plain", description: `${"The river rose again. ".repeat(90_000)}A flood.` },
-    { id: "noisy", description: `${noise("noisy", 1_990_000)} A flood.` },
+    { id: "plain", description: `A flood.${" The river rose again.".repeat(90_000)}` },
+    // The word lies beyond what a stand-in keeps.
+    { id: "noisy", description: `${noise("start", 400_000)} A flood. ${noise("end", 1_590_000)}` },
   ];
   const source = await sourcesOf(pipeline).add(feeds.set("/feed.xml", rss(rest.slice(0, 1))));
   const document = rss([...large, ...rest]);

@@ -23,7 +23,7 @@ public class HostedPolicy implements CreateTopicPolicy, AlterConfigPolicy {
   }
 
   public void validate(AlterConfigPolicy.RequestMetadata request) {
-    check(request.configs());
+    if (!request.resource().name().startsWith("__")) check(request.configs());
   }
 
   public void configure(Map<String, ?> configs) {}
