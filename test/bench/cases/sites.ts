@@ -1,8 +1,12 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { decodeBody } from "../../../infra/http/content-encoding.ts";
-import { FeedError, readFeed } from "../../../services/library.ts";
+import { packageFile } from "../../../infra/runtime/package-root.ts";
 import { headline, range, sitemap, sitePage, teaser } from "../../support/sites.ts";
+
+// The build is what users run. tsx names each closure as it is made, which this code would pay for at every link.
+const { FeedError, readFeed } = await import(pathToFileURL(packageFile("dist/services/library.js")).href);
 
 export const about = "Listing pages, sitemaps and JSON lists, from bytes to items";
 
