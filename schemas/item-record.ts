@@ -1,12 +1,12 @@
+import { ANNOTATION_HEADERS, decodeAnnotations, encodeAnnotations } from "./annotations.ts";
 import type { Codec } from "./codec.ts";
 import type { Entry, Listing } from "./item.ts";
-import { EXTRAS_HEADER, jsonHeader, LISTING_HEADER, readJsonHeader, withExtras } from "./json-headers.ts";
 import type { Provenance } from "./records.ts";
 import type { IncomingRecord, OutgoingRecord } from "./topics.ts";
 
 export const PROVENANCE_HEADER = "freshet.provenance";
 export const DETAILS_HEADER = "freshet.details";
-export const ITEM_HEADERS = [PROVENANCE_HEADER, DETAILS_HEADER, EXTRAS_HEADER, LISTING_HEADER];
+export const ITEM_HEADERS = [PROVENANCE_HEADER, DETAILS_HEADER, ...ANNOTATION_HEADERS];
 
 /** One record of the items topic. */
 export interface ItemRecord {
@@ -34,11 +34,8 @@ export function parseItemKey(key: string | null): { sourceId: number; externalId
 
 export function encodeItemRecord(codec: Codec, record: ItemRecord): OutgoingRecord {
   const { entry } = record;
-  const headers: Record<string, Buffer> = {
-    [PROVENANCE_HEADER]: codec.encode("provenance", record.provenance),
-    ...jsonHeader(EXTRAS_HEADER, entry?.extras),
-    ...jsonHeader(LISTING_HEADER, record.listing),
-  };
+  const headers = encodeAnnotations({ extras: entry?.extras, listing: record.listing });
+  headers[PROVENANCE_HEADER] = codec.encode("provenance", record.provenance);
   if (entry?.details) headers[DETAILS_HEADER] = codec.encode("details", entry.details);
   return {
     key: itemKey(record.sourceId, record.externalId),
@@ -56,7 +53,7 @@ export async function decodeItemRecord(codec: Codec, record: IncomingRecord): Pr
   const detailsBytes = record.headers[DETAILS_HEADER];
   const details = detailsBytes ? await codec.decode("details", detailsBytes) : null;
   // An outside producer's record has no provenance, and nothing checks these headers.
-  const own = provenance ? record.headers : undefined;
-  const [entry, listing] = [withExtras({ item, details }, own), readJsonHeader(own, LISTING_HEADER)];
+  const { extras, listing } = decodeAnnotations(provenance ? record.headers : {});
+  const entry = { item, details, ...(extras && { extras }) };
   return { sourceId: item.source_id, externalId: item.external_id, entry, provenance, ...(listing && { listing }) };
 }

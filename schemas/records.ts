@@ -1,6 +1,7 @@
 // The types of the .avsc files, which document each field. `observed_at` is in microseconds since the epoch, and
 // every other time in milliseconds.
-import type { Details, Extras, Identity, Item, Kind } from "./item.ts";
+import type { Annotations } from "./annotations.ts";
+import type { Details, Identity, Item, Kind } from "./item.ts";
 
 export type Origin = "live" | "backlog" | "replay";
 export type Verdict = "created" | "revised" | "withdrawn";
@@ -31,7 +32,7 @@ export interface Provenance {
   condition: Condition;
 }
 
-export interface Change {
+export interface Change extends Annotations {
   seq: number;
   change: Verdict;
   origin: Origin;
@@ -48,8 +49,6 @@ export interface Change {
   snapshot: Position | null;
   item: Item | null;
   details: Details | null;
-  /** Not in the schema: it travels in a header. */
-  extras?: Extras | undefined;
 }
 
 export interface Source {

@@ -1,6 +1,6 @@
 // What the matcher reads to tell whether a matched item is news. OFFSET 0 keeps each join a look-up by key while a
 // fast-growing table's statistics are stale.
-import type { Entry, Listing } from "../../schemas/item.ts";
+import type { Entry } from "../../schemas/item.ts";
 import type { Origin } from "../../schemas/records.ts";
 import { MOST_COMPARED } from "../../services/domain/alerts/earlier-items.ts";
 import { type ItemProfile, type ProfileFacts, profileOf } from "../../services/domain/alerts/item-profile.ts";
@@ -66,15 +66,6 @@ export async function earlierItemsLike(db: Queryable, profiles: ItemProfile[]): 
     ],
   );
   return rows.map(profileOf);
-}
-
-/** How the entries of these changes stood in their feeds, by the changes' numbers. */
-export async function listingsOf(db: Queryable, seqs: number[]): Promise<Map<number, Listing>> {
-  const rows = await db.query<{ seq: number; listing: Listing }>(
-    "SELECT seq, listing FROM revisions WHERE seq = ANY($1) AND listing IS NOT NULL",
-    [seqs],
-  );
-  return new Map(rows.map(({ seq, listing }) => [seq, listing]));
 }
 
 /** For each item, in order, its latest revisions that have content up to the given one, oldest first. */

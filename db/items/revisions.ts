@@ -1,4 +1,4 @@
-import type { Details, Enclosure, Entry, Extras, Kind } from "../../schemas/item.ts";
+import type { Details, Enclosure, Entry, Extras, Kind, Listing } from "../../schemas/item.ts";
 import type { Change, Origin, Verdict } from "../../schemas/records.ts";
 import { bigintArray, textArray } from "../columns.ts";
 import type { Queryable } from "../database.ts";
@@ -11,7 +11,7 @@ export const ENTRY_COLUMNS = `h.source_id, h.external_id, r.title, r.url, r.auth
 
 /** Selects a `ChangeRow` from the same join. */
 export const CHANGE_COLUMNS = `r.seq, r.change, r.origin, h.tenant_id, r.item_id, r.revision, r.stamp, r.replay,
-  h.fetched_at, r.committed_at, r.snapshot_partition, r.snapshot_offset, ${ENTRY_COLUMNS}`;
+  h.fetched_at, r.committed_at, r.snapshot_partition, r.snapshot_offset, r.listing, ${ENTRY_COLUMNS}`;
 
 export interface EntryRow {
   source_id: number;
@@ -44,6 +44,7 @@ export interface ChangeRow extends EntryRow {
   committed_at: Date;
   snapshot_partition: number | null;
   snapshot_offset: number | null;
+  listing: Listing | null;
 }
 
 function detailsOf({ full_text, categories, enclosures, language, structured }: EntryRow): Details | null {
@@ -82,6 +83,7 @@ export function changeOf(row: ChangeRow): Change {
     item: entry?.item ?? null,
     details: entry?.details ?? null,
     ...(entry?.extras && { extras: entry.extras }),
+    ...(row.listing && { listing: row.listing }),
   };
 }
 

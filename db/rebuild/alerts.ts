@@ -1,6 +1,9 @@
 // Writing back the alerts that were raised after a backup, so that their articles are not announced a second time.
 import type { Alert } from "../../schemas/records.ts";
 import { linkKeysOf, profileOfEntry } from "../../services/domain/alerts/item-profile.ts";
+import { Document } from "../../services/domain/query/document.ts";
+import { withSentenceFrom } from "../../services/domain/rules/stored-match.ts";
+import { contentUpTo } from "../alerts/evidence.ts";
 import { onlyRow, type Queryable } from "../database.ts";
 import { routedRules } from "../deliveries/enqueue.ts";
 
@@ -8,11 +11,15 @@ const OUTCOME_UNKNOWN = "A rebuild restored this alert, and cannot tell whether 
 
 /** Returns how many the database lacked, or still held back. Alerts of erased items are left out. */
 export async function restoreAlerts(tx: Queryable, alerts: Alert[]): Promise<number> {
-  const rows = alerts.map(({ id, tenant, item_id, revision, matches, created_at, item }) => {
-    const [link_key] = linkKeysOf(
-      tenant,
-      profileOfEntry({ item, details: null }, { itemId: item_id, revision, stamp: 0 }),
-    );
+  const contents = await contentUpTo(
+    tx,
+    alerts.map(({ item_id: itemId, revision }) => ({ itemId, revision })),
+  );
+  const rows = alerts.map(({ id, tenant, item_id, revision, created_at, item, ...alert }, index) => {
+    const entry = contents[index] ?? { item, details: null };
+    const document = new Document(entry);
+    const matches = alert.matches.map((match) => withSentenceFrom(document, match));
+    const [link_key] = linkKeysOf(tenant, profileOfEntry(entry, { itemId: item_id, revision, stamp: 0 }));
     const { source_id } = item;
     return { id, tenant_id: tenant, item_id, revision, source_id, matches, link_key, created_at: new Date(created_at) };
   });

@@ -111,13 +111,16 @@ export async function restoreRevisions(tx: Queryable, changes: Change[], replace
   if (changes.length === 0) return;
   await insertRevisions(
     tx,
-    changes.map(({ item_id, revision, change, item, details, extras, observed_at, replay, origin, snapshot }) => ({
-      itemId: item_id,
-      revision,
-      change,
-      entry: item && { item, details, extras },
-      provenance: { observed_at, replay, origin, snapshot, ends_diff: false, condition: "always" },
-    })),
+    changes.map(
+      ({ item_id, revision, change, item, details, extras, listing, observed_at, replay, origin, snapshot }) => ({
+        itemId: item_id,
+        revision,
+        change,
+        entry: item && { item, details, extras },
+        listing,
+        provenance: { observed_at, replay, origin, snapshot, ends_diff: false, condition: "always" },
+      }),
+    ),
     changes.map(({ seq }) => seq),
     changes.map(({ committed_at }) => committed_at),
   );

@@ -1,4 +1,4 @@
-import { contentUpTo, earlierItemsLike, lastArrivals, listingsOf, versionsUpTo } from "../../db/alerts/evidence.ts";
+import { contentUpTo, earlierItemsLike, lastArrivals, versionsUpTo } from "../../db/alerts/evidence.ts";
 import type { Queryable } from "../../db/database.ts";
 import { EarlierItems } from "../domain/alerts/earlier-items.ts";
 import { profileOfEntry } from "../domain/alerts/item-profile.ts";
@@ -8,13 +8,9 @@ import type { Matched } from "./match-changes.ts";
 
 /** Reads what came before one tenant's matched changes, which is all that the verdict needs but the earlier alerts. */
 export async function gatherEvidence(db: Queryable, found: Matched[], maxAgeMs: number) {
-  const listings = await listingsOf(
-    db,
-    found.map(({ change }) => change.seq),
-  );
   const profiled = found.map((one) => {
-    const { seq, item_id: itemId, revision, observed_at: stamp } = one.change;
-    return { ...one, profile: profileOfEntry(one.entry, { itemId, revision, stamp, listing: listings.get(seq) }) };
+    const { item_id: itemId, revision, observed_at: stamp, listing } = one.change;
+    return { ...one, profile: profileOfEntry(one.entry, { itemId, revision, stamp, listing }) };
   });
   const profiles = profiled.map(({ profile }) => profile);
   const earlierItems = new EarlierItems(await earlierItemsLike(db, profiles));

@@ -1,7 +1,7 @@
 import avsc from "avsc";
 import type { SeenChange } from "../../db/items/change-order.ts";
+import { decodeAnnotations } from "../../schemas/annotations.ts";
 import { avroType, type Codec } from "../../schemas/codec.ts";
-import { withExtras } from "../../schemas/json-headers.ts";
 import type { Change } from "../../schemas/records.ts";
 import type { IncomingRecord } from "../../schemas/topics.ts";
 
@@ -46,7 +46,7 @@ export async function readChanges(
       item_id,
       external_id,
       revision,
-      live: origin === "live" ? withExtras(await codec.decode("change", value), headers) : null,
+      live: origin === "live" ? Object.assign(await codec.decode("change", value), decodeAnnotations(headers)) : null,
     });
   }
   return changes;

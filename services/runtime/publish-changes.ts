@@ -1,8 +1,8 @@
 import type { Queryable } from "../../db/database.ts";
 import { findMarks } from "../../db/erasure/marks.ts";
 import type { Bus } from "../../infra/kafka/bus.ts";
+import { encodeAnnotations } from "../../schemas/annotations.ts";
 import { itemKey } from "../../schemas/item-record.ts";
-import { EXTRAS_HEADER, jsonHeader } from "../../schemas/json-headers.ts";
 import type { Change } from "../../schemas/records.ts";
 import type { OutgoingRecord } from "../../schemas/topics.ts";
 
@@ -28,7 +28,7 @@ export async function publishChanges(tx: Queryable, bus: Bus, changes: Change[])
     // Only a refill asks for an item whose id has been forgotten, and its new topic has nothing to take back.
     if (change.external_id === null) continue;
     const key = itemKey(change.source_id, change.external_id);
-    records.push({ key, value: bus.codec.encode("change", change), headers: jsonHeader(EXTRAS_HEADER, change.extras) });
+    records.push({ key, value: bus.codec.encode("change", change), headers: encodeAnnotations(change) });
     if (marks.get(change.item_id)?.seq === change.seq) records.push({ key, value: null });
   }
   await bus.send("changes", records);

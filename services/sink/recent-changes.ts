@@ -38,6 +38,7 @@ function toChange(stored: NumberedChange): Change {
     item: entry?.item ?? null,
     details: isEmpty ? null : (details ?? null),
     ...(entry?.extras && { extras: entry.extras }),
+    ...(stored.listing && { listing: stored.listing }),
   };
 }
 

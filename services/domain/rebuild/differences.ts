@@ -13,6 +13,9 @@ export function outranks(logged: Source, stored: Source | undefined): boolean {
   return logged.version === stored.version && differingSettings(logged, stored).length > 0;
 }
 
+/** Content is compared field by field, and a listing only guided the matcher. */
+const APART: (keyof Change)[] = ["item", "details", "extras", "listing"];
+
 const contentOf = (change: Change): Fields => fieldsOf(change) ?? {};
 
 const placeOf = ({ snapshot }: Change) => snapshot && `${snapshot.partition}:${snapshot.offset}`;
@@ -21,8 +24,7 @@ const placeOf = ({ snapshot }: Change) => snapshot && `${snapshot.partition}:${s
 export function differingFields(a: Change, b: Change): string[] {
   const [was, is] = [contentOf(a), contentOf(b)];
   const names = (Object.keys(a) as (keyof Change)[]).filter(
-    (name) =>
-      name !== "item" && name !== "details" && (name === "snapshot" ? placeOf(a) !== placeOf(b) : a[name] !== b[name]),
+    (name) => !APART.includes(name) && (name === "snapshot" ? placeOf(a) !== placeOf(b) : a[name] !== b[name]),
   );
   const content = Object.keys(a.item ? was : is).filter(
     (name) => was[name] !== is[name] && asText(was[name]) !== asText(is[name]),

@@ -135,6 +135,7 @@ test("items whose links change at each poll keep their ids and authors through a
       },
       SERVICES,
     );
+    expect((await runCli(["rebuild", "--check"], sandbox.env)).code).toBe(0);
     await backupsOf(sandbox).drop();
     session++;
     expect((await runCli(["rebuild"], sandbox.env)).code).toBe(0);

@@ -1,6 +1,6 @@
 import type { Bus, OffsetRange } from "../../../../infra/kafka/bus.ts";
 import { sortError } from "../../../../infra/runtime/errors.ts";
-import { withExtras } from "../../../../schemas/json-headers.ts";
+import { decodeAnnotations } from "../../../../schemas/annotations.ts";
 import type { Change, Records, SchemaName, Source } from "../../../../schemas/records.ts";
 import type { Reader } from "../../../../schemas/stages.ts";
 import type { IncomingRecord, Topic } from "../../../../schemas/topics.ts";
@@ -77,7 +77,7 @@ export class LogReader {
 
   async change({ value, headers }: IncomingRecord): Promise<Change | undefined> {
     const change = await this.decode("change", value);
-    return change && withExtras(change, headers);
+    return change && Object.assign(change, decodeAnnotations(headers));
   }
 
   /** Each source's highest version. */

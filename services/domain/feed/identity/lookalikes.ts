@@ -1,7 +1,7 @@
 // Entries with an id that nothing remembered has, which may be ones that have just left the feed under another.
 import { type Fingerprint, LEFT, MAPPED, RENAMED, UNKNOWN } from "../fingerprints.ts";
 import { keyOf, traitOf } from "../traits.ts";
-import type { Found, KeyOf, Pairing } from "./pairing.ts";
+import { type Found, type KeyOf, type Pairing, uniquely } from "./pairing.ts";
 
 /** Fewer entries than this under new ids can be chance: "Backup failed" reads the same every night. */
 const RENAMED_AT_ONCE = 3;
@@ -9,7 +9,9 @@ const RENAMED_AT_ONCE = 3;
 interface Likeness {
   key: KeyOf;
   /** Whether the key proves the pair alone, needs others to be renamed with it, or needs more to be than keep their ids. */
-  needs(pair: Record<"hasNoId" | "hasText" | "isDated" | "hasOwnDate" | "isRedated" | "isRetitled", boolean>): Need;
+  needs(
+    pair: Record<"hasNoId" | "hasText" | "isDated" | "hasOwnDate" | "isRedated" | "isRetitled" | "sharesLink", boolean>,
+  ): Need;
 }
 type Need = "nothing" | "company" | "majority" | false;
 
@@ -26,7 +28,7 @@ const LIKENESSES: Likeness[] = [
   { key: (entry) => keyOf(entry, "text", "date"), needs: ({ hasOwnDate }) => hasOwnDate && "company" },
   {
     key: (entry) => keyOf(entry, "title", "text") ?? traitOf(entry, "text"),
-    needs: ({ isRedated, hasText }) => (isRedated ? hasText && "majority" : "company"),
+    needs: ({ isRedated, hasText, sharesLink }) => (isRedated ? hasText && !sharesLink && "majority" : "company"),
   },
 ];
 
@@ -38,6 +40,7 @@ function mayBeAlike(entries: Fingerprint[], others: Fingerprint[]): boolean {
 
 function findPairs(pairing: Pairing, found: Found[], known: Fingerprint[]): Map<Found, [Fingerprint, Need]> {
   const pairs = new Map<Found, [Fingerprint, Need]>();
+  const byLink = uniquely(found, (entry) => traitOf(entry, "link"));
   const paired = new Set<Fingerprint>();
   for (const { key, needs } of LIKENESSES) {
     for (const [entry, other] of pairing.candidates(found, known, key)) {
@@ -49,6 +52,7 @@ function findPairs(pairing: Pairing, found: Found[], known: Fingerprint[]): Map<
         hasOwnDate: pairing.hasOwnDate(entry) && date === traitOf(other, "date"),
         isRedated: date !== traitOf(other, "date"),
         isRetitled: traitOf(entry, "title") !== traitOf(other, "title"),
+        sharesLink: byLink.get(traitOf(entry, "link") ?? "") === null,
         hasText: traitOf(entry, "text") !== null,
       });
       if (!need || (need !== "nothing" && other.flags & LEFT && !(other.flags & MAPPED))) continue;
