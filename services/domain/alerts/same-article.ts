@@ -5,8 +5,11 @@ import type { ItemProfile } from "./item-profile.ts";
 import { haveSameNumbers, likeness } from "./likeness.ts";
 
 const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
 /** An entry that comes back this much later than it was dated has been published anew. */
-const REDATED_WITHIN_MS = 72 * HOUR_MS;
+const REDATED_WITHIN_MS = 3 * DAY_MS;
+
+const filesDiffer = (a: ItemProfile, b: ItemProfile) => a.file !== null && b.file !== null && a.file !== b.file;
 
 /** What two entries have in common. */
 function compare(a: ItemProfile, b: ItemProfile) {
@@ -16,7 +19,6 @@ function compare(a: ItemProfile, b: ItemProfile) {
   const gap = a.published === null || b.published === null ? 0 : Math.abs(a.published - b.published);
   return {
     link: a.link !== null && a.link === b.link,
-    fragment: a.fragment === b.fragment,
     title: a.title !== null && a.title.toLowerCase() === b.title?.toLowerCase(),
     /** Aggregators add to a title. */
     titleWithin: titles === 1,
@@ -30,32 +32,34 @@ function compare(a: ItemProfile, b: ItemProfile) {
     /** One text is the other, or a part of it, or there is none to compare. */
     textWithin: (texts ?? 1) === 1,
     textsDisagree: (texts ?? 1) < 0.5,
-    filesDiffer: a.file !== null && b.file !== null && a.file !== b.file,
     reach: a.link === null ? "section" : reachOf(a.link),
   };
 }
 
 /** Whether an item is an earlier one of its feed under a new id. `isLatestAtLink` is false if another came between. */
 export function isReissue(item: ItemProfile, earlier: ItemProfile, isLatestAtLink = true): boolean {
-  const both = compare(item, earlier);
   const { identity, replaces } = item.listing;
-  if (identity === "link" && item.link !== null) return both.link && both.fragment;
-  if (identity === "title_and_date" && item.title !== null) return both.title && item.published === earlier.published;
+  const sameAddress = item.link === earlier.link && item.fragment === earlier.fragment;
+  const sameDate = item.published === earlier.published;
+  if (identity === "link" && item.link !== null) return sameAddress;
+  if (identity === "title_and_date" && item.title !== null) return sameDate && compare(item, earlier).title;
   if (identity === "id") return false;
   if (replaces === earlier.externalId) return true;
 
   const sameWords = item.title === earlier.title && item.summary === earlier.summary;
-  if (sameWords && both.date && item.link === earlier.link && both.fragment && !both.filesDiffer) return true;
+  if (sameWords && sameAddress && sameDate && item.published !== null && !filesDiffer(item, earlier)) return true;
   // Entries that a feed lists side by side are different, and what they share then shows nothing.
   if (item.stamp === earlier.stamp) return false;
   const sharesLink = item.listing.sharesLink ?? earlier.listing.sharesLink ?? !isLatestAtLink;
+  if (sharesLink && !sameDate) return false;
 
+  const both = compare(item, earlier);
   const sameHeadline = both.title && both.date && !item.listing.sharesDate;
   if (sameHeadline && (both.text || (both.exactDate && !both.textsDisagree))) return true;
-  if (!both.link || sharesLink || both.filesDiffer || both.reach === "section") return false;
+  if (!both.link || sharesLink || filesDiffer(item, earlier) || both.reach === "section") return false;
   if (both.title && !both.isRedated) return both.date ? !both.textsDisagree : both.textWithin;
-  if (!both.fragment && !both.text) return false;
-  if (both.date) return !both.textsDisagree && (both.exactDate || both.reach === "article");
+  if (!sameAddress && !both.text) return false;
+  if (both.date) return !both.textsDisagree && ((item.published ?? 0) % DAY_MS !== 0 || both.reach === "article");
   if (both.text) return both.isNear && haveSameNumbers(item.title, earlier.title);
   return both.title && both.isNear && both.textWithin && both.reach === "article";
 }
@@ -63,18 +67,21 @@ export function isReissue(item: ItemProfile, earlier: ItemProfile, isLatestAtLin
 /** Whether items of two feeds that lead to one page are one article. `isShared` if a feed has different items there. */
 export function isCopy(item: ItemProfile, other: ItemProfile, isShared: boolean): boolean {
   const both = compare(item, other);
-  if (both.titleWithin && !both.isRedated && (both.date ? both.text || !both.textsDisagree : both.text)) return true;
+  if (!both.title && item.fragment && other.fragment && item.fragment !== other.fragment) return false;
+  if (both.titleWithin && !both.isRedated && (both.date ? !both.textsDisagree : both.text)) return true;
   if (isShared || both.reach === "section") return false;
   if (both.titleWithin) return both.reach === "article" || both.isNear;
-  if (!both.link || both.filesDiffer || (item.fragment && other.fragment && !both.fragment)) return false;
+  if (!both.link || filesDiffer(item, other)) return false;
   return both.reach === "article" || !both.textsDisagree;
 }
 
 /** Whether a feed has put another article under an item's id, where it seems to have edited it. */
 export function isAnotherArticle(version: ItemProfile, last: ItemProfile): boolean {
   const both = compare(version, last);
-  if (both.date || version.link === null || last.link === null) return false;
-  const hasTexts = version.summary !== null && last.summary !== null;
-  const readsAsAnother = hasTexts ? both.textsDisagree && !both.titleWithin : both.titlesDisagree;
-  return readsAsAnother && (both.link ? both.reach === "section" && version.date > last.date : both.titlesDisagree);
+  if (both.date) return false;
+  const textsDisagree = both.textsDisagree && !both.titleWithin;
+  if (both.link && both.reach === "section") return version.date > last.date && (textsDisagree || both.titlesDisagree);
+  if (!both.titlesDisagree) return false;
+  if (version.link && last.link && !both.link) return textsDisagree || !version.summary || !last.summary;
+  return textsDisagree && (version.published ?? 0) > (last.published ?? 0);
 }

@@ -1,5 +1,5 @@
 // What becomes of the remembered entries that a document does not list.
-import { DELETED, type Fingerprint, fingerprintOfId, LEFT, RENAMED } from "./fingerprints.ts";
+import { DELETED, type Fingerprint, fingerprintOfId, LEFT, MAPPED, RENAMED } from "./fingerprints.ts";
 import type { SplitFeed } from "./format.ts";
 import type { Found } from "./identity/pairing.ts";
 import { fitId } from "./ids.ts";
@@ -32,8 +32,9 @@ function worthRemembering(absent: Fingerprint[], present: Found[], isChosen: boo
   const isInterlude = !present.some(({ previous, replaces }) => previous ?? replaces);
   const claims = new Set(present.map(({ claimed }) => claimed));
   const replaced = new Set(present.map(({ replaces }) => replaces));
+  const isUnsteady = present.some(({ flags }) => flags & MAPPED);
   const wouldBeLost = ({ id, claimed, flags }: Fingerprint) =>
-    isChosen || id !== claimed || flags & RENAMED || claims.has(claimed);
+    isChosen || isUnsteady || id !== claimed || flags & RENAMED || claims.has(claimed);
   const kept = absent.filter((entry) => entry.digest !== DELETED && !replaced.has(entry.id));
   if (isInterlude && present.length <= 1) return present.length === 0 ? kept : kept.slice(0, MOST_REMEMBERED);
   const latest = (isInterlude ? kept : kept.filter(wouldBeLost)).slice(0, MOST_REMEMBERED);

@@ -1,5 +1,7 @@
 import type { Fingerprint } from "./fingerprints.ts";
 import type { Found } from "./identity/pairing.ts";
+import { addressOf } from "./identity/versions.ts";
+import { withoutMark } from "./ids.ts";
 import { dateOf } from "./traits.ts";
 
 /** How far a source has been read. */
@@ -32,6 +34,24 @@ export function backlogOf(present: Found[], known: Fingerprint[], { standing, ad
   if (standing === "readdressed") return present;
   // The first poll was empty or an error. A date that remembered entries have too is one that the feed gives to all.
   const usualDates = new Set(known.map(dateOf));
-  const earlier = present.filter((entry) => (dateOf(entry) ?? addedAt) < addedAt && !usualDates.has(dateOf(entry)));
+  // Nor is what follows all that the feed was last seen to have, where that was more than one entry about an error.
+  const dates = [...usualDates].filter((date) => date !== null);
+  const lastSeen = dates.length > 1 ? dates.reduce((a, b) => Math.max(a, b)) : addedAt;
+  const earlier = present.filter((entry) => {
+    const date = dateOf(entry);
+    return date !== null && date < Math.min(addedAt, lastSeen) && !usualDates.has(date);
+  });
   return earlier.length >= SMALLEST_BACKLOG ? earlier : [];
+}
+
+/**
+ * The entries that have no item because 0.1.0 kept only the latest of those with one id and address. They have had
+ * their alerts as edits of that item.
+ */
+export function passedOver(present: Found[], stored: Fingerprint[]): Found[] {
+  const placeOf = (entry: Fingerprint) => `${withoutMark(entry.claimed)} ${addressOf(entry)}`;
+  const latest = new Map(stored.toReversed().map((item) => [placeOf(item), dateOf(item)]));
+  return present.filter(
+    (entry) => !entry.previous && (dateOf(entry) ?? Number.NaN) < (latest.get(placeOf(entry)) ?? Number.NaN),
+  );
 }

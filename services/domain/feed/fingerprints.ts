@@ -12,7 +12,7 @@ export interface Fingerprint {
   /** The id that the frozen order gives it today. */
   claimed: string;
   traits: string;
-  /** Hashes of all its content, without and with the numbers. Empty until it is first edited. */
+  /** A hash of its words, and one of each number with how often that has moved. Empty until it is first edited. */
   wording: string;
   flags: number;
 }

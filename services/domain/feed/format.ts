@@ -49,6 +49,8 @@ export interface Draft extends Omit<Item, "source_id" | "external_id">, Details 
   id: string | null;
   /** When the entry was last edited, in the form of `published_at`. */
   updated_at: string | null;
+  /** It gives no date of publication, and `updated_at` stands in. */
+  isDatedByUpdate?: boolean;
   /** Every name and handle. */
   authors?: string[];
   original_url?: string | null;

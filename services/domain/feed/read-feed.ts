@@ -1,6 +1,6 @@
 import type { Entry, Identity, Kind, Listing } from "../../../schemas/item.ts";
 import { applyTombstones, settleAbsent } from "./absent.ts";
-import { backlogOf, type History } from "./backlog.ts";
+import { backlogOf, type History, passedOver } from "./backlog.ts";
 import { toEntry } from "./conform.ts";
 import { splitFeed } from "./detect.ts";
 import { encodingFault } from "./encoding.ts";
@@ -12,6 +12,7 @@ import {
   type Fingerprints,
   MAPPED,
   TICKING,
+  UNKNOWN,
   UNSENT,
 } from "./fingerprints.ts";
 import type { FeedDocument, FeedInfo, SplitFeed } from "./format.ts";
@@ -69,6 +70,8 @@ export interface FeedReading {
 }
 
 const isUnchanged = ({ digest, previous }: Found) => digest === previous?.digest;
+/** Meeting a stored item is no edit, or a replay would hold numbers back a poll sooner than the first reading did. */
+const isEdited = (entry: Found) => entry.previous && entry.previous.digest !== UNKNOWN && !isUnchanged(entry);
 
 /** Reads a feed's entries, skipping those that `known` shows to be unchanged. Throws `FeedError`. */
 export function readFeed(given: FeedDocument, options: ReadOptions, known?: Uint8Array | null): FeedReading {
@@ -87,7 +90,7 @@ export function readFeed(given: FeedDocument, options: ReadOptions, known?: Uint
   const listed = find(feed, readsAll ? [] : before.entries, options);
   const found = identify(listed, before.entries, { identity, trustsIds });
   const { present, deleted } = applyTombstones(feed, found);
-  const edited = trustsIds ? [] : present.filter((entry) => entry.previous && !isUnchanged(entry));
+  const edited = trustsIds ? [] : present.filter(isEdited);
   const { ticks, held } = holdBackTicking(edited, before.ticks ?? 0);
   const isDue = ({ flags }: Found) => flags & UNSENT && !feed.cutOff && !isHeldBack(ticks);
   const changed = present.filter((entry) => readsAll || (isUnchanged(entry) ? isDue(entry) : !held.has(entry)));
@@ -102,6 +105,7 @@ export function readFeed(given: FeedDocument, options: ReadOptions, known?: Uint
   function arrivals(history: History): Arrival[] {
     if (changed.length === 0) return [];
     const backlog = new Set(backlogOf(present, before.entries, history));
+    if (before.context === UNKNOWN) for (const entry of passedOver(present, before.entries)) backlog.add(entry);
     if (feed.isBacklog) {
       for (const [index, entry] of listed.entries()) if (!entry.previous && feed.isBacklog(index)) backlog.add(entry);
     }

@@ -23,6 +23,7 @@ export interface WithTraits {
   traits: string;
 }
 
+export const numbersIn = (text: string) => text.match(NUMBER) ?? [];
 export const withoutNumbers = (text: string) => text.replace(NUMBER, "0");
 
 const hashOf = (text: string | null | undefined) => (text ? hash("sha256", text, "base64").slice(0, WIDTH) : ABSENT);

@@ -1,7 +1,8 @@
+import { likeness } from "../../alerts/likeness.ts";
 import { groupBy } from "../../keyed-lists.ts";
 import type { Draft } from "../format.ts";
 import { substanceOf } from "../ids.ts";
-import { traitOf } from "../traits.ts";
+import { traitOf, withoutNumbers } from "../traits.ts";
 import type { Found, KeyOf } from "./pairing.ts";
 
 export const addressOf: KeyOf = (entry) => `${traitOf(entry, "link")} ${traitOf(entry, "file")}`;
@@ -13,16 +14,18 @@ const newestOf = (versions: Found[]) => versions.reduce((a, b) => (timeOf(b) > t
 
 /**
  * Atom lets a feed list an entry's versions under its id, each with its own `updated` (RFC 4287, section 4.1.1). Feeds
- * that give every entry one id look the same, but for their dates of publication or their unrelated titles.
+ * that give every entry one id look the same, so versions must also share a date of publication or a title.
  */
 function areVersions(drafts: Draft[]): boolean {
-  const updates = new Set(drafts.map(({ id, updated_at }) => id && updated_at));
-  if (updates.has(null) || updates.size < drafts.length) return false;
-  const [first] = drafts.map(({ published_at }) => published_at).sort();
-  if (drafts.some(({ published_at, updated_at }) => published_at !== first && published_at !== updated_at))
-    return false;
-  const titles = drafts.map(({ title }) => (title ?? "").toLowerCase().split(" "));
-  return drafts.length < 3 || (titles[0] ?? []).some((word) => titles.every((title) => title.includes(word)));
+  const kinds = (of: (draft: Draft) => unknown) => new Set(drafts.map(of)).size;
+  if (drafts.some(({ id, updated_at }) => !id || !updated_at)) return false;
+  if (kinds(({ updated_at }) => updated_at) < drafts.length) return false;
+  // What is listed again in the same words has happened again.
+  if (kinds(({ title, summary, text }) => [title, summary, text].join("\n")) === 1) return false;
+  if (kinds((draft) => draft.isDatedByUpdate || draft.published_at) > 1) return false;
+  const titles = drafts.map(({ title }) => withoutNumbers(title ?? ""));
+  const least = titles.reduce((low, title) => Math.min(low, likeness(title, titles[0] ?? "") ?? 1), 1);
+  return drafts[0]?.isDatedByUpdate ? least === 1 : least > 0 || drafts.length < 3;
 }
 
 function distinctAmong(claimants: Found[]): Found[] {

@@ -64,6 +64,7 @@ function readItem(json: string, feed: Inherited): Draft {
   const enclosures = objectsOf(item.attachments).flatMap(
     (file) => enclosure(address(file.url), stringOf(file.mime_type), stringOf(file.size_in_bytes)) ?? [],
   );
+  const published = parseFeedDate(stringOf(item.date_published));
   const updated = parseFeedDate(stringOf(item.date_modified));
   return {
     id,
@@ -72,8 +73,9 @@ function readItem(json: string, feed: Inherited): Draft {
     ...authorship(peopleOf(item), feed.authors),
     summary: bodies.find(Boolean) ?? null,
     thumbnail_url: address(item.image) ?? enclosures.find((file) => isImage(file))?.url ?? address(item.banner_image),
-    published_at: parseFeedDate(stringOf(item.date_published)) ?? updated,
+    published_at: published ?? updated,
     updated_at: updated,
+    isDatedByUpdate: published === null,
     kind: entryKind({ id, url, title }, feed.kind, false),
     text: bodies.reduce((longest, body) => ((body?.length ?? 0) > (longest?.length ?? 0) ? body : longest)),
     categories: Array.isArray(item.tags) ? item.tags.map(stringOf) : [],

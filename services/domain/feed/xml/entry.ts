@@ -45,6 +45,7 @@ export function readEntry(entry: Element, feed: Inherited): Draft {
   const title = firstOf(entry, TITLES, labelIn) ?? (media.title ? labelIn(media.title) || null : null);
   const language = attribute(entry, "xml:lang") || (firstOf(entry, ["dc:language"], labelIn) ?? feed.language);
   const dateOf = (names: string[]) => firstOf(entry, names, (element) => dateIn(element, language));
+  const published = dateOf(PUBLISHED);
   const updated = dateOf(UPDATED);
   const people = peopleIn(entry, AUTHORS);
   const { author, authors } = authorship(
@@ -63,8 +64,9 @@ export function readEntry(entry: Element, feed: Inherited): Draft {
     authors: people.length > 0 ? people : authors,
     summary,
     thumbnail_url: media.thumbnail,
-    published_at: dateOf(PUBLISHED) ?? updated ?? dateOf(["created"]),
+    published_at: published ?? updated ?? dateOf(["created"]),
     updated_at: updated,
+    isDatedByUpdate: published === null,
     kind: isLive ? "stream" : videoId ? "video" : entryKind({ id, url, title }, feed.kind, media.hasPlayer),
     text,
     categories: categoriesOf(entry),

@@ -42,6 +42,31 @@ describe("different entries", () => {
     expect([items.size, titles]).toEqual([5, ["Fire at Mill Lane", "Fire at Quay Road"]]);
   });
 
+  test.each([
+    ["related titles", (n) => ({ title: `Flood at ${name(n)}`, updated: NOW + n * HOUR })],
+    ["numbered titles", (n) => ({ title: `Flood ${n}`, date: NOW + n * HOUR, updated: NOW + n * HOUR })],
+    ["the same words", (n) => ({ title: "Flood", updated: NOW + n * HOUR })],
+  ])("with one id and link are no versions, though they have %s and their own updated", (_, shape) => {
+    const entry = (n) => ({ guid: "a", link: "https://example.com/incidents.cfm", ...shape(n) });
+    const { items, titles } = follow(growing([], ...range(3).map(entry)));
+    expect([items.size, titles.length]).toEqual([3, 3]);
+  });
+
+  test.each([
+    ["on a status page", "https://example.com/incidents.cfm", () => "Crews are there."],
+    ["with no link", undefined, name],
+  ])("alert in turn under one id %s", (_, link, textOf) => {
+    const entry = (title, n) => [{ guid: "a", link, title, text: textOf(n), date: NOW + n * HOUR }];
+    expect(follow([[], ...["Flood at the weir", "Mill Lane flood"].map(entry)]).titles).toHaveLength(2);
+  });
+
+  test.each([
+    ["an id in the query", (n) => ({ link: `https://example.com/v2/jobs/view?id=${n}`, title: "Flood engineer" })],
+    ["a fragment", (n) => ({ link: `https://example.com/2027/log#v${n}`, title: `Flood 1.${n + 1}` })],
+  ])("in two feeds each alert if only %s tells their links apart", (_, shape) => {
+    expect(inFeeds(range(2).map((n) => ({ ...shape(n), date: NOW - n * HOUR })))).toBe(2);
+  });
+
   test.each([(n) => `check-${n}`, () => undefined])(
     "that read alike each alert while the earlier stay listed",
     (guid) => {
@@ -56,15 +81,18 @@ describe("different entries", () => {
     },
   );
 
-  test.each(["/", "/status", "/service-status"])("in two feeds each alert though both link to %s", (path) => {
-    const link = `https://status.example.com${path}`;
-    const entries = ["Database errors in Dublin", "Database errors in Tokyo"].map((title, n) => ({
-      title,
-      link,
-      date: NOW - n * HOUR,
-    }));
-    expect(inFeeds(entries, { query: "errors" })).toBe(2);
-  });
+  test.each(["/", "/status", "/v2/status", "/system", "/current-service-health"])(
+    "in two feeds each alert though both link to %s",
+    (path) => {
+      const link = `https://status.example.com${path}`;
+      const entries = ["Database errors in Dublin", "Database errors in Tokyo"].map((title, n) => ({
+        title,
+        link,
+        date: NOW - n * HOUR,
+      }));
+      expect(inFeeds(entries, { query: "errors" })).toBe(2);
+    },
+  );
 
   test("alert in turn under one id, and a slid window of numbered ids repeats none", () => {
     const story = (n) => ({
@@ -92,6 +120,11 @@ describe("one article", () => {
   test("alerts once under the parameters of two searches", () => {
     const found = (search) => ({ link: `https://example.com/38123456/?ff=${search}`, title: "Flood risk" });
     expect(inFeeds([found(1), found(2)])).toBe(1);
+  });
+
+  test("alerts once when a correction changes its guid, though its link is short and its date is on the hour", () => {
+    const entry = (title) => [{ guid: title, title, link: "https://example.com/dam", date: Date.UTC(2027, 0, 10, 9) }];
+    expect(follow([[], ...["Flood eaess", "Flood eases"].map(entry)]).titles).toHaveLength(1);
   });
 
   test("alerts once when its guid, date and title all change", () => {
@@ -156,6 +189,32 @@ describe("what changes at every poll", () => {
     );
   });
 
+  test("stops making revisions though unchanged polls come between", () => {
+    const at = (poll) => range(3).map((guid) => ({ guid, title: "Level", text: `${poll >> 1} views` }));
+    expect(follow(range(40).map(at)).revisions).toBeLessThanOrEqual(3 * 7);
+  });
+
+  test("hides no change to a number that has stood still", () => {
+    const at = (poll) => range(3).map((guid) => ({ guid, text: `CVE-2027-${poll < 8 ? 1 : guid}, ${poll} views` }));
+    expect(follow(range(9).map(at), { query: "CVE-2027-2" }).titles).toHaveLength(1);
+  });
+
+  test("keeps the item of an entry that left before its link was seen to change", () => {
+    const at = (listed, poll) => listed.map((n) => ({ ...story(n), link: `${page(n)}&sid=${poll}` }));
+    expect(follow([range(2), [1, 2], [0, 2]].map(at)).items.size).toBe(3);
+  });
+
+  test("is held back from the same poll in a replay", () => {
+    const documents = range(6).map((poll) => documentOf(range(3).map((guid) => ({ guid, text: `${poll} views` }))));
+    const given = (known?) =>
+      documents.map((document) => {
+        const reading = read(document, known);
+        known = reading.fingerprints;
+        return reading.entries.length;
+      });
+    expect(given(storedFingerprints(read(documents[3]).entries))).toEqual(given());
+  });
+
   test("keeps its items when only what is stored is known", () => {
     const at = (poll) => documentOf(range(5).map((n) => ({ ...story(n), link: `${page(n)}&sid=${poll}` })));
     const first = read(at(1));
@@ -204,6 +263,17 @@ describe("backlog", () => {
       expect(follow([first, [fresh, ...earlier]]).titles).toEqual(["Flood now"]);
     },
   );
+
+  test("is not what follows all that the feed had before", () => {
+    expect(follow([earlier.slice(5), earlier.slice(0, 3)]).titles).toHaveLength(3);
+  });
+
+  test("includes, after an upgrade, the entries that were taken for older versions of a stored item", () => {
+    const all = range(4).map((n) => ({ guid: "a", title: `Flood ${name(n)}`, date: NOW - n * HOUR }));
+    const stored = storedFingerprints(read(documentOf([all[1]])).entries);
+    const arrivals = read(documentOf(all), stored).arrivals({ standing: "caught_up", addedAt: 0 });
+    expect([arrivals[0], ...arrivals.slice(2)].map(({ isNews }) => isNews)).toEqual([true, false, false]);
+  });
 
   test("is not what a feed that is always cut off gains, though it is what the cut hid", () => {
     const tenant = createTenant({ query: "flood" });

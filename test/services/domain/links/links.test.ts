@@ -75,6 +75,8 @@ it.each([
   ["example.com/service-status", "section"],
   ["example.com/incidents.cfm", "section"],
   ["example.com/weir", "page"],
+  ["example.com/flood-news", "page"],
+  ["example.com/incidents/1042", "article"],
   ["example.com/news/dam-opens-today", "article"],
   ["example.com?p=7", "article"],
 ])("takes %s for a link to a %s", (link, reach) => expect(reachOf(link)).toBe(reach));
