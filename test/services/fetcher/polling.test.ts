@@ -72,19 +72,16 @@ describe("what is published", () => {
     await expect.poll(async () => (await sources.show(dense.id)).item_count).toBe(20);
   });
 
-  test("a body that fits no record, or expands past the limit, is that source's error alone", async () => {
+  test("a body that fits no record is read, and one that expands past the limit is that source's error alone", async () => {
     const bodies = {
-      "/noise.xml": randomBytes(8_100_000),
+      "/noise.xml": `${feedOf("a")}<!-- ${randomBytes(8_100_000).toString("base64")} -->`,
       "/bomb.xml": gzipSync(Buffer.alloc(70 * 2 ** 20), { level: 1 }),
       "/ok.xml": feedOf("a"),
     };
     const { origin } = await scriptedServer((request, response) => response.end(bodies[request.url!]));
     const added = await Promise.all(Object.keys(bodies).map((path) => sources.add(origin + path)));
-    expect(added.map((source) => source.last_error)).toEqual([
-      expect.stringMatching(/8 MB/),
-      expect.stringMatching(/64 MiB/),
-      null,
-    ]);
+    expect(added.map((source) => source.last_error)).toEqual([null, expect.stringMatching(/64 MiB/), null]);
+    await expect.poll(() => sources.itemIds(added[0].id)).toEqual(["a"]);
   });
 
   test("a feed that is briefly empty loses nothing and repeats nothing", async () => {
