@@ -599,6 +599,8 @@ CREATE TABLE source_polls (
   retired text,
   trouble text,
   cadence jsonb,
+  move_tried_at timestamp(3) with time zone,
+  move_fault text,
   sitemap_parts jsonb,
   PRIMARY KEY (source_id),
   CHECK (trouble = ANY (ARRAY['failing'::text, 'no_feed'::text, 'stale'::text, 'gone'::text]))

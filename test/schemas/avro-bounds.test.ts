@@ -53,7 +53,7 @@ const READERS = {
     return (bytes) => decoder.details({ [DETAILS_HEADER]: bytes });
   },
   async "the registry client"(url) {
-    const codec = createCodec(await connectRegistry(readSettings({ SCHEMA_REGISTRY_URL: url })));
+    const codec = createCodec(await connectRegistry(readSettings({ SCHEMA_REGISTRY_URL: url }), async () => {}));
     return (bytes) => codec.decode("details", bytes);
   },
 };

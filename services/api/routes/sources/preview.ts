@@ -18,6 +18,7 @@ import {
 import { newestPartsOrSelf } from "../../../runtime/sources/sitemap-index.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
+import { frozenItem } from "../../shapes.ts";
 import { firstAnswer, readAddress, requestsFor } from "./locate.ts";
 import { sourceChanges, TAGS as tags } from "./shapes.ts";
 
@@ -25,15 +26,7 @@ const SHOWN_ITEMS = 20;
 const AS_IT_IS: WayToRead = { reader: null, mapping: null };
 
 const text = z.string().nullable();
-const item = z.object({
-  external_id: z.string(),
-  title: text,
-  url: text,
-  author: text,
-  summary: text,
-  thumbnail_url: text,
-  published_at: text,
-});
+const item = frozenItem.omit({ source_id: true, kind: true });
 
 const choiceSchema = z
   .object({
