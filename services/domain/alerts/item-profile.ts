@@ -52,7 +52,7 @@ export function profileOfEntry({ item, details, extras }: Entry, version: Versio
   return profileOf({ ...version, sourceId, externalId, title, summary, wording, url, extras, enclosures, published });
 }
 
-/** Alerts are filed under the first of these. Those of format 1, and those that a rebuild restores, are under another. */
+/** Alerts are filed under the first of these. Those of format 1 may be under another. */
 export function linkKeysOf(
   tenantId: string,
   { page, link, url }: Pick<ItemProfile, "page" | "link" | "url">,

@@ -1,13 +1,13 @@
 // When two entries are one article. docs/alerts.md has this as a table. A missed alert is worse than a repeated one,
 // so each rule gives positive evidence, and without any the two are different.
+
+import { haveSameNumbers, likeness } from "../feed/text/likeness.ts";
 import { reachOf } from "../links/reach.ts";
 import type { ItemProfile } from "./item-profile.ts";
-import { haveSameNumbers, likeness } from "./likeness.ts";
 
 const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 /** An entry that comes back this much later than it was dated has been published anew. */
-const REDATED_WITHIN_MS = 3 * DAY_MS;
+const REDATED_WITHIN_MS = 72 * HOUR_MS;
 
 const filesDiffer = (a: ItemProfile, b: ItemProfile) => a.file !== null && b.file !== null && a.file !== b.file;
 
@@ -24,8 +24,9 @@ function compare(a: ItemProfile, b: ItemProfile) {
     titleWithin: titles === 1,
     titlesDisagree: (titles ?? 1) <= 0.5,
     date,
-    // Many entries share a date that has no time of day.
+    /** Many entries share a date that has no time of day, which is midnight in some zone. */
     exactDate: date && (a.published ?? 0) % HOUR_MS !== 0,
+    isMidnight: (a.published ?? 0) % (24 * HOUR_MS) === 0,
     isRedated: gap > 0,
     isNear: gap <= REDATED_WITHIN_MS,
     text,
@@ -59,7 +60,7 @@ export function isReissue(item: ItemProfile, earlier: ItemProfile, isLatestAtLin
   if (!both.link || sharesLink || filesDiffer(item, earlier) || both.reach === "section") return false;
   if (both.title && !both.isRedated) return both.date ? !both.textsDisagree : both.textWithin;
   if (!sameAddress && !both.text) return false;
-  if (both.date) return !both.textsDisagree && ((item.published ?? 0) % DAY_MS !== 0 || both.reach === "article");
+  if (both.date) return !both.textsDisagree && (!both.isMidnight || both.reach === "article");
   if (both.text) return both.isNear && haveSameNumbers(item.title, earlier.title);
   return both.title && both.isNear && both.textWithin && both.reach === "article";
 }

@@ -22,7 +22,7 @@ import { claimedId } from "./ids.ts";
 import { listingsIn, ownListing } from "./listing.ts";
 import type { Reader, Recollection } from "./reader.ts";
 import { checkStateOrder } from "./state-feed/state-feed.ts";
-import { holdBackTicking, isHeldBack } from "./ticking.ts";
+import { holdBackTicking, isHeldBack, wasHeldBack } from "./ticking.ts";
 import { traitsOf } from "./traits.ts";
 import { webUrl } from "./urls.ts";
 
@@ -111,7 +111,10 @@ export function readFeed(given: FeedDocument, options: ReadOptions, known?: Uint
     }
     const listingOf =
       history.standing === "unread" ? ownListing : listingsIn(present, before.entries, identity, fetchedAt);
-    return changed.map((entry) => ({ isNews: !backlog.has(entry) && !isUnchanged(entry), listing: listingOf(entry) }));
+    return changed.map((entry) => ({
+      isNews: !backlog.has(entry) && (!isUnchanged(entry) || wasHeldBack(entry)),
+      listing: listingOf(entry),
+    }));
   }
 
   const { withdrawn, remembered } = settleAbsent(feed, before.entries, present, deleted, identity !== null);

@@ -46,6 +46,8 @@ function track(entry: Found): { wording: string; moves: number[] | null } {
   return { wording: [words, ...counted].join(" "), moves };
 }
 
+const HELD = UNSENT | TICKING;
+export const wasHeldBack = ({ previous }: Found) => ((previous?.flags ?? 0) & HELD) === HELD;
 export const isHeldBack = (ticks: number) => ticks >= HELD_BACK_FROM;
 
 /**
@@ -63,6 +65,6 @@ export function holdBackTicking(edited: Found[], before: number): { ticks: numbe
   }
   const ticks = Math.max(0, Math.min(MOST_TICKS, before + (Math.min(moved, MOST_ADDED) || -1)));
   const held = new Set(isHeldBack(ticks) ? noisy : []);
-  for (const entry of held) entry.flags |= UNSENT | TICKING;
+  for (const entry of held) entry.flags |= HELD;
   return { ticks, held };
 }

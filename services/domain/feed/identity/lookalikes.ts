@@ -86,7 +86,8 @@ export function joinLookalikes(
   const single = found.filter(({ previous }) => !previous);
   if (!mayBeAlike(single, known.filter(pairing.isFree))) return;
   const pairs = findPairs(pairing, found, known);
-  const hasCompany = pairs.size >= RENAMED_AT_ONCE;
+  const isWholeFeed = pairs.size > 1 && pairs.size >= known.filter(({ flags }) => !(flags & LEFT)).length;
+  const hasCompany = pairs.size >= RENAMED_AT_ONCE || isWholeFeed;
   const met = { nothing: true, company: hasCompany, majority: hasCompany && pairs.size > found.length - single.length };
   for (const [entry, [other, need]] of pairs) {
     if (!need || !met[need]) continue;

@@ -1,7 +1,7 @@
-import { likeness } from "../../alerts/likeness.ts";
 import { groupBy } from "../../keyed-lists.ts";
 import type { Draft } from "../format.ts";
 import { substanceOf } from "../ids.ts";
+import { likeness } from "../text/likeness.ts";
 import { traitOf, withoutNumbers } from "../traits.ts";
 import type { Found, KeyOf } from "./pairing.ts";
 

@@ -194,6 +194,11 @@ describe("what changes at every poll", () => {
     expect(follow(range(40).map(at)).revisions).toBeLessThanOrEqual(3 * 7);
   });
 
+  test("alerts for the value at which it comes to rest", () => {
+    const at = (poll) => range(3).map((guid) => ({ guid, text: `Level ${Math.min(poll, 9) + 100 * guid}` }));
+    expect(follow(range(14).map(at), { query: '"level 9"' }).titles).toHaveLength(1);
+  });
+
   test("hides no change to a number that has stood still", () => {
     const at = (poll) => range(3).map((guid) => ({ guid, text: `CVE-2027-${poll < 8 ? 1 : guid}, ${poll} views` }));
     expect(follow(range(9).map(at), { query: "CVE-2027-2" }).titles).toHaveLength(1);
@@ -213,6 +218,11 @@ describe("what changes at every poll", () => {
         return reading.entries.length;
       });
     expect(given(storedFingerprints(read(documents[3]).entries))).toEqual(given());
+  });
+
+  test("makes no new item in an undated feed of two entries", () => {
+    const at = (poll) => range(2).map((n) => ({ title: story(n).title, link: `${page(n)}&sid=${poll}` }));
+    expect(follow(range(5).map(at)).items.size).toBe(2);
   });
 
   test("keeps its items when only what is stored is known", () => {
