@@ -1,11 +1,11 @@
 import type { Alert, Match } from "../../schemas/records.ts";
-import { linkKeysOf } from "../../services/domain/alerts/item-profile.ts";
 import type { LedgerEntry } from "../../services/domain/alerts/ledger.ts";
 import { channelsOf, type Rule } from "../../services/domain/rules/rule.ts";
 import type { Queryable } from "../database.ts";
 import { queueAlertDeliveries } from "../deliveries/enqueue.ts";
 import { ENTRY_COLUMNS, type EntryRow, entryOf } from "../items/revisions.ts";
 import { listRules } from "../rules/rules.ts";
+import { linkKeysOf } from "./link-keys.ts";
 
 const ALERTS_LOCK = 728314510;
 

@@ -1,9 +1,10 @@
 // Writing back the alerts that were raised after a backup, so that their articles are not announced a second time.
 import type { Alert } from "../../schemas/records.ts";
-import { linkKeysOf, profileOfEntry } from "../../services/domain/alerts/item-profile.ts";
+import { profileOfEntry } from "../../services/domain/alerts/item-profile.ts";
 import { Document } from "../../services/domain/query/document.ts";
 import { withSentenceFrom } from "../../services/domain/rules/stored-match.ts";
 import { contentUpTo } from "../alerts/evidence.ts";
+import { linkKeysOf } from "../alerts/link-keys.ts";
 import { onlyRow, type Queryable } from "../database.ts";
 import { routedRules } from "../deliveries/enqueue.ts";
 

@@ -1,9 +1,10 @@
 import { alertsBearingOn } from "../../db/alerts/evidence.ts";
+import { linkKeysOf } from "../../db/alerts/link-keys.ts";
 import { lockAlerts, saveLedger } from "../../db/alerts/write.ts";
 import type { Database } from "../../db/database.ts";
 import { requeueSkipped } from "../../db/deliveries/enqueue.ts";
 import { type NewNotice, raiseNotices } from "../../db/notices/notices.ts";
-import { type ItemProfile, linkKeysOf } from "../domain/alerts/item-profile.ts";
+import type { ItemProfile } from "../domain/alerts/item-profile.ts";
 import { Ledger, type LedgerEntry } from "../domain/alerts/ledger.ts";
 import { append, groupBy } from "../domain/keyed-lists.ts";
 import { gatherEvidence } from "./gather-evidence.ts";

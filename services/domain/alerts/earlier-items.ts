@@ -16,8 +16,7 @@ export class EarlierItems {
   readonly #filed = new Map<string | null, ItemProfile[]>();
 
   constructor(profiles: ItemProfile[]) {
-    const byItem = new Map(profiles.map((profile) => [profile.itemId, profile]));
-    for (const profile of [...byItem.values()].sort((a, b) => a.itemId - b.itemId)) {
+    for (const profile of profiles.toSorted((a, b) => a.itemId - b.itemId)) {
       for (const key of Object.values(keysOf(profile))) if (key) append(this.#filed, key, profile);
     }
   }

@@ -5,15 +5,12 @@ import { canonicalLink } from "../links/canonical.ts";
 import { pageOf } from "../links/reach.ts";
 import { articleUrlOf } from "../links/unwrap.ts";
 
-export interface Version {
+export interface ProfileFacts {
   itemId: number;
   revision: number;
   /** Equal for the items that one poll brought. */
   stamp: number;
   listing?: Listing | null | undefined;
-}
-
-export interface ProfileFacts extends Version {
   sourceId: number;
   externalId: string;
   title: string | null;
@@ -44,21 +41,12 @@ export function profileOf({ extras, enclosures, listing, ...facts }: ProfileFact
   };
 }
 
+type Version = Pick<ProfileFacts, "itemId" | "revision" | "stamp" | "listing">;
+
 export function profileOfEntry({ item, details, extras }: Entry, version: Version): ItemProfile {
   const { source_id: sourceId, external_id: externalId, title, summary, url } = item;
   const published = item.published_at === null ? null : Date.parse(item.published_at);
   const wording = hash("md5", [title, summary, details?.text].filter(Boolean).join("\n"));
   const enclosures = details?.enclosures;
   return profileOf({ ...version, sourceId, externalId, title, summary, wording, url, extras, enclosures, published });
-}
-
-/** Alerts are filed under the first of these. Those of format 1 may be under another. */
-export function linkKeysOf(
-  tenantId: string,
-  { page, link, url }: Pick<ItemProfile, "page" | "link" | "url">,
-): string[] {
-  const spellings = new Set([page, link, canonicalLink(url)]);
-  return [...spellings].flatMap((text) =>
-    text ? hash("sha256", `${tenantId} ${text}`, "base64url").slice(0, 22) : [],
-  );
 }

@@ -15,7 +15,6 @@ const filesDiffer = (a: ItemProfile, b: ItemProfile) => a.file !== null && b.fil
 function compare(a: ItemProfile, b: ItemProfile) {
   const [titles, texts] = [likeness(a.title, b.title), likeness(a.summary, b.summary)];
   const date = a.published !== null && a.published === b.published;
-  const text = a.summary !== null && a.summary === b.summary;
   const gap = a.published === null || b.published === null ? 0 : Math.abs(a.published - b.published);
   return {
     link: a.link !== null && a.link === b.link,
@@ -29,7 +28,7 @@ function compare(a: ItemProfile, b: ItemProfile) {
     isMidnight: (a.published ?? 0) % (24 * HOUR_MS) === 0,
     isRedated: gap > 0,
     isNear: gap <= REDATED_WITHIN_MS,
-    text,
+    text: a.summary !== null && a.summary === b.summary,
     /** One text is the other, or a part of it, or there is none to compare. */
     textWithin: (texts ?? 1) === 1,
     textsDisagree: (texts ?? 1) < 0.5,

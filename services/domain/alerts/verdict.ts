@@ -61,10 +61,8 @@ export function decide(change: MatchedChange, own: Told[], twins: Told[]): Verdi
   // What recurs has been told before, so only what another feed has told since this item's last alert counts.
   const since = twins.filter((twin) => twin.profile.stamp > (own.at(-1)?.profile.stamp ?? 0));
   // A site that moves often rewords its whole archive, and that is no edit to follow.
-  const following =
-    isReworded && (isEdit || !(isOld || profile.listing.replaces))
-      ? matched.filter(({ rule }) => rule.alert_on_edits)
-      : [];
+  const isFollowed = isReworded && (isEdit || !(isOld || profile.listing.replaces));
+  const following = matched.filter(({ rule }) => isFollowed && rule.alert_on_edits);
   const waiting = following.filter(
     (match) => !toldTo(match, since).some((twin) => twin.profile.wording === profile.wording),
   );
