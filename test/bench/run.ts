@@ -10,6 +10,7 @@ const program = new Command("npm run bench --")
   .option("--feeds <dir>", "a folder of real feeds, in place of generated ones")
   .option("--listings <tsv>", "a table of saved listing pages (file, url), in place of generated ones")
   .option("--pages <dir>", "a folder of real article pages, in place of generated ones")
+  .option("--headlines <ndjson>", "headlines labelled by story (title, site, story), to score grouping")
   .option("--scale <factor>", "multiplies each case's size", Number, 1)
   .option("--miniflux <binary>", "a Miniflux to run beside freshet")
   .parse();

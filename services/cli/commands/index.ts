@@ -39,6 +39,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "Print a page's article as JSON, without Kafka or Postgres",
     load: () => import("./extract/command.ts"),
   },
+  stories: { summary: "Group items into stories, and find copies", load: () => import("./stories/command.ts") },
   replay: { summary: "Run stored snapshots through today's normalizer", load: () => import("./replay/command.ts") },
   rebuild: {
     summary: "Restore sources and items from the topics, or compare them",

@@ -25,7 +25,7 @@ export class RowError extends Error {
   }
 }
 
-function readRow(row: unknown, index: number): Entry {
+export function readRow(row: unknown, index: number): Entry {
   if (!isObject(row)) throw new RowError("PGRST102", index, null, "expected an object");
   const fault = (code: string, field: string, reason: string) => new RowError(code, index, head(field, 100), reason);
   for (const field in row) {
