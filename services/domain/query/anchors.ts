@@ -4,12 +4,15 @@ import { MIN_LITERAL } from "./pattern-needs.ts";
 import { wholeWords } from "./phrase.ts";
 import { bothSides, type Fact, type Near, type Pattern, type Phrase, type Query, type Term } from "./query.ts";
 
+export type FactName = "anything" | "source" | "tag" | "language";
+
 /** Something that an item must have for a query to match, and that is quick to look for. Equal anchors share a key. */
 export type Anchor =
   /** The hash of a word, or of two neighbours, and then each of theirs. */
   | { kind: "word"; key: number }
   | { kind: "pair"; key: number; words: [number, number] }
-  | { kind: "prefix" | "literal" | "link" | "fact"; key: string }
+  | { kind: "prefix" | "literal" | "link"; key: string }
+  | { kind: "fact"; key: string; field: FactName; value: string | number }
   | { kind: "forms"; key: string; inflected: Inflected }
   | { kind: "pattern"; key: string; pattern: Pattern };
 
@@ -22,9 +25,11 @@ export interface Choice {
 /** Far above a word's, which is the number of queries that share it. */
 export const COSTS = { literal: 2, source: 1e5, tag: 2e5, pattern: 1e7, language: 1e9, anything: 1e12 };
 
-export const factAnchor = (field: string, value: string | number): Anchor => ({
+export const factAnchor = (field: FactName, value: string | number): Anchor => ({
   kind: "fact",
   key: `${field}:${value}`,
+  field,
+  value,
 });
 export const ALWAYS: Choice = { anchors: [factAnchor("anything", "")], cost: COSTS.anything };
 

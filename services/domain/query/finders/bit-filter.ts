@@ -17,7 +17,3 @@ export class BitFilter {
     return (~(this.#cells[scrambled >>> (32 - CELL_BITS)] ?? 0) & bitsOf(scrambled)) === 0;
   }
 }
-
-export function addAll<Entry>(found: Set<Entry>, entries: Entry[] | undefined): void {
-  if (entries?.length) for (const entry of entries) found.add(entry);
-}
