@@ -27,21 +27,39 @@ const timeOfDay = z
   .overwrite((time) => time.replace(/^\d:/, "0$&"))
   .regex(/^([01]\d|2[0-3]):[0-5]\d$/, "must be a time from 00:00 to 23:59");
 
-function shortDay(typed: unknown): unknown {
-  const name = String(typed).trim().toLowerCase();
-  return (name.length >= 3 && DAYS[DAY_NAMES.findIndex((day) => day.startsWith(name))]) || typed;
+const RANGES: Record<string, string> = { weekdays: "mon-fri", weekends: "sat-sun", daily: "mon-sun" };
+const placeOfDay = (name: string) => (name.length >= 3 ? DAY_NAMES.findIndex((day) => day.startsWith(name)) : -1);
+
+/** The days of a name or a range. Anything else comes back as it is, to be refused. */
+function daysIn(typed: string): string[] {
+  const ends = (Object.hasOwn(RANGES, typed) ? `${RANGES[typed]}` : typed).split(/[-–]/).map(placeOfDay);
+  const [first = -1, last = first] = ends;
+  if (ends.length > 2 || first < 0 || last < 0) return [typed];
+  return [...DAYS, ...DAYS].slice(first, (last < first ? last + DAYS.length : last) + 1);
 }
+
+const NAME_DAYS = "must name days, as mon-fri, sat,sun or a list does";
+
+const days = z
+  .union([z.string().max(200), z.array(z.string().max(200)).max(100)], NAME_DAYS)
+  .nullish()
+  .transform((given) => `${given ?? "daily"}`.toLowerCase().replace(/\s*([-–])\s*/g, "$1"))
+  .transform((typed) =>
+    typed
+      .split(/[,\s]+/)
+      .filter(Boolean)
+      .flatMap(daysIn),
+  )
+  .pipe(z.array(z.enum(DAYS, NAME_DAYS)).min(1, NAME_DAYS))
+  .transform((named) => DAYS.filter((day) => named.includes(day)))
+  .describe("Such as mon-fri, or a list of days. By default, every day.");
 
 /** When a channel sends its briefings. */
 export const schedule = z.strictObject({
   at: z
     .union([timeOfDay, z.array(timeOfDay).min(1).max(MOST_TIMES)], "must be a time such as 08:00, or a list of times")
     .describe("A time such as 08:00, or a list of times."),
-  days: z
-    .array(z.preprocess(shortDay, z.enum(DAYS)))
-    .min(1)
-    .overwrite((days) => DAYS.filter((day) => days.includes(day)))
-    .default([...DAYS]),
+  days,
   time_zone: timeZone,
 });
 

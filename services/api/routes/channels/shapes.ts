@@ -68,9 +68,10 @@ export const newChannel = z
   .meta({ id: "NewChannel" });
 
 const UNCHECKED = { text: z.string(), number: z.int(), either: z.union([z.string(), z.int()]) };
+const UNCHECKED_LIST = z.union([z.string(), z.array(z.string())]);
 const changedFields = DISTINCT_FIELDS.map((field) => [
   field.name,
-  UNCHECKED[kindOf(field)].nullish().meta({ description: field.whenRemoved }),
+  (field.isList ? UNCHECKED_LIST : UNCHECKED[kindOf(field)]).nullish().meta({ description: field.whenRemoved }),
 ]);
 
 /** The destination's fields are checked once the channel's type is known. */

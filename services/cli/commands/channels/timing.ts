@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { DAYS, type Timing } from "../../../domain/channels/timing.ts";
+import type { Timing } from "../../../domain/channels/timing.ts";
 
 export interface TimingOptions {
   schedule?: string | false;
@@ -20,14 +20,6 @@ export function withTiming(command: Command): Command {
 
 const listed = (typed: string) => typed.split(/[,\s]+/).filter(Boolean);
 
-/** What is no range of days is left for the API to judge. */
-function daysIn(range: string): string[] {
-  const ends = range.split(/[-–]/).map((name) => DAYS.findIndex((day) => name.toLowerCase().startsWith(day)));
-  const [first = -1, last = -1] = ends;
-  if (ends.length !== 2 || first < 0 || last < 0) return [range];
-  return [...DAYS, ...DAYS].slice(first, (last < first ? last + DAYS.length : last) + 1);
-}
-
 function hoursIn(range: string) {
   const [from, until, ...more] = range.split(/[-–]/);
   if (!until || more.length > 0) throw new Error("Give quiet hours as FROM-UNTIL, such as 22:00-07:00.");
@@ -47,7 +39,7 @@ export function timingFrom({ schedule, days, quiet, timeZone }: TimingOptions, b
   if (timeZone && !at && !hours) throw new Error("--time-zone needs --schedule or --quiet.");
   const briefings = at && {
     at,
-    days: days ? listed(days).flatMap(daysIn) : before?.schedule?.days,
+    days: days ?? before?.schedule?.days,
     time_zone: zoneOf(before?.schedule),
   };
   const quietHours = hours && { ...hours, time_zone: zoneOf(before?.quiet) };

@@ -11,6 +11,8 @@ const FILTERS = `abs append at_least at_most capitalize ceil compact concat date
   join json last lstrip map minus modulo plus prepend remove remove_first replace replace_first reverse round rstrip size
   slice sort sort_natural split strip strip_newlines sum times truncate truncatewords uniq upcase url_decode url_encode where`;
 
+type FilterHandler = Extract<FilterImplOptions, (...values: never[]) => unknown>;
+
 function keepOnly(registry: Record<string, unknown>, names: string): void {
   const kept = new Set(names.split(/\s+/));
   for (const name of Object.keys(registry)) if (!kept.has(name)) delete registry[name];
@@ -33,11 +35,20 @@ function asText(given: unknown): string {
   return typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? "");
 }
 
+/** Holds the place of a missing value in JSON. No template has it, and a value's own is escaped. */
+const MISSING = "\0";
+const STRING_OR_MISSING = /"[^"\\]*(?:\\.[^"\\]*)*"?|\0/g;
+
+/** A missing value is nothing inside a string, and null outside one. */
+const withNulls = (json: string) =>
+  json.replace(STRING_OR_MISSING, (found) => (found === MISSING ? "null" : found.replaceAll(MISSING, "")));
+
 export function createEngine(markup: Markup): Liquid {
   function show(this: { context: Context }, value: unknown): string {
     const text = asText(value);
     this.context.memoryLimit.use(text.length);
-    return this.context.getRegister("capturing") ? text : markup.escape(text);
+    if (this.context.getRegister("capturing")) return text;
+    return markup.isJson && (toValue(value) ?? null) === null ? MISSING : markup.escape(text);
   }
   const options = { templates: {}, strictFilters: true, timezoneOffset: 0, locale: "en", outputEscape: show };
   const liquid = new Liquid({ ...options, memoryLimit: LIMITS.memory });
@@ -46,7 +57,13 @@ export function createEngine(markup: Markup): Liquid {
   liquid.registerTag("capture", Capture);
   // People write it from habit, and it must not escape twice.
   liquid.registerFilter("escape", (value) => value);
-  if (markup.isJson) liquid.registerFilter("json", { raw: true, handler: liquid.filters.json } as FilterImplOptions);
+  const json = liquid.filters.json as FilterHandler;
+  liquid.registerFilter("json", {
+    raw: markup.isJson === true,
+    handler(value, ...options) {
+      return json.call(this, value ?? null, ...options);
+    },
+  });
   return liquid;
 }
 
@@ -61,5 +78,6 @@ export function renderWithinLimits(liquid: Liquid, template: Template[], variabl
     if (++steps > LIMITS.steps) throw new Error(`it takes over ${LIMITS.steps} steps`);
   };
   timed.scope.work = () => liquid.renderSync(template, context);
-  return timed.script.runInContext(timed.scope, { timeout: LIMITS.ms });
+  const output: string = timed.script.runInContext(timed.scope, { timeout: LIMITS.ms });
+  return output.includes(MISSING) ? withNulls(output) : output;
 }

@@ -20,8 +20,8 @@ const MOST_RECIPIENTS = 20;
 const recipientsOf = (list: string) => [...new Set(list.split(/[,;]/).map((one) => one.trim()))].filter(Boolean);
 
 const addressList = z
-  .string()
-  .overwrite((list) => recipientsOf(list).join(", "))
+  .union([z.string(), z.array(z.string())], "must be an email address, or a list of them")
+  .transform((given) => recipientsOf(`${given}`).join(", "))
   .refine(
     (list) => list.split(", ").every((one) => address.safeParse(one).success),
     "must be one email address, such as jo@example.com, or several with commas between",

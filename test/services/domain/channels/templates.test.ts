@@ -41,6 +41,13 @@ describe("a value is escaped once", () => {
     );
   });
 
+  it("in JSON, where a missing value is null, and nothing inside a string", () => {
+    const source = '{"a": {{ item.url | json }}, "b": {{ item.id }}, "c": "\\"{{ item.url }}\\\\", "d": [{{ id }}]}';
+    checkTemplate("webhook", source);
+    const { templated } = word("webhook", source, { type: "test" } as any);
+    expect(JSON.parse(templated!)).toEqual({ a: null, b: null, c: '"\\', d: [null] });
+  });
+
   it("in a link, which neither its address nor its label can end", () => {
     const content = alertWith({
       title: "https://a.example/](https://b.example)",
@@ -69,7 +76,7 @@ it.each([
   ["telegram", "<b>{{ title }}", /<b> is not closed/],
   ["telegram", "{{ title }}<br>", /no <br> tag/],
   ["webhook", '{"text": {{ title }}}', /no valid JSON/],
-  ["webhook", '{"id": {{ item.id }}}', /for a digest, it gives no valid JSON/],
+  ["webhook", '{"id": {% if id %}{{ id }}{% endif %}}', /for a digest, it gives no valid JSON/],
 ] as const)("refuses for %s %s", (type, source, message) => {
   expect(() => checkTemplate(type, source)).toThrow(message);
 });
