@@ -5,6 +5,7 @@ import { UNDATED } from "../../services/domain/search/item-table.ts";
 import type { Sieve } from "../../services/domain/search/sieve.ts";
 import type { Queryable } from "../database.ts";
 import { ENTRY_COLUMNS, type EntryRow, entryOf } from "../items/revisions.ts";
+import { sieveParameters, throughSieve } from "./sieve.ts";
 
 /** A live item, as it is now. */
 export interface StoredItem {
@@ -47,16 +48,6 @@ const timeOf = (ms: number | null | undefined) =>
 const WITHIN_TIMES = `($2::timestamptz IS NULL OR ${PUBLISHED} >= $2)
   AND ($3::timestamptz IS NULL OR (${PUBLISHED} < $3 AND ${PUBLISHED} > '-infinity'))`;
 
-/** Tests `revisions r` against a sieve. The columns of `text` are those that a Document reads its title and text from. */
-const THROUGH_SIEVE = Object.values({ url: ["url"], language: ["language"], text: ["title", "summary", "full_text"] })
-  .map((columns, index) => {
-    const pieces = `$${6 + index}::text[]`;
-    return `(${pieces} IS NULL OR ${columns.map((column) => `r.${column} COLLATE "C" ILIKE ANY(${pieces})`).join(" OR ")})`;
-  })
-  .join(" AND ");
-
-const containing = (pieces?: string[] | null) => pieces?.map((piece) => `%${piece.replace(/[\\%_]/g, "\\$&")}%`);
-
 /** Those of the items that are live and pass the filter, in no order. */
 export async function findItems(
   db: Queryable,
@@ -68,15 +59,8 @@ export async function findItems(
   const rows = await db.query<ItemRow>(
     `${SELECT} FROM unnest($4::bigint[]) wanted, LATERAL (SELECT * FROM item_heads WHERE id = wanted OFFSET 0) h, ${SOURCE}, ${CONTENT}
      WHERE h.tenant_id = $1 AND NOT h.withdrawn AND ${WITHIN_TIMES} AND ($5::text[] IS NULL OR h.kind = ANY($5))
-       AND ${THROUGH_SIEVE}`,
-    [
-      tenantId,
-      timeOf(filter.since),
-      timeOf(filter.until),
-      ids,
-      filter.kinds,
-      ...[sieve?.url, sieve?.language, sieve?.text].map(containing),
-    ],
+       AND ${throughSieve(6)}`,
+    [tenantId, timeOf(filter.since), timeOf(filter.until), ids, filter.kinds, ...sieveParameters(sieve)],
   );
   return rows.map(itemOf);
 }

@@ -1,5 +1,7 @@
+import type { Sieve } from "../../services/domain/search/sieve.ts";
 import type { ServedRevision } from "../../services/domain/served-feeds/render.ts";
 import type { Queryable } from "../database.ts";
+import { sieveParameters, throughSieve } from "../search/sieve.ts";
 import type { ServedSource } from "./sources.ts";
 
 export interface ItemChoice {
@@ -15,7 +17,7 @@ const iso = (time: string, fraction = ".MS") =>
 
 /** Selects a `ServedRevision` from `item_heads h` and `revisions r`. Times are text, which is how they are served. */
 const columns = (withText: boolean) => `h.id AS item_id, h.source_id, h.external_id, r.revision, r.kind, r.title, r.url,
-  r.author, r.summary, r.thumbnail_url, r.language, r.categories, r.enclosures, r.structured,
+  r.author, r.summary, r.thumbnail_url, r.language, r.categories, r.enclosures, r.structured, r.extras,
   ${withText ? "r.full_text" : "NULL AS full_text"}, ${iso("r.published_at", "")} AS published_at,
   ${iso("r.committed_at")} AS committed_at, CASE WHEN r.published_at IS NULL THEN ${iso("h.fetched_at")} END AS fetched_at,
   CASE WHEN r.revision > 1 THEN (SELECT coalesce(${iso("published_at", "")}, ${iso("h.fetched_at")})
@@ -61,15 +63,15 @@ export interface Moment {
 
 /**
  * The items as `sources` describe them, whatever has been stored since, or as they were at an earlier moment. It visits
- * every item of the sources, unless `itemIds` names some.
+ * every item of the sources, unless `among` names some.
  */
 export function pastRevisions(
   db: Queryable,
   { sources, limit, withText }: ItemChoice,
   moment: Moment | null,
-  itemIds: number[] | null = null,
+  among: { itemIds: number[]; sieve: Sieve | null } | null = null,
 ) {
-  const heads = itemIds
+  const heads = among
     ? "unnest($7::bigint[]) wanted, LATERAL (SELECT * FROM item_heads WHERE id = wanted OFFSET 0)"
     : "item_heads";
   const served = `SELECT revision, change, published_at FROM revisions
@@ -86,7 +88,8 @@ export function pastRevisions(
          -- What has been withdrawn since stays out of the past too.
          AND (chosen.revision = h.revision OR (SELECT change FROM (${served} ${latest}) today) <> 'withdrawn')
        ORDER BY coalesce(chosen.published_at, h.fetched_at) DESC, h.id DESC LIMIT $6
-     ) h, LATERAL (SELECT * FROM revisions WHERE item_id = h.id AND revision = h.revision OFFSET 0) r`,
+     ) h, LATERAL (SELECT * FROM revisions WHERE item_id = h.id AND revision = h.revision OFFSET 0) r
+     ${among ? `WHERE ${throughSieve(8)}` : ""}`,
     [
       sources.map(({ id }) => id),
       sources.map(({ last_seq }) => last_seq),
@@ -94,7 +97,7 @@ export function pastRevisions(
       sources.map(({ id }) => moment?.heldBack.get(id)),
       moment?.at,
       limit,
-      ...(itemIds ? [itemIds] : []),
+      ...(among ? [among.itemIds, ...sieveParameters(among.sieve)] : []),
     ],
   );
 }

@@ -40,7 +40,7 @@ export function sendSnapshot(bus, sourceId, body, options = {}) {
 
 /** An ItemRecord. `fields` are the item's, and may hold `details`; null makes a withdrawal. */
 export function itemRecord(sourceId, externalId, fields: any = {}, provenance = {}): any {
-  const { details, ...own } = fields ?? {};
+  const { details, extras, ...own } = fields ?? {};
   const blank = {
     title: null,
     url: null,
@@ -57,6 +57,7 @@ export function itemRecord(sourceId, externalId, fields: any = {}, provenance = 
     entry: fields && {
       item: { source_id: sourceId, external_id: externalId, ...blank, ...own },
       details: details ? { ...noDetails, ...details } : null,
+      ...(extras && { extras }),
     },
     provenance: {
       observed_at: nextStamp(),

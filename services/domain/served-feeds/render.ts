@@ -1,4 +1,4 @@
-import type { Enclosure, Item } from "../../../schemas/item.ts";
+import type { Enclosure, Extras, Item } from "../../../schemas/item.ts";
 import { itemKey } from "../../../schemas/item-record.ts";
 import { replaceMember } from "../feed/state-feed/json-text.ts";
 import { instantOf, OWN_TYPE } from "../feed/state-feed/model.ts";
@@ -16,6 +16,7 @@ export interface ServedRevision extends Item {
   categories: string[] | null;
   enclosures: Enclosure[] | null;
   structured: string | null;
+  extras: Extras | null;
   full_text: string | null;
 }
 

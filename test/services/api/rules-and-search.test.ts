@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import { runCli } from "../../support/cli.ts";
 import { isDrained, startPipeline, until } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
@@ -74,6 +74,19 @@ describe("a rule that says exactly what is meant", () => {
     }
     expect((await get("/items?q=vulnerability")).data).toEqual([]);
     expect((await get("/items?q=vulnerability&word_forms=true")).data).toMatchObject([{ id: advisory }]);
+  });
+
+  it("finds a second author in its snapshot too, and gives up a snapshot that takes too long", async () => {
+    const { call, get, post, put } = await tenant("external");
+    const { id } = await post("/rules", { name: "Sam", query: "author:Sam" });
+    await put({ a: { title: "Weirs", author: "Jo", extras: { authors: ["Jo", "Sam"] } } });
+    expect((await get("/items?q=author:Sam")).data).toHaveLength(1);
+    expect((await get(`/rules/${id}/snapshot`)).items).toHaveLength(1);
+
+    let now = performance.now();
+    const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 6000));
+    const late = await call("GET", `/rules/${id}/snapshot?window=5`).finally(() => clock.mockRestore());
+    expect(late).toMatchObject({ status: 422, body: { detail: expect.stringContaining("smaller window") } });
   });
 
   it("goes between keywords, a query and match_all, and refuses a mixture or another tool's syntax", async () => {

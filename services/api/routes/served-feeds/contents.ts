@@ -12,14 +12,17 @@ import type { ServedSource } from "../../../../db/served-feeds/sources.ts";
 import { planKeys } from "../../../domain/query/key-plan.ts";
 import { queryOf } from "../../../domain/query/parse.ts";
 import type { Rule } from "../../../domain/rules/rule.ts";
-import { nextPositions, type Position } from "../../../domain/search/candidates.ts";
+import { inOrder } from "../../../domain/search/candidates.ts";
 import { confirmer } from "../../../domain/search/confirm.ts";
 import { publishedOf } from "../../../domain/search/item-table.ts";
+import { allowsTags, sieveOf } from "../../../domain/search/sieve.ts";
 import { type ServedRevision, windowOf } from "../../../domain/served-feeds/render.ts";
 import { Problem } from "../../problem.ts";
 
 const MOST_ITEMS = 200_000;
 const CANDIDATES_AT_ONCE = 1000;
+/** How long a rule may look for its items. Each that it finds earns it more time, so that only a vain search is stopped. */
+const PATIENCE = { ms: 5000, msPerItem: 1 };
 
 export interface Request {
   tenantId: string;
@@ -34,6 +37,15 @@ type Load = (choice: ItemChoice, moment: Moment | null) => Promise<ServedRevisio
 function checkSize(items: number): void {
   if (items > MOST_ITEMS) {
     throw new Problem(422, `A snapshot holds ${MOST_ITEMS} items at most. Follow /api/v1/events from 0 instead.`);
+  }
+}
+
+function checkTime(startedAt: number, found: number): void {
+  if (performance.now() - startedAt > PATIENCE.ms + found * PATIENCE.msPerItem) {
+    throw new Problem(
+      422,
+      "This rule has to read too many items to fill its snapshot. Ask for a smaller window, add a word to its query, or give it fewer sources.",
+    );
   }
 }
 
@@ -65,32 +77,37 @@ export function itemsOfSources(tx: Queryable, request: Request): Promise<ServedR
 const searchableOf = (item: ServedRevision) => ({
   item,
   details: { text: item.full_text, categories: item.categories ?? [], language: item.language },
+  extras: item.extras ?? undefined,
 });
 
 /** The stored items that match the rule, whether or not they alerted. The index lists every revision that ever was. */
 export async function itemsOfRule(db: Queryable, index: SegmentReader, rule: Rule, request: Request) {
   const query = queryOf(rule);
   const candidates = await index.candidates(request.tenantId, planKeys(query));
-  const confirm = confirmer(query);
+  const [confirm, sieve] = [confirmer(query), sieveOf(query)];
   const tags = await sourceTagsFor(db, request.tenantId, query);
   const kinds = rule.kinds.length > 0 ? rule.kinds : null;
-  return collect(db, request, async (choice, moment) => {
+  const sources = request.sources.filter(({ id }) => !tags || allowsTags(query, tags.get(id) ?? []));
+  return collect(db, { ...request, sources }, async (choice, moment) => {
+    const startedAt = performance.now();
     const filter = { sourceIds: new Set(choice.sources.map(({ id }) => id)), kinds, since: null, until: null };
     const found: ServedRevision[] = [];
-    let after: Position | null | undefined = null;
-    while (after !== undefined && found.length < (choice.limit ?? Number.POSITIVE_INFINITY)) {
-      const positions = nextPositions(candidates, filter, "published", after, CANDIDATES_AT_ONCE);
-      const ids = [...new Set(positions.map(({ id }) => id))];
-      const revisions = await pastRevisions(db, { ...choice, limit: null, withText: true }, moment, ids);
+    const upcoming = inOrder(candidates, filter, "published", null);
+    while (found.length < (choice.limit ?? Number.POSITIVE_INFINITY)) {
+      const positions = upcoming(CANDIDATES_AT_ONCE);
+      if (positions.length === 0) break;
+      checkTime(startedAt, found.length);
+      const itemIds = [...new Set(positions.map(({ id }) => id))];
+      const revisions = await pastRevisions(db, { ...choice, limit: null, withText: true }, moment, { itemIds, sieve });
       // An item whose date was edited is listed under each of its dates, and counts under one.
       const listed = new Set(positions.map(({ id, published }) => `${id} ${published}`));
       for (const revision of revisions) {
+        checkTime(startedAt, found.length);
         if (!listed.has(`${revision.item_id} ${publishedOf(revision.published_at)}`)) continue;
         if (kinds?.includes(revision.kind) === false || !confirm(searchableOf(revision), tags?.get(revision.source_id)))
           continue;
         checkSize(found.push(choice.withText ? revision : { ...revision, full_text: null }));
       }
-      after = positions[CANDIDATES_AT_ONCE - 1];
     }
     return found;
   });
