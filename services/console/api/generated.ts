@@ -9,7 +9,7 @@ export type NewChannelInput =
       digest_minutes?: number | null;
       schedule?: {
         at: string | string[];
-        days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+        days?: (string | string[]) | null;
         time_zone?: string;
       } | null;
       quiet?: {
@@ -31,7 +31,7 @@ export type NewChannelInput =
       digest_minutes?: number | null;
       schedule?: {
         at: string | string[];
-        days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+        days?: (string | string[]) | null;
         time_zone?: string;
       } | null;
       quiet?: {
@@ -46,14 +46,14 @@ export type NewChannelInput =
     }
   | {
       type: "email";
-      to: string;
+      to: string | string[];
       url?: string;
       from?: string;
       name?: string;
       digest_minutes?: number | null;
       schedule?: {
         at: string | string[];
-        days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+        days?: (string | string[]) | null;
         time_zone?: string;
       } | null;
       quiet?: {
@@ -73,7 +73,7 @@ export type NewChannelInput =
       digest_minutes?: number | null;
       schedule?: {
         at: string | string[];
-        days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+        days?: (string | string[]) | null;
         time_zone?: string;
       } | null;
       quiet?: {
@@ -93,7 +93,7 @@ export type NewChannelInput =
       digest_minutes?: number | null;
       schedule?: {
         at: string | string[];
-        days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+        days?: (string | string[]) | null;
         time_zone?: string;
       } | null;
       quiet?: {
@@ -116,7 +116,7 @@ export type NewChannelInput =
       digest_minutes?: number | null;
       schedule?: {
         at: string | string[];
-        days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+        days?: (string | string[]) | null;
         time_zone?: string;
       } | null;
       quiet?: {
@@ -2728,7 +2728,7 @@ export interface ChannelChangesInput {
   digest_minutes?: number | null;
   schedule?: {
     at: string | string[];
-    days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
+    days?: (string | string[]) | null;
     time_zone?: string;
   } | null;
   quiet?: {
@@ -2746,7 +2746,7 @@ export interface ChannelChangesInput {
   token?: string | null;
   chat_id?: (string | number) | null;
   thread_id?: number | null;
-  to?: string | null;
+  to?: (string | string[]) | null;
   from?: string | null;
   topic?: string | null;
   priority?: number | null;
