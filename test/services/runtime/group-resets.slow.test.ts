@@ -34,7 +34,8 @@ test("resetting every group with Kafka's own tool repeats no row, revision, aler
     return stateOf(pipeline);
   });
   const sent = receiver.alerts().length;
-  expect(sent).toBe(4);
+  // Two new items and one edit. The return to the first wording has no new date, so it is no news.
+  expect(sent).toBe(3);
 
   const groups = Object.keys(GROUPS).flatMap((group) => ["--group", sandbox.env.FRESHET_TOPIC_PREFIX + group]);
   const reset = ["--reset-offsets", "--all-topics", "--to-earliest", "--execute"];
