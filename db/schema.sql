@@ -188,13 +188,16 @@ CREATE TABLE erased_items (
   seq bigint NOT NULL,
   fetched_at timestamp(3) with time zone NOT NULL,
   barred_until timestamp(3) with time zone,
+  copies_dated timestamp(3) with time zone,
   reason text NOT NULL,
   tenant_id text NOT NULL,
   id_hash bytea NOT NULL,
+  gist bytea,
   external_id text,
   PRIMARY KEY (id),
   CHECK (reason = ANY (ARRAY['erased'::text, 'expired'::text]))
 );
+CREATE INDEX erased_items_by_gist ON erased_items USING btree (source_id, gist) WHERE copies_dated IS NOT NULL;
 CREATE INDEX erased_items_by_hash ON erased_items USING btree (source_id, id_hash);
 CREATE INDEX erased_items_still_named ON erased_items USING btree (seq) WHERE external_id IS NOT NULL;
 

@@ -86,6 +86,8 @@ export interface Erasure {
   fetched_at: number;
   committed_at: number;
   barred_until: number | null;
+  gist: string | null;
+  copies_dated: number | null;
 }
 
 export interface Match {

@@ -1,7 +1,8 @@
 // The one way in which an item leaves the database, whether it is erased, its source is, or it has expired.
 import type { Erasure } from "../../schemas/records.ts";
 import { originOfErasure } from "../../services/domain/erasure/origin.ts";
-import { bigintArray } from "../columns.ts";
+import { type Content, dateOfCopies, gistOf } from "../../services/domain/erasure/resemblance.ts";
+import { bigintArray, textArray } from "../columns.ts";
 import type { Queryable } from "../database.ts";
 import { eraseItemsFromIndex } from "../search/indexing.ts";
 import { scheduleSweeps } from "./sweeps.ts";
@@ -26,6 +27,20 @@ export async function deleteItems(tx: Queryable, ids: number[]): Promise<void> {
   await tx.query("DELETE FROM item_heads WHERE id = ANY($1)", [bigintArray(ids)]);
 }
 
+/** `isToldByContent` unless the user has said what tells the source's entries apart. */
+type Listed = Content & { id: number; isToldByContent: boolean };
+
+/** Those of the items that a feed may still list. */
+const findListed = (tx: Queryable, ids: number[]) =>
+  tx.query<Listed>(
+    `SELECT h.id, s.identity IS NULL AS "isToldByContent", json_build_object('enclosures', coalesce(r.enclosures, '[]')) AS details,
+            json_build_object('title', r.title, 'summary', r.summary, 'url', r.url, 'published_at', r.published_at) AS item
+     FROM item_heads h JOIN sources s ON s.id = h.source_id,
+       LATERAL (SELECT * FROM revisions WHERE item_id = h.id AND revision = h.revision OFFSET 0) r
+     WHERE h.id = ANY($1) AND NOT h.withdrawn AND s.type = 'feed'`,
+    [bigintArray(ids)],
+  );
+
 /**
  * Puts a mark in place of each head that `which` selects, and numbers a withdrawal for it. The withdrawal keeps the
  * head's stamp, since it is no part of any poll. The transaction then holds the counter, and should commit at once.
@@ -34,6 +49,7 @@ export async function withdrawForGood(
   tx: Queryable,
   which: { column: "id" | "source_id"; values: number[] },
   reason: Erasure["reason"],
+  listed: Listed[] = [],
 ): Promise<number> {
   const [withdrawn] = await tx.query<{ count: number }>(
     `WITH taken AS (DELETE FROM item_heads WHERE ${which.column} = ANY($1) RETURNING *),
@@ -43,11 +59,12 @@ export async function withdrawForGood(
          UPDATE change_counter SET last_seq = last_seq + count FROM total WHERE count > 0
          RETURNING last_seq - count AS before, clock_timestamp() AS now
        ), marks AS (
-         INSERT INTO erased_items (id, source_id, seq, fetched_at, reason, tenant_id, id_hash, external_id, barred_until)
+         INSERT INTO erased_items (id, source_id, seq, fetched_at, reason, tenant_id, id_hash, external_id, barred_until,
+                                   gist, copies_dated)
          SELECT id, source_id, before + place, fetched_at, $2, tenant_id, id_hash(external_id), external_id,
-                CASE WHEN $2 = 'expired' AND NOT withdrawn AND (SELECT type FROM sources WHERE id = source_id) = 'feed'
-                     THEN greatest(now, published_at) END
-         FROM heads, counter
+                CASE WHEN $2 = 'expired' AND gist IS NOT NULL THEN greatest(now, published_at) END,
+                decode(gist, 'hex'), copies_dated::timestamptz
+         FROM heads LEFT JOIN unnest($4::bigint[], $5::text[], $6::text[]) AS listed (id, gist, copies_dated) USING (id), counter
        ), withdrawals AS (
          INSERT INTO revisions (seq, item_id, stamp, replay, committed_at, revision, change, origin)
          SELECT before + place, id, stamp, replay, now, revision + 1, 'withdrawn', $3 FROM heads, counter
@@ -58,7 +75,14 @@ export async function withdrawForGood(
          WHERE p.source_id = gone.source_id
        )
        TABLE total`,
-    [bigintArray(which.values), reason, originOfErasure(reason)],
+    [
+      bigintArray(which.values),
+      reason,
+      originOfErasure(reason),
+      bigintArray(listed.map(({ id }) => id)),
+      textArray(listed.map(gistOf)),
+      textArray(listed.map((one) => (one.isToldByContent ? dateOfCopies(one) : null))),
+    ],
   );
   return withdrawn?.count ?? 0;
 }
@@ -73,8 +97,9 @@ export async function lockSourcesOf(tx: Queryable, ids: number[]): Promise<void>
 
 /** The transaction must have called `lockSourcesOf`. */
 export async function removeItems(tx: Queryable, ids: number[], reason: Erasure["reason"]): Promise<number> {
+  const listed = await findListed(tx, ids);
   await deleteBelongings(tx, ids);
-  return withdrawForGood(tx, { column: "id", values: ids }, reason);
+  return withdrawForGood(tx, { column: "id", values: ids }, reason, listed);
 }
 
 /** Erases an item, live or withdrawn, and gives its source's id; undefined if the tenant has no such item. */

@@ -1,5 +1,6 @@
 // The marks that erased and expired items leave, and what they are asked.
 import type { Change, Erasure } from "../../schemas/records.ts";
+import { UNDATED } from "../../services/domain/erasure/resemblance.ts";
 import { bigintArray, textArray } from "../columns.ts";
 import type { Queryable } from "../database.ts";
 
@@ -7,16 +8,21 @@ import type { Queryable } from "../database.ts";
 const EXPORT_WAIT_DAYS = 31;
 
 /**
- * Whether a mark keeps out the version `r` (source_id, external_id, stamp, replay, published_at) of an item. An erased
- * item never returns. An expired one returns only in a version that is newer than its last.
+ * Whether a mark keeps out the version `r` (source_id, external_id, stamp, replay, published_at, gist) of an item. An
+ * erased item never returns. An expired one returns only in a version that is newer than its last and, if its feed may
+ * have listed it all along, has a later date and other words. Neither returns unchanged under another id.
  */
 export const IS_BARRED = `coalesce((
-  SELECT (mark.reason = 'erased'
-          OR (SELECT (r.stamp, r.replay) <= (last.stamp, last.replay) FROM revisions last WHERE last.seq = mark.seq)
-          OR coalesce(r.published_at::timestamptz, '-infinity') <= mark.barred_until)
-     AND (SELECT true FROM item_heads back WHERE back.source_id = r.source_id AND back.external_id = r.external_id) IS NULL
-  FROM erased_items mark WHERE mark.source_id = r.source_id AND mark.id_hash = id_hash(r.external_id)
-  ORDER BY mark.seq DESC LIMIT 1), false)`;
+  SELECT (SELECT true FROM item_heads back WHERE back.source_id = r.source_id AND back.external_id = r.external_id) IS NULL
+  WHERE (SELECT mark.reason = 'erased'
+             OR (SELECT (r.stamp, r.replay) <= (last.stamp, last.replay) FROM revisions last WHERE last.seq = mark.seq)
+             OR coalesce(r.published_at::timestamptz, '-infinity') <= mark.barred_until
+             OR mark.gist = decode(r.gist, 'hex')
+         FROM erased_items mark WHERE mark.source_id = r.source_id AND mark.id_hash = id_hash(r.external_id)
+         ORDER BY mark.seq DESC LIMIT 1)
+     OR (SELECT true FROM erased_items mark
+         WHERE mark.source_id = r.source_id AND mark.gist = decode(r.gist, 'hex')
+           AND mark.copies_dated = coalesce(r.published_at, '${UNDATED}')::timestamptz LIMIT 1)), false)`;
 
 const ms = (time: string) => `(extract(epoch FROM ${time}) * 1000)::bigint`;
 
@@ -26,7 +32,8 @@ export async function findMarks(db: Queryable, itemIds: number[]): Promise<Map<n
   const marks = await db.query<Erasure>(
     `SELECT m.seq, m.reason, m.tenant_id AS tenant, m.id AS item_id, m.source_id, encode(m.id_hash, 'hex') AS id_hash,
             r.revision, r.stamp AS observed_at, r.replay, ${ms("m.fetched_at")} AS fetched_at,
-            ${ms("r.committed_at")} AS committed_at, ${ms("m.barred_until")} AS barred_until
+            ${ms("r.committed_at")} AS committed_at, ${ms("m.barred_until")} AS barred_until,
+            encode(m.gist, 'hex') AS gist, ${ms("m.copies_dated")} AS copies_dated
      FROM erased_items m, LATERAL (SELECT * FROM revisions WHERE seq = m.seq OFFSET 0) r WHERE m.id = ANY($1)`,
     [bigintArray(itemIds)],
   );

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import type { Entry } from "../../schemas/item.ts";
 import { type ItemRecord, itemKey } from "../../schemas/item-record.ts";
 import type { Condition, Verdict } from "../../schemas/records.ts";
+import { gistOf } from "../../services/domain/erasure/resemblance.ts";
 import { bigintArray, textArray } from "../columns.ts";
 import type { Queryable } from "../database.ts";
 import { IS_BARRED } from "../erasure/marks.ts";
@@ -46,8 +47,9 @@ const UPSERT = `
     (source_id, external_id, tenant_id, stamp, replay, published_at, kind, content_hash, withdrawn, revision, last_verdict)
   SELECT source_id, external_id, tenant_id, stamp, replay, published_at::timestamptz, kind, decode(hash, 'hex'),
          hash IS NULL, (hash IS NOT NULL)::integer, CASE WHEN hash IS NOT NULL THEN 'created' END
-  FROM unnest($1::bigint[], $2::text[], $3::text[], $4::bigint[], $5::bigint[], $6::text[], $7::text[], $8::text[])
-    AS r (source_id, external_id, tenant_id, stamp, replay, published_at, kind, hash)
+  FROM unnest($1::bigint[], $2::text[], $3::text[], $4::bigint[], $5::bigint[], $6::text[], $7::text[], $8::text[],
+              $10::text[])
+    AS r (source_id, external_id, tenant_id, stamp, replay, published_at, kind, hash, gist)
   WHERE NOT ${IS_BARRED} AND ($9 <> 'if_live'
      OR EXISTS (SELECT FROM item_heads live WHERE (live.source_id, live.external_id) = (r.source_id, r.external_id)))
   -- Two batches that lock the same keys in different orders would deadlock.
@@ -85,6 +87,7 @@ export async function upsertHeads(
     textArray(records.map((record) => record.entry?.item.kind)),
     textArray(records.map((record) => record.entry && contentHash(record.entry))),
     condition,
+    textArray(records.map((record) => record.entry && gistOf(record.entry))),
   ]);
   const heads = new Map(rows.map((row) => [itemKey(row.source_id, row.external_id), row]));
   return records.flatMap(({ sourceId, externalId, entry, provenance, listing, tenantId }) => {

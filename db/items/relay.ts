@@ -35,7 +35,10 @@ export async function markPublished(tx: Queryable, seq: number): Promise<void> {
   ]);
 }
 
-/** The newest published event of each item that needs it published again. */
+/**
+ * The newest published event of each item that needs it published again. An expired item's comes without its id if a new
+ * item has that now, since its tombstone would delete the new one.
+ */
 export async function takeRepairs(tx: Queryable, publishedSeq: number, limit: number): Promise<Change[]> {
   const rows = await tx.query<ChangeRow>(
     `WITH due AS (
@@ -46,7 +49,12 @@ export async function takeRepairs(tx: Queryable, publishedSeq: number, limit: nu
        DELETE FROM change_repairs WHERE id = ANY (ARRAY(SELECT id FROM due WHERE fits)) RETURNING item_id
      )
      SELECT ${CHANGE_COLUMNS}
-     FROM (SELECT DISTINCT item_id FROM taken) t, LATERAL (SELECT * FROM known_items WHERE id = t.item_id OFFSET 0) h,
+     FROM (SELECT DISTINCT item_id FROM taken) t,
+       LATERAL (SELECT id, tenant_id, source_id, fetched_at,
+                       CASE WHEN head_revision IS NOT NULL OR NOT EXISTS (
+                         SELECT FROM item_heads WHERE source_id = k.source_id AND external_id = k.external_id AND revision > 0
+                       ) THEN external_id END AS external_id
+                FROM known_items k WHERE id = t.item_id OFFSET 0) h,
        LATERAL (SELECT * FROM revisions WHERE item_id = h.id ORDER BY revision DESC LIMIT 1) r
      WHERE r.seq <= $1
      ORDER BY r.seq`,

@@ -13,14 +13,19 @@ CREATE TABLE erased_items (
   fetched_at timestamptz(3) NOT NULL,
   -- Set if a feed may still list the expired item: only an entry with a later date is then a new one.
   barred_until timestamptz(3),
+  -- Set if an entry with this date and the item's gist is the item under another id.
+  copies_dated timestamptz(3),
   reason text NOT NULL CHECK (reason IN ('erased', 'expired')),
   tenant_id text COLLATE "C" NOT NULL,
   id_hash bytea NOT NULL,
+  -- A hash of what it said, if a feed may still list it.
+  gist bytea,
   -- An id can be personal data, so it is kept only until the withdrawal has been passed on.
   external_id text COLLATE "C"
 );
 
 CREATE INDEX erased_items_by_hash ON erased_items (source_id, id_hash);
+CREATE INDEX erased_items_by_gist ON erased_items (source_id, gist) WHERE copies_dated IS NOT NULL;
 CREATE INDEX erased_items_still_named ON erased_items (seq) WHERE external_id IS NOT NULL;
 
 -- How far each incremental export has read.

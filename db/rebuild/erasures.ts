@@ -17,12 +17,14 @@ export async function restoreMarks(tx: Queryable, marks: Erasure[]): Promise<voi
     id: mark.item_id,
     tenant_id: mark.tenant,
     id_hash: `\\x${mark.id_hash}`,
+    gist: mark.gist && `\\x${mark.gist}`,
     stamp: mark.observed_at,
     change: "withdrawn",
     origin: originOfErasure(mark.reason),
     fetched_at: timeOf(mark.fetched_at),
     committed_at: timeOf(mark.committed_at),
     barred_until: timeOf(mark.barred_until),
+    copies_dated: timeOf(mark.copies_dated),
   }));
   await tx.query(
     `WITH marks AS (INSERT INTO erased_items SELECT * FROM json_populate_recordset(NULL::erased_items, $1))

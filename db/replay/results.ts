@@ -1,6 +1,7 @@
 // What a replay has made of its snapshots so far.
 import type { Entry } from "../../schemas/item.ts";
 import type { Position } from "../../schemas/records.ts";
+import { gistOf } from "../../services/domain/erasure/resemblance.ts";
 import { textArray } from "../columns.ts";
 import type { Queryable } from "../database.ts";
 import { IS_BARRED } from "../erasure/marks.ts";
@@ -50,8 +51,8 @@ export function loadSourcesToReplay(db: Queryable, replay: Replay, ids: number[]
 async function findDiffering(tx: Queryable, results: ReplayResult[]): Promise<Set<number>> {
   const [found] = await tx.query<{ places: number[] | null }>(
     `SELECT json_agg(r.place - 1) AS places
-     FROM unnest($1::bigint[], $2::text[], $3::text[], $4::bigint[], $5::text[])
-       WITH ORDINALITY AS given (source_id, external_id, hash, stamp, published_at, place),
+     FROM unnest($1::bigint[], $2::text[], $3::text[], $4::bigint[], $5::text[], $6::text[])
+       WITH ORDINALITY AS given (source_id, external_id, hash, stamp, published_at, gist, place),
        LATERAL (SELECT given.*, 0 AS replay) r
      WHERE NOT ${IS_BARRED} AND decode(r.hash, 'hex') IS DISTINCT FROM
        (SELECT content_hash FROM item_heads h WHERE h.source_id = r.source_id AND h.external_id = r.external_id)`,
@@ -61,6 +62,7 @@ async function findDiffering(tx: Queryable, results: ReplayResult[]): Promise<Se
       textArray(results.map(({ hash }) => hash)),
       results.map(({ stamp }) => stamp),
       textArray(results.map(({ entry }) => entry?.item.published_at)),
+      textArray(results.map(({ entry }) => entry && gistOf(entry))),
     ],
   );
   return new Set(found?.places);

@@ -25,7 +25,7 @@ export async function publishChanges(tx: Queryable, bus: Bus, changes: Change[])
   );
   const records: OutgoingRecord[] = [];
   for (const change of changes) {
-    // Only a refill asks for an item whose id has been forgotten, and its new topic has nothing to take back.
+    // Only a refill asks for an item whose id has been forgotten or taken over, and it has nothing to take back.
     if (change.external_id === null) continue;
     const key = itemKey(change.source_id, change.external_id);
     records.push({ key, value: bus.codec.encode("change", change), headers: encodeAnnotations(change) });

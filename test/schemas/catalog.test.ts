@@ -18,7 +18,7 @@ const FINGERPRINTS = {
   "6": "b844edcfe1994541334cf9abad66486c",
   "7": "74ecf440e2a419f5c9b1d2280e771698",
   "8": "dc2e8071833147e3b9660ba5c27e4e7f",
-  "9": "1b13a022423fb67c8d82851c4baf93cc",
+  "9": "a084e11b28a68104f65d8c80da992ccc",
 };
 
 test("the item schema has not changed at all", () => {

@@ -135,6 +135,7 @@ test("a 26 MB feed and 2 MB items pass a 1 MB limit, and replay, rebuild and era
   const erased = await pipeline.api("POST", `/api/v1/sources/${source.id}/erase`);
   // This cluster lets nobody say how soon it must compact.
   expect(erased.body.topics).toContainEqual({ topic: pipeline.bus.topicName("changes"), gone_by: null });
+  expect(erased.body.topics).toContainEqual({ topic: pipeline.bus.topicName("overflow"), gone_by: null });
   await expect.poll(liveParts).toEqual([]);
 });
 

@@ -1,6 +1,10 @@
 // An item that is erased alone, or that expires. A whole source's erasure is tested with the API's sources.
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { noteExport } from "../../../db/export/positions.ts";
+import { takeRepairs } from "../../../db/items/relay.ts";
 import { raiseNotices } from "../../../db/notices/notices.ts";
+import { queueRefill } from "../../../db/topics/refill.ts";
+import { publishChanges } from "../../../services/runtime/publish-changes.ts";
 import { publishErasures } from "../../../services/runtime/sources/erasure.ts";
 import { applyRetention } from "../../../services/sink/retention.ts";
 import { runCli } from "../../support/cli.ts";
@@ -51,6 +55,13 @@ test("what was erased or has expired stays away while its feed lists it, through
     rss([
       { id: "old", title: `Weir ${MARK} old, ${edition}`, date: new Date("2020-02-02") },
       { id: "undated", title: `Weir ${MARK} undated, ${edition}` },
+      {
+        id: `renamed-${edition}`,
+        title: `Weir ${MARK} renamed`,
+        link: `https://example.com/2020/weir?s=${edition}`,
+        description: "It has no date.",
+      },
+      { id: "redated", title: `Weir ${MARK} redated`, date: new Date(edition === "first" ? "2020-03-03" : Date.now() + 60_000) },
       ...more,
     ]);
   const secret = (edition, date?) => ({ id: "secret", title: `Weir ${MARK} secret, ${edition}`, date });
@@ -108,7 +119,7 @@ test("what was erased or has expired stays away while its feed lists it, through
       expect(await replay(pipeline, { apply: true })).toMatchObject({ counts: { added: 0 } });
       expect(await tablesHolding(pipeline.db, MARK)).toEqual([]);
       expect([await countRows(pipeline.db, "alerts"), await countRows(pipeline.db, "analytics.changes")]).toEqual([
-        0, 3,
+        0, 5,
       ]);
     });
   }
@@ -169,3 +180,24 @@ test("an item's age runs from its last change, and its source's retention comes 
     await until(async () => "dropped" in (await titles(db, complete)));
     expect((await pipeline.values("sources")).findLast(({ id }) => id === brief).retention_days).toBe(2);
   }));
+
+test("a refill sends no tombstone for an expired item's id once a new item has it", async () => {
+  await whileRunning(sandbox, async (pipeline) => {
+    const { db, api, context } = pipeline;
+    const source = (await api("POST", "/api/v1/sources", { type: "external" })).body.id;
+    // The mark keeps the id for this export.
+    await noteExport(db, "lake", 0, true);
+    await store(db, [itemRecord(source, "a")]);
+    await settleAlerts(pipeline);
+    await letDaysPass(db, 31);
+    await applyRetention(context);
+    await store(db, [itemRecord(source, "a")]);
+    await settleAlerts(pipeline);
+    await db.transaction(async (tx) => {
+      await queueRefill(tx, 3);
+      for (const _ of ["item", "mark"]) await publishChanges(tx, pipeline.bus, await takeRepairs(tx, 3, 1));
+    });
+    expect(await eventsOf(pipeline, `${source}:a`)).toEqual(["created", "withdrawn", null, "created", "created"]);
+    expect(await pipeline.values("erasures")).toHaveLength(2);
+  });
+});

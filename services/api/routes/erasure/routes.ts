@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { eraseItem } from "../../../../db/erasure/items.ts";
 import { eraseSource } from "../../../../db/sources/erasure.ts";
+import type { StoredTopic } from "../../../../infra/kafka/client.ts";
+import { STORED_TOPICS } from "../../../../infra/kafka/topic-configs.ts";
 import { Unavailable } from "../../../../infra/runtime/errors.ts";
-import { TOPIC_NAMES } from "../../../../schemas/topics.ts";
 import { lastCopyMs } from "../../../domain/sources/last-copy.ts";
 import { topicsWithAddedPartitions } from "../../../runtime/added-partitions.ts";
 import type { Context } from "../../../runtime/context.ts";
@@ -31,13 +32,13 @@ const erasureShape = z
 
 export type Erasure = z.infer<typeof erasureShape>;
 
-const TOPICS_WITH_CONTENT = TOPIC_NAMES.filter((topic) => topic !== "erasures");
-
 async function lastCopies(context: Context): Promise<Erasure["topics"]> {
   const { bus } = context;
-  const unreached = await topicsWithAddedPartitions(context);
+  const unreached: StoredTopic[] = await topicsWithAddedPartitions(context);
+  const hasOverflow = Boolean(await bus.admin.stateOf("overflow"));
+  const withContent = STORED_TOPICS.filter((topic) => topic !== "erasures" && (topic !== "overflow" || hasOverflow));
   return Promise.all(
-    TOPICS_WITH_CONTENT.map(async (topic) => {
+    withContent.map(async (topic) => {
       const ms = unreached.includes(topic) ? null : lastCopyMs(await bus.admin.configs(topic));
       return { topic: bus.topicName(topic), gone_by: ms === null ? null : new Date(Date.now() + ms) };
     }),
