@@ -61,7 +61,11 @@ test("what was erased or has expired stays away while its feed lists it, through
         link: `https://example.com/2020/weir?s=${edition}`,
         description: "It has no date.",
       },
-      { id: "redated", title: `Weir ${MARK} redated`, date: new Date(edition === "first" ? "2020-03-03" : Date.now() + 60_000) },
+      {
+        id: "redated",
+        title: `Weir ${MARK} redated`,
+        date: new Date(edition === "first" ? "2020-03-03" : Date.now() + 60_000),
+      },
       ...more,
     ]);
   const secret = (edition, date?) => ({ id: "secret", title: `Weir ${MARK} secret, ${edition}`, date });
