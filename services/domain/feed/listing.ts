@@ -1,15 +1,21 @@
 import type { Identity, Listing } from "../../../schemas/item.ts";
 import type { Fingerprint } from "./fingerprints.ts";
-import { type Found, type KeyOf, uniquely } from "./identity/pairing.ts";
+import type { Found } from "./identity/pairing.ts";
 import { dateOf, traitOf } from "./traits.ts";
 
 /** Feeds often give a local time as UTC. A date further ahead than any zone explains is not the newest. */
 const ZONE_ERROR_MS = 86_400_000;
 
-/** Tells whether another of these entries has an entry's key. */
-function sharing(entries: Found[], key: KeyOf): (entry: Found) => boolean {
-  const byKey = uniquely(entries, key);
-  return (entry) => byKey.get(key(entry) ?? "") === null;
+/** Tells whether another of the document's entries has the key of one of those that changed, which are usually few. */
+function sharing<Key>(present: Found[], changed: Found[], keyOf: (entry: Found) => Key | null) {
+  const counts = new Map(changed.map((entry) => [keyOf(entry), 0]));
+  counts.delete(null);
+  for (const entry of present) {
+    const key = keyOf(entry);
+    const count = counts.get(key);
+    if (count !== undefined) counts.set(key, count + 1);
+  }
+  return (entry: Found) => (counts.get(keyOf(entry)) ?? 0) > 1;
 }
 
 /** A feed that goes on giving most of its entries one date has shown no other to mean anything. */
@@ -31,10 +37,16 @@ export function ownListing(entry: Found): Listing | undefined {
   return updated_at && updated_at !== published_at ? { updated: Date.parse(updated_at) } : undefined;
 }
 
-/** Tells how each entry of a document stands among the others. */
-export function listingsIn(present: Found[], known: Fingerprint[], identity: Identity | null, now: number) {
-  const sharesLink = sharing(present, (entry) => traitOf(entry, "link"));
-  const sharesDate = sharing(present, (entry) => traitOf(entry, "date"));
+/** Tells how each changed entry of a document stands among the others. */
+export function listingsIn(
+  present: Found[],
+  changed: Found[],
+  known: Fingerprint[],
+  identity: Identity | null,
+  now: number,
+) {
+  const sharesLink = sharing(present, changed, (entry) => traitOf(entry, "link"));
+  const sharesDate = sharing(present, changed, dateOf);
   const newest = newestDate(present, known, now);
   return (entry: Found): Listing => ({
     ...ownListing(entry),

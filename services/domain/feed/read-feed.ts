@@ -83,11 +83,11 @@ export function readFeed(given: FeedDocument, options: ReadOptions, known?: Uint
   const context = digestOf(JSON.stringify([NORMALIZER_VERSION, sourceId, kind, feed.context]));
   const lastTakenAt = context === before.context ? (before.takenAt ?? null) : null;
   const takenAt = checkStateOrder(feed.takenAt, lastTakenAt, options.fetchedAt);
-  const readsAll = context !== before.context || options.all;
+  const readsAll = context !== before.context || options.all === true;
 
   // A complete feed says exactly what there is, so its word is taken.
   const trustsIds = feed.info.complete || identity === "id" || (identity === null && feed.hasSureIds === true);
-  const listed = find(feed, readsAll ? [] : before.entries, options);
+  const listed = find(feed, before.entries, readsAll, options);
   const found = identify(listed, before.entries, { identity, trustsIds });
   const { present, deleted } = applyTombstones(feed, found);
   const edited = trustsIds ? [] : present.filter(isEdited);
@@ -110,7 +110,7 @@ export function readFeed(given: FeedDocument, options: ReadOptions, known?: Uint
       for (const [index, entry] of listed.entries()) if (!entry.previous && feed.isBacklog(index)) backlog.add(entry);
     }
     const listingOf =
-      history.standing === "unread" ? ownListing : listingsIn(present, before.entries, identity, fetchedAt);
+      history.standing === "unread" ? ownListing : listingsIn(present, changed, before.entries, identity, fetchedAt);
     return changed.map((entry) => ({
       isNews: !backlog.has(entry) && (!isUnchanged(entry) || wasHeldBack(entry)),
       listing: listingOf(entry),
@@ -157,10 +157,11 @@ function baseAddress(url: string | null): string | null {
   return webUrl(url)?.replace(/^(https?:\/\/)[^/@]*@/, "$1") ?? null;
 }
 
-/** Parses only the entries whose bytes are not among `unchanged`. */
-function find(feed: SplitFeed, unchanged: Fingerprint[], { sourceId, kind }: ReadOptions): Found[] {
+/** Parses only the entries whose bytes are not known, unless it reads all. */
+function find(feed: SplitFeed, known: Fingerprint[], readsAll: boolean, { sourceId, kind }: ReadOptions): Found[] {
   const byDigest = new Map<string, Fingerprint>();
-  for (const entry of unchanged) byDigest.set(entry.digest, entry);
+  // Of several with the same bytes, the one that was listed last stays.
+  for (const entry of known.toReversed()) byDigest.set(entry.digest, entry);
   return Array.from({ length: feed.count }, (_, index) => {
     let parsed: ReturnType<Found["read"]> | undefined;
     function read() {
@@ -170,9 +171,22 @@ function find(feed: SplitFeed, unchanged: Fingerprint[], { sourceId, kind }: Rea
       return parsed;
     }
     const digest = digestOf(feed.content(index));
-    const same = byDigest.get(digest);
+    const twin = byDigest.get(digest);
+    const same = readsAll ? undefined : twin;
     const claimed = same?.claimed ?? read().entry.item.external_id;
-    const [traits, wording] = [same?.traits ?? traitsOf(read().entry), same?.wording ?? ""];
-    return { digest, id: claimed, claimed, traits, wording, flags: 0, previous: undefined, replaces: undefined, read };
+    const traits = same?.traits ?? traitsOf(read().entry);
+    const wording = same?.wording ?? "";
+    return {
+      digest,
+      id: claimed,
+      claimed,
+      traits,
+      wording,
+      flags: 0,
+      twin,
+      previous: undefined,
+      replaces: undefined,
+      read,
+    };
   });
 }

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { crc32 } from "node:zlib";
 import type { Entry } from "../../../schemas/item.ts";
 import { canonicalLink } from "../links/canonical.ts";
 import { articleUrlOf } from "../links/unwrap.ts";
@@ -24,24 +25,36 @@ export interface WithTraits {
 }
 
 export const numbersIn = (text: string) => text.match(NUMBER) ?? [];
-export const withoutNumbers = (text: string) => text.replace(NUMBER, "0");
+export const withoutNumbers = (text: string) => (/\d/.test(text) ? text.replace(NUMBER, "0") : text);
 
-const hashOf = (text: string | null | undefined) => (text ? hash("sha256", text, "base64").slice(0, WIDTH) : ABSENT);
+const written = Buffer.alloc(NO_TRAITS.length);
+const ZERO = 48;
+
+/** Writes a number below 2 ** 48 as digits of base 64, which take a fraction of the time that `toString` does. */
+function write(name: Trait, value: number): void {
+  const [high, low] = [Math.floor(value / 2 ** 24), value % 2 ** 24];
+  for (let digit = 0; digit < WIDTH; digit++) {
+    written[OFFSETS[name] + digit] = ZERO + (((digit < 4 ? high : low) >> (18 - 6 * (digit % 4))) & 63);
+  }
+}
+
+function writeHash(name: Trait, text: string | null | undefined): void {
+  if (text) write(name, (text.length % 2 ** 16) * 2 ** 32 + crc32(text));
+}
 
 export function traitsOf(entry: Entry): string {
   const { title, summary, published_at } = entry.item;
   const url = articleUrlOf(entry);
-  const words = summary && withoutNumbers(summary);
-  const text = hashOf(summary);
-  const date = published_at && (Date.parse(published_at) / 1000 - FIRST_SECOND).toString(36);
-  return (
-    hashOf(url && `${canonicalLink(url)}#${url.split("#")[1] ?? ""}`) +
-    hashOf(filePath(fileOf(entry.details?.enclosures))) +
-    hashOf(title?.toLowerCase()) +
-    text +
-    (words === summary ? text : hashOf(words)) +
-    (date ?? "").padStart(WIDTH)
-  );
+  written.fill(ABSENT.charCodeAt(0));
+  // A link can decide alone, and a feed's links are often of one length, so it needs the stronger hash.
+  if (url)
+    written.write(hash("sha256", `${canonicalLink(url)}#${url.split("#")[1] ?? ""}`, "base64"), 0, WIDTH, "latin1");
+  writeHash("file", filePath(fileOf(entry.details?.enclosures)));
+  writeHash("title", title?.toLowerCase());
+  writeHash("text", summary);
+  writeHash("words", summary && withoutNumbers(summary));
+  if (published_at) write("date", Date.parse(published_at) / 1000 - FIRST_SECOND);
+  return written.toString("latin1");
 }
 
 /** Null if the entry lacks it. */
@@ -58,7 +71,9 @@ export function keyOf(entry: WithTraits, first: Trait, ...others: Trait[]): stri
 }
 
 /** In milliseconds. */
-export function dateOf(entry: WithTraits): number | null {
-  const date = traitOf(entry, "date");
-  return date === null ? null : (Number.parseInt(date, 36) + FIRST_SECOND) * 1000;
+export function dateOf({ traits }: WithTraits): number | null {
+  if (traits.startsWith(ABSENT, OFFSETS.date) || traits === NO_TRAITS) return null;
+  let seconds = 0;
+  for (let digit = 0; digit < WIDTH; digit++) seconds = seconds * 64 + traits.charCodeAt(OFFSETS.date + digit) - ZERO;
+  return (seconds + FIRST_SECOND) * 1000;
 }

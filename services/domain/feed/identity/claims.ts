@@ -17,10 +17,15 @@ export interface Claim {
 export function openClaims(found: Found[], known: Fingerprint[]): Claim[] {
   const claims = new Map<string, Claim>();
   for (const { previous, claimed: id } of found) if (!previous) claims.set(id, { id, entries: [], holders: [] });
+  if (claims.size === 0) return [];
   for (const entry of found) claims.get(entry.claimed)?.entries.push(entry);
   for (const holder of known) {
     const { claimed, id } = holder;
-    (claims.get(claimed) ?? claims.get(id) ?? claims.get(withoutMark(id)))?.holders.push(holder);
+    (
+      claims.get(claimed) ??
+      claims.get(id) ??
+      (id.includes("#") ? claims.get(withoutMark(id)) : undefined)
+    )?.holders.push(holder);
   }
   return [...claims.values()];
 }

@@ -43,7 +43,7 @@ export function identify(
   if (remembered.length === 0 && found === listed) return found;
   const known = remembered.filter(({ digest }) => digest !== DELETED);
   const pairing = new Pairing(found, known);
-  joinByKey(pairing, found, known, ({ digest }) => digest);
+  for (const entry of found) if (entry.twin && pairing.isFree(entry.twin)) pairing.join(entry, entry.twin);
   if (chosen) joinByKey(pairing, found, known, chosen);
 
   const claims = openClaims(found, known);

@@ -5,6 +5,8 @@ import { traitOf } from "../traits.ts";
 
 /** An entry of the document that is being read. */
 export interface Found extends Fingerprint {
+  /** The fingerprint that has its very bytes. */
+  twin: Fingerprint | undefined;
   /** The fingerprint of the item that it is, once that is known. */
   previous: Fingerprint | undefined;
   /** The id of the item whose place it takes as a new one. */
