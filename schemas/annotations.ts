@@ -1,28 +1,22 @@
-// What freshet adds to its own records as JSON in headers, beside their Avro schemas, which consumers rely on as they are.
-import type { Extras, Listing } from "./item.ts";
+// What freshet adds to its own records in a header, since consumers rely on their values' schemas as they are.
+import type { Codec } from "./codec.ts";
+import type { Annotations } from "./item.ts";
 
-export interface Annotations {
-  extras?: Extras | undefined;
-  listing?: Listing | undefined;
+export const ANNOTATIONS_HEADER = "freshet.annotations";
+
+/** No header if there are none. */
+export function encodeAnnotations(codec: Codec, { extras, listing }: Annotations): Record<string, Buffer> {
+  if (!extras && !listing) return {};
+  const value = { extras: JSON.stringify(extras) ?? null, listing: JSON.stringify(listing) ?? null };
+  return { [ANNOTATIONS_HEADER]: codec.encode("annotations", value) };
 }
 
-const HEADERS = { extras: "freshet.extras", listing: "freshet.listing" } as const;
-const NAMES = Object.keys(HEADERS) as (keyof Annotations)[];
-
-export const ANNOTATION_HEADERS = Object.values(HEADERS);
-
-/** No header for what is missing. */
-export function encodeAnnotations(given: Annotations): Record<string, Buffer> {
-  const headers: Record<string, Buffer> = {};
-  for (const name of NAMES) if (given[name]) headers[HEADERS[name]] = Buffer.from(JSON.stringify(given[name]));
-  return headers;
-}
-
-export function decodeAnnotations(headers: Record<string, Buffer | undefined> = {}): Annotations {
-  const annotations: Annotations = {};
-  for (const name of NAMES) {
-    const bytes = headers[HEADERS[name]];
-    if (bytes) annotations[name] = JSON.parse(bytes.toString());
-  }
-  return annotations;
+export async function decodeAnnotations(
+  codec: Codec,
+  headers: Record<string, Buffer | undefined> = {},
+): Promise<Annotations> {
+  const bytes = headers[ANNOTATIONS_HEADER];
+  if (!bytes) return {};
+  const { extras, listing } = await codec.decode("annotations", bytes);
+  return { ...(extras && { extras: JSON.parse(extras) }), ...(listing && { listing: JSON.parse(listing) }) };
 }

@@ -22,6 +22,7 @@ export const CATALOG: readonly SchemaVersion[] = [
   { id: 7, name: "alert", subject: "alerts-value", file: "alert.avsc" },
   { id: 8, name: "source", subject: "sources-value", file: "source.avsc" },
   { id: 9, name: "erasure", subject: "erasures-value", file: "erasure.avsc" },
+  { id: 10, name: "annotations", subject: "items-annotations", file: "annotations.avsc" },
 ];
 
 export function currentVersion(name: SchemaName): SchemaVersion {

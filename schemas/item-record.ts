@@ -1,4 +1,4 @@
-import { ANNOTATION_HEADERS, decodeAnnotations, encodeAnnotations } from "./annotations.ts";
+import { ANNOTATIONS_HEADER, decodeAnnotations, encodeAnnotations } from "./annotations.ts";
 import type { Codec } from "./codec.ts";
 import type { Entry, Listing } from "./item.ts";
 import type { Provenance } from "./records.ts";
@@ -6,7 +6,7 @@ import type { IncomingRecord, OutgoingRecord } from "./topics.ts";
 
 export const PROVENANCE_HEADER = "freshet.provenance";
 export const DETAILS_HEADER = "freshet.details";
-export const ITEM_HEADERS = [PROVENANCE_HEADER, DETAILS_HEADER, ...ANNOTATION_HEADERS];
+export const ITEM_HEADERS = [PROVENANCE_HEADER, DETAILS_HEADER, ANNOTATIONS_HEADER];
 
 /** One record of the items topic. */
 export interface ItemRecord {
@@ -34,7 +34,7 @@ export function parseItemKey(key: string | null): { sourceId: number; externalId
 
 export function encodeItemRecord(codec: Codec, record: ItemRecord): OutgoingRecord {
   const { entry } = record;
-  const headers = encodeAnnotations({ extras: entry?.extras, listing: record.listing });
+  const headers = encodeAnnotations(codec, { extras: entry?.extras, listing: record.listing });
   headers[PROVENANCE_HEADER] = codec.encode("provenance", record.provenance);
   if (entry?.details) headers[DETAILS_HEADER] = codec.encode("details", entry.details);
   return {
@@ -52,8 +52,8 @@ export async function decodeItemRecord(codec: Codec, record: IncomingRecord): Pr
   const item = await codec.decode("item", record.value);
   const detailsBytes = record.headers[DETAILS_HEADER];
   const details = detailsBytes ? await codec.decode("details", detailsBytes) : null;
-  // An outside producer's record has no provenance, and nothing checks these headers.
-  const { extras, listing } = decodeAnnotations(provenance ? record.headers : {});
+  // An outside producer's record has no provenance, and nothing checks its annotations.
+  const { extras, listing } = await decodeAnnotations(codec, provenance ? record.headers : {});
   const entry = { item, details, ...(extras && { extras }) };
   return { sourceId: item.source_id, externalId: item.external_id, entry, provenance, ...(listing && { listing }) };
 }

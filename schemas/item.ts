@@ -34,7 +34,7 @@ export interface Details {
   structured: string | null;
 }
 
-/** What a feed gives beyond the Avro schemas. It travels as JSON in a header, and most entries have none. */
+/** What a feed gives beyond the item and its details. It travels in a header, and most entries have none. */
 export interface Extras {
   /** Every name and handle, where the item's `author` does not hold them all. */
   authors?: string[];
@@ -65,4 +65,9 @@ export interface Listing {
   /** The external id of the entry whose place it took, when the feed gave new ids to what it had listed. */
   replaces?: string;
   identity?: Identity;
+}
+
+export interface Annotations {
+  extras?: Extras | undefined;
+  listing?: Listing | undefined;
 }

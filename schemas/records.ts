@@ -1,7 +1,6 @@
 // The types of the .avsc files, which document each field. `observed_at` is in microseconds since the epoch, and
 // every other time in milliseconds.
-import type { Annotations } from "./annotations.ts";
-import type { Details, Identity, Item, Kind } from "./item.ts";
+import type { Annotations, Details, Identity, Item, Kind } from "./item.ts";
 
 export type Origin = "live" | "backlog" | "replay";
 export type Verdict = "created" | "revised" | "withdrawn";
@@ -115,6 +114,7 @@ export interface Records {
   source: Source;
   alert: Alert;
   erasure: Erasure;
+  annotations: Record<keyof Annotations, string | null>;
 }
 
 export type SchemaName = keyof Records;

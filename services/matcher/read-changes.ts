@@ -46,7 +46,10 @@ export async function readChanges(
       item_id,
       external_id,
       revision,
-      live: origin === "live" ? Object.assign(await codec.decode("change", value), decodeAnnotations(headers)) : null,
+      live:
+        origin === "live"
+          ? Object.assign(await codec.decode("change", value), await decodeAnnotations(codec, headers))
+          : null,
     });
   }
   return changes;

@@ -28,7 +28,7 @@ export async function publishChanges(tx: Queryable, bus: Bus, changes: Change[])
     // Only a refill asks for an item whose id has been forgotten or taken over, and it has nothing to take back.
     if (change.external_id === null) continue;
     const key = itemKey(change.source_id, change.external_id);
-    records.push({ key, value: bus.codec.encode("change", change), headers: encodeAnnotations(change) });
+    records.push({ key, value: bus.codec.encode("change", change), headers: encodeAnnotations(bus.codec, change) });
     if (marks.get(change.item_id)?.seq === change.seq) records.push({ key, value: null });
   }
   await bus.send("changes", records);

@@ -19,6 +19,7 @@ const FINGERPRINTS = {
   "7": "74ecf440e2a419f5c9b1d2280e771698",
   "8": "dc2e8071833147e3b9660ba5c27e4e7f",
   "9": "a084e11b28a68104f65d8c80da992ccc",
+  "10": "06b3035df5f96dd3a78a4e5e533b3019",
 };
 
 test("the item schema has not changed at all", () => {

@@ -77,7 +77,7 @@ export class LogReader {
 
   async change({ value, headers }: IncomingRecord): Promise<Change | undefined> {
     const change = await this.decode("change", value);
-    return change && Object.assign(change, decodeAnnotations(headers));
+    return change && Object.assign(change, await decodeAnnotations(this.bus.codec, headers));
   }
 
   /** Each source's highest version. */
