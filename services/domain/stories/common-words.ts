@@ -1,28 +1,32 @@
 import { createRequire } from "node:module";
 import { append } from "../keyed-lists.ts";
-import { type Tokens, tokenize } from "../query/tokens.ts";
+import { borrowCells, Tokens, tokenize } from "../query/tokens.ts";
 
 /** For the hash of each common word, the numbers of the languages that have it. English is 0, and so wins a tie. */
 let languagesOfWords: Map<number, number[]> | undefined;
+
+/** A single letter is a word in too many languages to tell them apart. */
+const isTelling = (entry: Tokens) => entry.length === 1 && (entry.end(0) > 1 || entry.head(0) === 0);
 
 function load(): Map<number, number[]> {
   const { en, ...others }: Record<string, string[]> = createRequire(import.meta.url)("stopwords-iso");
   const table = new Map<number, number[]>();
   for (const [language, words = []] of [en, ...Object.values(others)].entries()) {
-    const hashes = words.map(tokenize).flatMap((tokens) => (tokens.length === 1 ? tokens.hash(0) : []));
+    const hashes = words.map(tokenize).flatMap((tokens) => (isTelling(tokens) ? tokens.hash(0) : []));
     for (const hash of new Set(hashes)) append(table, hash >> 2, language);
   }
   return table;
 }
 
-const hits = new Uint16Array(256);
+const hits = new Uint16Array(128);
 
 /**
- * Which tokens are common words, such as "the", in the language that has the most of them.
- * The lists cannot be used all at once: "war" and "die" are common words in German.
+ * The text's tokens, which are good until the next text is read, and which of them are common words, such as "the".
+ * The language is the one that has the most of them. All lists at once would not do: "war" and "die" are on the German one.
  */
-export function commonWordsIn(tokens: Tokens): boolean[] {
+export function readWords(text: string): { tokens: Tokens; common: boolean[] } {
   languagesOfWords ??= load();
+  const tokens = new Tokens(text, borrowCells(text));
   const found = [];
   let best = 0;
   hits.fill(0);
@@ -36,5 +40,5 @@ export function commonWordsIn(tokens: Tokens): boolean[] {
       if (count > (hits[best] ?? 0) || (count === hits[best] && language < best)) best = language;
     }
   }
-  return found.map((languages) => languages?.includes(best) ?? false);
+  return { tokens, common: found.map((languages) => languages?.includes(best) ?? false) };
 }

@@ -13,12 +13,12 @@ export function isOpenTo(story: Story, report: Report): boolean {
 }
 
 /** How strongly the story draws the report, by the cosine between them; 0 if they are not alike enough. */
-export function fitOf(story: Story, report: Report, query: number[], threshold: number): number {
+export function fitOf(story: Story, report: Report, query: Float64Array, threshold: number): number {
   story.weigh(report.terms, report.outlet, weights);
   let shared = 0;
   let greatest = 0;
   let count = 0;
-  for (let at = 0; at < query.length; at++) {
+  for (let at = 0; at < report.terms.length; at++) {
     const product = (query[at] ?? 0) * (weights[at] ?? 0);
     shared += product;
     if (product > 0) count++;

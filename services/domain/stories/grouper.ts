@@ -4,7 +4,7 @@ import { splitTitle } from "./headline.ts";
 import { Queue } from "./queue.ts";
 import { type Report, Story } from "./story.ts";
 import { TermIndex } from "./term-index.ts";
-import { termOf, termsOf } from "./terms.ts";
+import { termsOf } from "./terms.ts";
 import { TUNING } from "./tuning.ts";
 import { dateOf, WINDOW_ITEMS, WINDOW_MS } from "./window.ts";
 
@@ -16,7 +16,7 @@ export interface Arrival {
   item: Pick<Item, "source_id" | "title" | "summary" | "url" | "published_at">;
 }
 
-const STORIES_COMPARED = 6;
+const STORIES_COMPARED = 3;
 /** One of its feeds carries many publishers, whom it names in the title. */
 const AGGREGATOR = "https://news.google.com/";
 
@@ -38,7 +38,7 @@ export class Grouper {
   readonly #index = new TermIndex();
   /** The ids of the window's items, oldest first. */
   readonly #order = new Queue<number>();
-  readonly #held = new Map<number, { report: Report; story: Story }>();
+  readonly #held = new Map<number, { report: Report; story: Story; position: number }>();
   readonly #stories = new Map<number, Story>();
   readonly #slots: (Story | null)[] = [];
   readonly #freeSlots: number[] = [];
@@ -72,15 +72,11 @@ export class Grouper {
   drop(id: number): void {
     const held = this.#held.get(id);
     if (!held) return;
-    const { report, story } = held;
-    for (const cell of report.terms)
-      this.#index.remove(termOf(cell), story.slot, story.countBefore(report, termOf(cell)));
+    const { report, story, position } = held;
+    this.#index.remove(report.terms, position, story.remove(report));
     this.#held.delete(id);
     this.#order.remove(id);
-    if (story.reports.length > 1) {
-      story.remove(report);
-      return;
-    }
+    if (story.reports.length > 0) return;
     this.#stories.delete(story.id);
     this.#slots[story.slot] = null;
     this.#freeSlots.push(story.slot);
@@ -91,9 +87,9 @@ export class Grouper {
     if (known) return known.story.id;
     this.#makeRoom(arrival.arrivedAt);
     const report = reportOf(arrival);
-    const story = this.#join(report, storyOf(report));
-    this.#index.add(report.terms, story.slot);
-    this.#held.set(report.id, { report, story });
+    const story = this.#storyWith(storyOf(report));
+    const position = this.#index.add(report.terms, story.slot, story.add(report));
+    this.#held.set(report.id, { report, story, position });
     this.#order.push(report.id);
     return story.id;
   }
@@ -105,26 +101,26 @@ export class Grouper {
     }
   }
 
-  #join(report: Report, storyId: number): Story {
-    let story = this.#stories.get(storyId);
-    if (story) story.add(report);
-    else {
-      story = new Story(storyId, this.#freeSlots.pop() ?? this.#slots.length, report);
-      this.#stories.set(storyId, story);
-      this.#slots[story.slot] = story;
-    }
+  #storyWith(id: number): Story {
+    const known = this.#stories.get(id);
+    if (known) return known;
+    const story = new Story(id, this.#freeSlots.pop() ?? this.#slots.length);
+    this.#stories.set(id, story);
+    this.#slots[story.slot] = story;
     return story;
   }
 
   #choose(report: Report): Story | undefined {
-    const storyAt = (slot: number) => this.#slots[slot] as Story;
-    const isOpen = (slot: number) => isOpenTo(storyAt(slot), report);
-    const { query, slots } = this.#index.search(report.terms, this.#stories.size, STORIES_COMPARED, isOpen);
+    const { query, slots } = this.#index.search(report.terms, this.#stories.size);
     let chosen: Story | undefined;
     let best = 0;
+    let compared = 0;
     for (const slot of slots) {
-      const fit = fitOf(storyAt(slot), report, query, this.#threshold);
-      if (fit > best) [chosen, best] = [storyAt(slot), fit];
+      const story = this.#slots[slot];
+      if (!story || !isOpenTo(story, report)) continue;
+      const fit = fitOf(story, report, query, this.#threshold);
+      if (fit > best) [chosen, best] = [story, fit];
+      if (++compared === STORIES_COMPARED) break;
     }
     return chosen;
   }

@@ -4,7 +4,7 @@ export class Queue<Value> {
   #values: Value[];
   #start = 0;
 
-  constructor(...values: Value[]) {
+  constructor(values: Value[] = []) {
     this.#values = values;
   }
 
@@ -25,10 +25,8 @@ export class Queue<Value> {
     this.#values.push(value);
   }
 
-  /** Removes the value's oldest occurrence, or a later one if some are to be skipped. */
-  remove(value: Value, skipped = 0): void {
-    let at = this.#values.indexOf(value, this.#start);
-    for (let left = skipped; left > 0; left--) at = this.#values.indexOf(value, at + 1);
+  remove(value: Value): void {
+    const at = this.#values.indexOf(value, this.#start);
     if (at > this.#start) this.#values.splice(at, 1);
     else if (at === this.#start && ++this.#start > this.length >> 1) {
       this.#values = this.#values.slice(this.#start);

@@ -14,7 +14,7 @@ export interface Report {
 
 /** Most stories are smaller than this, and a table of sums for each would take several times the memory. */
 const SUMMED_FROM = 9;
-const NO_OUTLET = 0.5;
+const NO_REPORTS = new Queue<Report>();
 const scratch = new Int32Array(MOST_TERMS);
 
 /** The reports of one event that are in the window, and the sum of their terms. */
@@ -22,16 +22,14 @@ export class Story {
   readonly id: number;
   /** A small number that no other story in the window has. */
   readonly slot: number;
-  readonly reports: Queue<Report>;
+  reports = NO_REPORTS;
   /** The sum of the squares of its terms' weights. */
   squares = 0;
   #sums: Map<number, number> | null = null;
 
-  constructor(id: number, slot: number, first: Report) {
+  constructor(id: number, slot: number) {
     this.id = id;
     this.slot = slot;
-    this.reports = new Queue(first);
-    for (const cell of first.terms) this.squares += weightOf(cell) ** 2;
   }
 
   get latest(): Report | undefined {
@@ -42,7 +40,7 @@ export class Story {
    * Writes the story's weight for each of the terms. While the story is small, the reports of the given outlet are left
    * out: what they share with its next item is more often its house style or a series than an event.
    */
-  weigh(terms: Terms, outlet: number, weights: Int32Array): void {
+  weigh(terms: Terms, outlet: number | null, weights: Int32Array): void {
     const sums = this.#sums;
     for (let at = 0; at < terms.length; at++) weights[at] = sums?.get(termOf(terms[at] ?? 0)) ?? 0;
     if (sums) return;
@@ -52,31 +50,29 @@ export class Story {
     }
   }
 
-  add(report: Report): void {
+  /** Returns the weights that the story had for the report's terms. They are good until the next change to any story. */
+  add(report: Report): Int32Array {
     this.#count(report.terms, 1);
-    this.reports.push(report);
-    if (this.reports.length !== SUMMED_FROM) return;
-    this.#sums = new Map();
-    for (let index = 0; index < SUMMED_FROM; index++) this.#sum(this.reports.at(index)?.terms ?? [], 1);
+    // An array that grows from nothing takes room for 17, and most stories stay at one.
+    if (this.reports.length === 0) this.reports = new Queue([report]);
+    else this.reports.push(report);
+    if (this.reports.length === SUMMED_FROM) {
+      this.#sums = new Map();
+      for (let index = 0; index < SUMMED_FROM; index++) this.#sum(this.reports.at(index)?.terms ?? [], 1);
+    }
+    return scratch;
   }
 
-  remove(report: Report): void {
+  /** Returns the same as `add`. */
+  remove(report: Report): Int32Array {
     this.#count(report.terms, -1);
     this.reports.remove(report);
     if (this.reports.length < SUMMED_FROM) this.#sums = null;
-  }
-
-  /** How many of the reports before this one have the term. */
-  countBefore(report: Report, term: number): number {
-    let count = 0;
-    for (let index = 0; this.reports.at(index) !== report; index++) {
-      if (this.reports.at(index)?.terms.some((cell) => termOf(cell) === term)) count++;
-    }
-    return count;
+    return scratch;
   }
 
   #count(terms: Terms, sign: number): void {
-    this.weigh(terms, NO_OUTLET, scratch);
+    this.weigh(terms, null, scratch);
     for (let at = 0; at < terms.length; at++) {
       const change = sign * weightOf(terms[at] ?? 0);
       this.squares += change * (2 * (scratch[at] ?? 0) + change);

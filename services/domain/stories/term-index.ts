@@ -1,86 +1,91 @@
-import { Queue } from "./queue.ts";
-import { type Terms, termOf, weightOf } from "./terms.ts";
+import { Ballot, insertBy } from "./ballot.ts";
+import { TermTable } from "./term-table.ts";
+import { MOST_TERMS, type Terms, termOf, weightOf } from "./terms.ts";
 import { TUNING } from "./tuning.ts";
+import { REMOVED, UseLog } from "./use-log.ts";
 
-/** Only a term's latest uses are read, so an item costs the same however full the window is. */
-const USES_READ = 32;
+/** Only the latest uses of an item's most telling terms are read, so it costs the same however full the window is. */
+const TERMS_READ = 6;
+const USES_READ = 12;
 
-// A search runs to its end before the next begins, so all indexes share these. Each has a cell for a story's slot.
-let votes = new Float64Array(0);
-let lastVoter = new Int8Array(0);
-const voted: number[] = [];
+// A search runs to its end before the next begins, so all indexes share these.
+const ballot = new Ballot();
+const query = new Float64Array(MOST_TERMS);
+const positions = new Int32Array(MOST_TERMS);
+const usesLeft = new Int32Array(MOST_TERMS);
 
 export interface Search {
-  /** The item's weight for each of its terms, times the term's rarity. Together they have a length of 1. */
-  query: number[];
+  /** The item's weight for each term, times the term's rarity, scaled to a length of 1. Good until the next search. */
+  query: Float64Array;
   /** The slots of the stories that share the most with it, best first. */
   slots: number[];
 }
 
-/** For each term, the slot of the story of each report that has it, in the order of arrival. */
+/** Which stories have each term. */
 export class TermIndex {
-  readonly #uses = new Map<number, Queue<number>>();
+  readonly #table = new TermTable();
+  readonly #log = new UseLog();
 
-  add(terms: Terms, slot: number): void {
-    if (slot >= votes.length) [votes, lastVoter] = [new Float64Array(2 * slot + 64), new Int8Array(2 * slot + 64)];
-    for (const cell of terms) {
-      const uses = this.#uses.get(termOf(cell));
-      if (uses) uses.push(slot);
-      else this.#uses.set(termOf(cell), new Queue(slot));
+  /** `weights` are the story's for these terms, before the report joined it. Returns the position for `remove`. */
+  add(terms: Terms, slot: number, weights: Int32Array): number {
+    const first = this.#log.end;
+    for (let at = 0; at < terms.length; at++) {
+      const term = termOf(terms[at] ?? 0);
+      const row = this.#table.rowOf(term);
+      const stories = this.#table.stories(row);
+      const position = this.#log.end;
+      this.#log.push(slot, stories === 0 ? 0 : (position - this.#table.latest(row)) | 0);
+      this.#table.set(row, term, weights[at] === 0 ? stories + 1 : stories, position);
+    }
+    return first;
+  }
+
+  /** `weights` are the story's for these terms, before the report left it. */
+  remove(terms: Terms, position: number, weights: Int32Array): void {
+    for (let at = 0; at < terms.length; at++) {
+      const cell = terms[at] ?? 0;
+      this.#log.remove(position + at);
+      if (weights[at] !== weightOf(cell)) continue;
+      const row = this.#table.rowOf(termOf(cell));
+      this.#table.set(row, termOf(cell), this.#table.stories(row) - 1, this.#table.latest(row));
     }
   }
 
-  /** `earlier` is the number of the story's uses of the term that came before this one. */
-  remove(term: number, slot: number, earlier: number): void {
-    const uses = this.#uses.get(term);
-    if (uses?.length === 1) this.#uses.delete(term);
-    else uses?.remove(slot, earlier);
-  }
-
-  /** `stories` is how many the window has. */
-  search(terms: Terms, stories: number, most: number, isOpen: (slot: number) => boolean): Search {
-    voted.length = 0;
-    const query = terms.map((cell, at) => this.#vote(cell, at + 1, stories));
-    const length = Math.sqrt(query.reduce((sum, weight) => sum + weight * weight, 0));
-    const slots = mostVoted(most, isOpen);
-    for (const slot of voted) votes[slot] = lastVoter[slot] = 0;
-    return { query: query.map((weight) => weight / length), slots };
-  }
-
-  /** A term is rare if few stories have it. Counting items would make a large story's own name a common word. */
-  #vote(cell: number, voter: number, stories: number): number {
-    const uses = this.#uses.get(termOf(cell));
-    const weightAmong = (having: number) => weightOf(cell) * Math.log((stories + TUNING.unseenStories) / (having + 1));
-    if (!uses) return weightAmong(1);
-    const { length } = uses;
-    const read = Math.min(length, USES_READ);
-    const vote = weightAmong(Math.min(stories, length));
-    let different = 0;
-    for (let at = length - 1; at >= length - read; at--) {
-      const slot = uses.at(at) ?? 0;
-      const last = lastVoter[slot];
-      if (last === 0) voted.push(slot);
-      // A story that uses the term again is the likelier for it.
-      votes[slot] = (votes[slot] ?? 0) + (last === voter ? vote / 8 : vote);
-      if (last !== voter) different++;
-      lastVoter[slot] = voter;
+  /** A term is rare if few of the window's `stories` have it. Counting reports would make a large story's name common. */
+  search(terms: Terms, stories: number): Search {
+    const known: number[] = [];
+    let squares = 0;
+    for (let at = 0; at < terms.length; at++) {
+      const row = this.#table.rowOf(termOf(terms[at] ?? 0));
+      query[at] = this.#table.stories(row);
+      positions[at] = this.#table.latest(row);
     }
-    // What few stories share among the latest uses, few share among the rest.
-    return weightAmong(Math.min(stories, different + (length - read) * (different / read) ** 2));
+    for (let at = 0; at < terms.length; at++) {
+      const having = query[at] ?? 0;
+      const weight = weightOf(terms[at] ?? 0) * Math.log((stories + TUNING.unseenStories) / (Math.max(1, having) + 1));
+      query[at] = weight;
+      squares += weight * weight;
+      if (having > 0) insertBy(query, known, at);
+    }
+    for (let at = 0; at < terms.length; at++) query[at] = (query[at] ?? 0) / Math.sqrt(squares);
+    this.#vote(known.slice(0, TERMS_READ));
+    return { query, slots: ballot.close(TUNING.leastVotes) };
   }
-}
 
-/** Ties go to the story that was met first, never to its slot, which differs after a restore. */
-function mostVoted(most: number, isOpen: (slot: number) => boolean): number[] {
-  const best: number[] = [];
-  let least = 0;
-  for (const slot of voted) {
-    const count = votes[slot] ?? 0;
-    if (count <= least || !isOpen(slot)) continue;
-    let at = Math.min(best.length, most - 1);
-    for (; at > 0 && (votes[best[at - 1] ?? 0] ?? 0) < count; at--) best[at] = best[at - 1] ?? 0;
-    best[at] = slot;
-    if (best.length === most) least = votes[best[most - 1] ?? 0] ?? 0;
+  /** The terms take turns, so that the processor can wait for several reads at once. */
+  #vote(voters: number[]): void {
+    usesLeft.fill(USES_READ);
+    for (let open = voters.length; open > 0; ) {
+      for (const at of voters) {
+        if (usesLeft[at] === 0) continue;
+        const position = positions[at] ?? 0;
+        const slot = this.#log.slotAt(position);
+        const step = this.#log.stepAt(position);
+        if (slot !== REMOVED) ballot.vote(slot, at, query[at] ?? 0);
+        positions[at] = position - step;
+        usesLeft[at] = step === 0 ? 0 : (usesLeft[at] ?? 0) - (slot === REMOVED ? 0 : 1);
+        if (usesLeft[at] === 0) open--;
+      }
+    }
   }
-  return best;
 }

@@ -1,5 +1,5 @@
-import { HEAD_LETTERS, type Tokens, tokenize } from "../query/tokens.ts";
-import { commonWordsIn } from "./common-words.ts";
+import { HEAD_LETTERS, type Tokens } from "../query/tokens.ts";
+import { readWords } from "./common-words.ts";
 import { TUNING } from "./tuning.ts";
 
 /**
@@ -13,9 +13,9 @@ const FULL_WEIGHT = 2 ** WEIGHT_BITS - 1;
 export const termOf = (cell: number): number => cell >> WEIGHT_BITS;
 export const weightOf = (cell: number): number => cell & FULL_WEIGHT;
 
-export const MOST_TERMS = 28;
-/** News says what happened in its first sentence or two. In UTF-16 units. */
-const LEAD_LENGTH = 220;
+export const MOST_TERMS = 20;
+/** News says what happened in its first sentence. In UTF-16 units. */
+const LEAD_LENGTH = 160;
 const SHORT_WORD = 3;
 const SHORT_COMMON_WORD = 4;
 const LETTER_S = 19;
@@ -48,8 +48,7 @@ function importanceOf(tokens: Tokens, index: number, isCommon: boolean): number 
 
 /** The terms of a headline and the start of its text. Where words have no spaces, each pair of characters is a term. */
 export function termsOf(title: string, text: string): Terms {
-  const tokens = tokenize(`${title}\n${text.slice(0, LEAD_LENGTH)}`);
-  const common = commonWordsIn(tokens);
+  const { tokens, common } = readWords(`${title}\n${text.slice(0, LEAD_LENGTH)}`);
   const cells: Terms = [];
   let place = 0;
   for (let index = 0; index < tokens.length && cells.length < MOST_TERMS; index++) {

@@ -7,6 +7,8 @@ export const TUNING = {
   fading: 0.1,
   /** Rarity is reckoned as if this many more stories were known, so that a nearly empty window does not decide it. */
   unseenStories: 50,
+  /** A story is compared with an item only if the weights of the item's terms that lead to it add up to this. */
+  leastVotes: 0.65,
   /** The share of the best shared term that is not counted, since one word in common is often chance. */
   chance: 0.3,
   /** A smaller story is never joined on one shared word. */

@@ -24,7 +24,8 @@ const readLines = (file: string) =>
 function heapMegabytes(): number {
   setFlagsFromString("--expose-gc");
   runInNewContext("gc")();
-  return process.memoryUsage().heapUsed / 2 ** 20;
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return (heapUsed + arrayBuffers) / 2 ** 20;
 }
 
 function qualityRows(Grouper, headlines: Headline[]) {
@@ -46,17 +47,13 @@ function qualityRows(Grouper, headlines: Headline[]) {
 function speedRows(Grouper, lines: string[], capacity: number) {
   const before = heapMegabytes();
   const grouper = new Grouper({ capacity });
-  const stories: number[] = [];
-  const row = (measure: string, from: number) => {
-    const rate = rateOf(lines.slice(from, from + capacity), (item, index) =>
-      stories.push(grouper.place({ id: from + index, arrivedAt: 0, item })),
+  const row = (measure: string, from: number, to: number) => {
+    const rate = rateOf(lines.slice(from, to), (item, index) =>
+      grouper.place({ id: from + index, arrivedAt: 0, item }),
     );
     return { measure, result: `${rate} items/CPU s; ${Math.round(heapMegabytes() - before)} MB held` };
   };
-  const rows = [row(`filling a window of ${capacity}`, 0), row("as many again, with the window full", capacity)];
-  const restored = new Grouper({ capacity });
-  const rate = rateOf(lines.slice(0, capacity), (item, id) => restored.keep({ id, arrivedAt: 0, item }, stories[id]));
-  return [...rows, { measure: "restoring the window", result: `${rate} items/CPU s` }];
+  return [row(`filling a window of ${capacity}`, 0, capacity), row("with the window full", capacity, lines.length)];
 }
 
 async function commandRow(lines: string[]) {
@@ -75,7 +72,7 @@ export async function run({ feeds, headlines, pages, scale = 1 }) {
   // The built code, as users run it: tsx wraps each closure that it compiles.
   const { Grouper } = await import("../../../dist/services/domain/stories/grouper.js");
   const capacity = Math.ceil(WINDOW_ITEMS * scale);
-  const lines = itemsLike(sampleEntries(feeds), 2 * capacity);
+  const lines = itemsLike(sampleEntries(feeds), 1.5 * capacity);
   return [
     ...speedRows(Grouper, lines, capacity),
     await commandRow(lines.slice(0, capacity)),

@@ -55,7 +55,7 @@ export class CopyFinder<Original extends Wording> {
     for (const key of keys) {
       const ids = this.#byKey.get(key);
       if (ids instanceof Queue) ids.push(id);
-      else this.#byKey.set(key, ids === undefined ? id : new Queue(ids, id));
+      else this.#byKey.set(key, ids === undefined ? id : new Queue([ids, id]));
     }
     while (this.#originals.size > this.#capacity || this.#textLength > MOST_TEXT) this.#forgetOldest();
   }

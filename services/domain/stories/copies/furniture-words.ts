@@ -63,12 +63,12 @@ export const PAGE_WORD = new RegExp(
   `\\b${anyOf(
     "read, reading, readers?, articles?, story, stories, comments, link, click, visit, e-?mail, rss, website, homepage",
     "subscribe, subscription, newsletters?, sign up, inbox, journalism, newsroom, editorial, copyright(?:ed)?, permission",
-    "original(?:ly)?, republish(?:ed)?, reprinted, syndicat\\w+, courtesy, privacy (?:information|policy), opt-out, advertis\\w+",
+    "republish(?:ed)?, reprinted, syndicat\\w+, courtesy, privacy (?:information|policy), opt-out",
     "artikel, beitrag, artículo, artigo, articolo",
   )}\\b`,
   "g",
 );
-export const POINTING_WORD = /\b(?:this|our|us|your?|here|full|please|dieser|cet|este|questo)\b/g;
+export const POINTING_WORD = /\b(?:this|our|us|here|please|original(?:ly)?|dieser|cet|este|questo)\b/g;
 
 /** Makes news of what would otherwise pass for a label or a notice. */
 export const STATUS =

@@ -26,7 +26,8 @@ export interface Names {
 
 const MOST_UNITS = 700;
 const NOTICE_WORDS = 40;
-const LABEL_WORDS = 16;
+const LABEL_WORDS = 12;
+const WORDS_PER_SIGN = 6;
 
 const BETWEEN_SENTENCES = new RegExp(`(?<=[.!?…]["'”’)\\]]?)\\s+|(?<=[。！？])|\\s[|•]\\s|(?=${NOTICE_START})`, "u");
 const OPENS_NOTICE = new RegExp(`^\\P{L}*?${NOTICE_START}`, "u");
@@ -35,10 +36,14 @@ const DATE_OR_TIME =
   /\b\d{1,2}:\d\d\b|\b(?:\d{1,2}\S{0,2} \p{L}+\.? |\p{L}+\.? \d{1,2}\S{0,2},? |\d\d?[./]\d\d?[./])?(?<!-)(?:19|20)\d\d(?:-\d\d-\d\d)?\b|\b\d+ min/gu;
 const SPEAKS_TO_READER = /\b(?:you|your|our|us)\b/;
 
-function isAside(sentence: string, bare: string): boolean {
+function isAside(sentence: string, bare: string, words: number): boolean {
   const count = (pattern: RegExp) => new Set(sentence.toLowerCase().match(pattern)).size;
-  const ofPage = count(PAGE_WORD);
-  return ofPage > 0 && ofPage + count(POINTING_WORD) + count(ADDRESS) >= 2 && !/\d/.test(bare);
+  if (/\d/.test(bare)) return false;
+  const [ofPage, pointing] = [count(PAGE_WORD), count(POINTING_WORD) + count(ADDRESS)];
+  // The longer the sentence, the more such words it has by chance.
+  return (
+    ofPage > 0 && ofPage + pointing >= Math.max(2, words / WORDS_PER_SIGN) && (pointing > 0 || words <= WORDS_PER_SIGN)
+  );
 }
 
 function sentenceMatter(sentence: string, owner: string): Matter {
@@ -47,7 +52,7 @@ function sentenceMatter(sentence: string, owner: string): Matter {
   if (tokens.length > NOTICE_WORDS || STATUS.test(bare)) return "news";
   if (OPENS_NOTICE.test(sentence) || NOTICE_PHRASE.test(sentence)) return "furniture";
   if (tokens.length === 0) return /[\p{L}\p{N}]/u.test(sentence) ? "label" : "nothing";
-  if (isAside(sentence, bare)) return "aside";
+  if (isAside(sentence, bare, tokens.length)) return "aside";
   if (tokens.length > LABEL_WORDS) return "news";
   const words = Array.from({ length: tokens.length }, (_, index) => tokens.spelled(index));
   const isOwners = (word: string) => word.length > 1 && owner.includes(word.toLowerCase());

@@ -1,5 +1,5 @@
-import { type Tokens, tokenize } from "../../query/tokens.ts";
-import { commonWordsIn } from "../common-words.ts";
+import type { Tokens } from "../../query/tokens.ts";
+import { readWords } from "../common-words.ts";
 import { PUBLISHER_WORD } from "./furniture-words.ts";
 
 /** An item's title, and its author and site, whose names a title may carry. */
@@ -15,8 +15,7 @@ const stemOf = (word: string) => (hasDigit(word) ? word : word.replace(/s$/, "")
 const stemsOf = (tokens: Tokens) => Array.from({ length: tokens.length }, (_, index) => stemOf(tokens.word(index)));
 
 function read({ title, owner }: Headed) {
-  const tokens = tokenize(title.replace(/(?<=.{15}) \| [^|\d]{2,30}$/, ""));
-  const common = commonWordsIn(tokens);
+  const { tokens, common } = readWords(title.replace(/(?<=.{15}) \| [^|\d]{2,30}$/, ""));
   const isPublisher = (word: string) =>
     PUBLISHER_WORD.test(word) || (word.length > 2 && !hasDigit(word) && owner.includes(word));
   const stems = stemsOf(tokens);
@@ -26,7 +25,7 @@ function read({ title, owner }: Headed) {
 
 /**
  * Whether two titles above one text name different things, as when the text is a template or an outlet's standing
- * description of itself. The texts are given for the words that they have.
+ * description of itself.
  */
 export function headlinesDisagree(later: Headed, earlier: Headed, text: Tokens): boolean {
   const [a, b] = [read(later), read(earlier)];
