@@ -19,6 +19,7 @@ const LEAD_LENGTH = 160;
 const SHORT_WORD = 3;
 const SHORT_COMMON_WORD = 4;
 const LETTER_S = 19;
+const FIRST_AFTER_KANA = 0x3100;
 const CAPITAL_Z = 0x5a;
 
 const isDigit = (unit: number) => unit >= 0x30 && unit <= 0x39;
@@ -31,6 +32,17 @@ function stemOf(tokens: Tokens, index: number): number {
   if (length > HEAD_LETTERS) return head;
   const shift = 5 * (HEAD_LETTERS - length);
   return length > SHORT_WORD && ((head >> shift) & 31) === LETTER_S ? head - (LETTER_S << shift) : head;
+}
+
+/** The hash of the characters that start here and stand for a word: two ideographs or syllables, or three mere letters. */
+function runAt(tokens: Tokens, index: number): number | null {
+  const length = tokens.text.charCodeAt(tokens.start(index)) < FIRST_AFTER_KANA ? 3 : 2;
+  let hash = tokens.hash(index);
+  for (let next = index + 1; next < index + length; next++) {
+    if (tokens.head(next) !== 0 || tokens.start(next) !== tokens.end(next - 1)) return null;
+    hash = Math.imul(hash, 0x9e3779b1) ^ tokens.hash(next);
+  }
+  return hash;
 }
 
 /** From 0 to 1. Short common words do not count at all. */
@@ -46,7 +58,7 @@ function importanceOf(tokens: Tokens, index: number, isCommon: boolean): number 
   return length <= SHORT_COMMON_WORD ? 0 : TUNING.commonWord;
 }
 
-/** The terms of a headline and the start of its text. Where words have no spaces, each pair of characters is a term. */
+/** The terms of a headline and the start of its text. */
 export function termsOf(title: string, text: string): Terms {
   const { tokens, common } = readWords(`${title}\n${text.slice(0, LEAD_LENGTH)}`);
   const cells: Terms = [];
@@ -58,8 +70,9 @@ export function termsOf(title: string, text: string): Terms {
     let term: number;
     let importance: number;
     if (tokens.head(index) === 0) {
-      if (tokens.head(index + 1) !== 0 || tokens.start(index + 1) !== tokens.end(index)) continue;
-      term = toTerm(Math.imul(tokens.hash(index), 0x9e3779b1) ^ tokens.hash(index + 1));
+      const run = runAt(tokens, index);
+      if (run === null) continue;
+      term = toTerm(run);
       importance = common[index] || common[index + 1] ? TUNING.commonWord : 1;
       place += 0.5;
     } else {

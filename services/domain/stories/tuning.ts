@@ -14,9 +14,9 @@ export const TUNING = {
   /** A smaller story is never joined on one shared word. */
   namedFrom: 6,
   /** How alike an item must be to a story of one item. */
-  threshold: 0.29,
+  threshold: 0.38,
   /** The share of the threshold that is left for a very large story, whose words are a surer guide. */
-  floor: 0.24,
+  floor: 0.18,
   /** Among stories that are alike enough, the power of its size by which each is preferred. */
   pull: 0.45,
 };

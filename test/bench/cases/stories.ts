@@ -40,7 +40,7 @@ function qualityRows(Grouper, headlines: Headline[]) {
   };
   return [
     row("every third story", heldOut, TUNING.threshold),
-    ...[-0.08, -0.04, 0, 0.04].map((step) => row("all stories", headlines, TUNING.threshold + step)),
+    ...[-0.14, -0.09, -0.04, 0].map((step) => row("all stories", headlines, TUNING.threshold + step)),
   ];
 }
 
@@ -75,7 +75,7 @@ export async function run({ feeds, headlines, pages, scale = 1 }) {
   const lines = itemsLike(sampleEntries(feeds), 1.5 * capacity);
   return [
     ...speedRows(Grouper, lines, capacity),
-    await commandRow(lines.slice(0, capacity)),
+    await commandRow(lines.slice(0, capacity / 4)),
     ...(headlines ? qualityRows(Grouper, readLines(headlines)) : []),
     ...(pages ? copyRows(readLines(join(pages, "expected.ndjson"))) : []),
   ];

@@ -5,6 +5,8 @@ import { originalAmong, type Wording } from "./verdict.ts";
 
 /** A template's keys are shared by all that is made from it, so only a key's latest items are looked at. */
 const LATEST_OF_KEY = 16;
+/** Fifty words in a row give this many. One alone is mostly a stock phrase. */
+const LEAST_SHARED_KEYS = 2;
 const MOST_CANDIDATES = 6;
 /** Of all the texts that are remembered, in UTF-16 units. */
 const MOST_TEXT = 100_000_000;
@@ -13,7 +15,9 @@ const MOST_TEXT = 100_000_000;
 export function shortlist(found: number[]): number[] {
   const counts = new Map<number, number>();
   for (const id of found) counts.set(id, (counts.get(id) ?? 0) + 1);
-  const ranked = [...counts].sort(([id, count], [otherId, otherCount]) => otherCount - count || otherId - id);
+  const ranked = [...counts]
+    .filter(([, count]) => count >= LEAST_SHARED_KEYS)
+    .sort(([id, count], [otherId, otherCount]) => otherCount - count || otherId - id);
   return ranked
     .slice(0, MOST_CANDIDATES)
     .map(([id]) => id)

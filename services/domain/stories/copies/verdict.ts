@@ -33,7 +33,7 @@ export function wordingOf(entry: Entry): Wording {
 const LEAST_TITLE = 8;
 
 /**
- * The first of the candidates that the item is a copy of. They are the earlier items that share a key of its signature
+ * The first of the candidates that the item is a copy of. They are the earlier items that share keys of its signature
  * and are no copies themselves, oldest first. Its own source's belong among them, for what they show of its habits.
  */
 export function originalAmong<Earlier extends Wording>(item: Wording, candidates: Earlier[]): Earlier | undefined {

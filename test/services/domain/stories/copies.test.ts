@@ -97,7 +97,7 @@ test("the oldest original is forgotten when there is no more room", () => {
   expect(originalsOf([TEXT, CHINESE, TEXT, TEXT], new CopyFinder(1))).toEqual([-1, -1, -1, 2]);
 });
 
-test("a signature is a few 32-bit keys, of which one outlasts any header and any cut that leaves 50 words", () => {
+test("a signature is a few 32-bit keys, of which two outlast any header and any cut that leaves 50 words", () => {
   const words = fc.array(fc.stringMatching(/^[a-z]{2,7}$/), { minLength: 50, maxLength: 300, size: "max" });
   fc.assert(
     fc.property(words, fc.nat(25), fc.nat(250), (text, header, kept) => {
@@ -105,7 +105,7 @@ test("a signature is a few 32-bit keys, of which one outlasts any header and any
       const others = signatureOf([...TEXT.split(" ").slice(0, header), ...text.slice(0, 50 + kept)].join(" "));
       expect(keys.length).toBeLessThanOrEqual(MOST_KEYS);
       expect(keys.every((key) => key === (key | 0))).toBe(true);
-      expect(keys.some((key) => others.includes(key))).toBe(true);
+      expect(keys.filter((key) => others.includes(key)).length).toBeGreaterThanOrEqual(2);
     }),
     { seed: 1, numRuns: 60 },
   );
