@@ -64,15 +64,18 @@ const FOR_VALUES: Advice[] = [
 
 const ADVICE: Partial<Record<Lexeme["type"], Advice[]>> = { word: FOR_WORDS, signs: FOR_SIGNS, value: FOR_VALUES };
 
+const opensSingleQuotes = ({ type, text }: Lexeme, index: number, lexemes: Lexeme[]) =>
+  type === "word" &&
+  /^['‘]\p{L}/u.test(text) &&
+  !/['’]$/.test(text) &&
+  lexemes.slice(index).some((later) => /\p{L}['’]$/u.test(later.text));
+
 function adviceOn(index: number, lexemes: Lexeme[]): string | undefined {
   const [before, lexeme, next] = [lexemes[index - 1], lexemes[index], lexemes[index + 1]];
   if (!lexeme) return undefined;
   const { type, text, position } = lexeme;
   // After a field, "or" can be no operator, and Oriya's code is language:or.
   if (before?.type === "prefix" && /^[a-z]+$/i.test(text)) return undefined;
-  if (type === "word" && /^['‘]\p{L}/u.test(text) && !/['’]$/.test(text)) {
-    if (lexemes.slice(index).some((later) => /\p{L}['’]$/u.test(later.text))) return "A phrase stands in double quotes";
-  }
   // What touches a word is a part of its syntax: intitle:"a b", and not "Breaking: a".
   const touching = text.endsWith(":") && next?.position === position + text.length ? `${text}(` : text;
   for (const [foreign, advice] of ADVICE[type] ?? []) {
@@ -83,7 +86,9 @@ function adviceOn(index: number, lexemes: Lexeme[]): string | undefined {
 }
 
 export function refuseForeignSyntax(lexemes: Lexeme[]): void {
-  for (const [index, { type, text, position }] of lexemes.entries()) {
+  for (const [index, lexeme] of lexemes.entries()) {
+    const { type, text, position } = lexeme;
+    if (opensSingleQuotes(lexeme, index, lexemes)) throw new QueryError("A phrase stands in double quotes", position);
     if (type === "quoted" && /\s\*\s/.test(text)) {
       throw new QueryError("A * stands for no word in a phrase. Write dam NEAR/1 repair", position);
     }

@@ -203,3 +203,7 @@ it.each([
   "https://example.com/a?b=c",
   "site:*.example.com language:or",
 ])("%s is not taken for another tool's syntax", (text) => expect(parseQuery(text)).toHaveProperty("type"));
+
+it("does not tell someone who used single quotes to quote half of the phrase", () => {
+  expect(() => parseQuery("'storm surge'")).toThrow(/^A phrase stands in double quotes \(at position 1\)$/);
+});
