@@ -37,12 +37,20 @@ export class LiteralFinder {
     if (this.#shelves.size === 0) return;
     const units = borrowUnits(text);
     const table = this.#widths;
-    for (let at = 0, gram = 0, { length } = text; at < length; at++) {
-      gram = push(gram, units[at] ?? 0);
-      for (let widths = table[gram & TRIGRAM] ?? 0; widths !== 0; widths &= widths - 1) {
-        const piece = gram & maskOf(31 - Math.clz32(widths & -widths));
-        if (this.#filter.mayHave(piece)) shelves.reachAll(this.#shelves.get(piece));
-      }
+    // Two units at a time, of which the last may be the zero that follows the text.
+    for (let at = 0, gram = 0, { length } = text; at < length; at += 2) {
+      const before = push(gram, units[at] ?? 0);
+      gram = push(before, units[at + 1] ?? 0);
+      if (((table[before & TRIGRAM] ?? 0) | (table[gram & TRIGRAM] ?? 0)) === 0) continue;
+      this.#findEnding(before, shelves);
+      this.#findEnding(gram, shelves);
+    }
+  }
+
+  #findEnding(gram: number, shelves: Shelves): void {
+    for (let widths = this.#widths[gram & TRIGRAM] ?? 0; widths !== 0; widths &= widths - 1) {
+      const piece = gram & maskOf(31 - Math.clz32(widths & -widths));
+      if (this.#filter.mayHave(piece)) shelves.reachAll(this.#shelves.get(piece));
     }
   }
 }
