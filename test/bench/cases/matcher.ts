@@ -9,11 +9,13 @@ import { readChanges } from "../../../services/matcher/read-changes.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 import { sampleEntries, seededRandom, vocabularyOf } from "../matching/entries.ts";
-import { wordingOf } from "../matching/rules.ts";
+import { unlikePattern, wordingOf } from "../matching/rules.ts";
 
 export const about = "Items a second that the matcher decodes, matches and raises alerts for, by the number of rules";
 
 const BATCH = 500;
+const MOST_RULES = 10_000;
+const UNLIKE_PATTERNS = 100;
 const MAX_AGE_MS = 7 * 86_400_000;
 
 async function timeRound(db, matcher, batches) {
@@ -58,10 +60,12 @@ export async function run({ feeds, scale = 1 }: { feeds?: string; scale?: number
 
     const random = seededRandom();
     const cases = [];
-    for (const count of [10, 100, 1000, 10_000]) {
+    for (const count of [10, 1000, MOST_RULES, MOST_RULES + UNLIKE_PATTERNS]) {
       await db.transaction(async (tx) => {
-        for (let rule = cases.at(-1)?.rules ?? 0; rule < count; rule++)
-          await insertRule(tx, "default", { ...BLANK_RULE, name: `r${rule}`, ...wordingOf(rule, words, random) });
+        for (let rule = cases.at(-1)?.rules ?? 0; rule < count; rule++) {
+          const wording = rule < MOST_RULES ? wordingOf(rule, words, random) : unlikePattern(rule - MOST_RULES);
+          await insertRule(tx, "default", { ...BLANK_RULE, name: `r${rule}`, ...wording });
+        }
         await tx.query("UPDATE rules SET after_seq = 0");
       });
       const [{ version }] = await db.query<{ version: string }>("SELECT version FROM rule_versions");
@@ -70,7 +74,8 @@ export async function run({ feeds, scale = 1 }: { feeds?: string; scale?: number
     }
     cases.push({ ...cases.at(-1), input: backlog, rounds: [] });
     // The cases take turns, so that a busy spell slows them alike. A matcher keeps its rules while it sees their version.
-    for (let turn = 0; turn < Math.max(3, 8 * scale); turn++) {
+    const turns = Math.max(3, Math.round(7 * scale));
+    for (let turn = 0; turn < turns; turn++) {
       for (const { matcher, version, input, rounds } of cases) {
         await db.query("UPDATE rule_versions SET version = $1", [version]);
         rounds.push(await timeRound(db, matcher, input));
@@ -79,11 +84,19 @@ export async function run({ feeds, scale = 1 }: { feeds?: string; scale?: number
     // Each batch counts with its best round.
     const least = ({ rounds }, measure) =>
       batches.reduce((sum, _, at) => sum + Math.min(...rounds.map((round) => round[at][measure])), 0);
+    // That leaves out the pauses that a larger heap causes, so whole rounds are compared too: the median of the turns.
+    const whole = (round) => round.reduce((sum, { seconds }) => sum + seconds, 0);
+    const byRounds = ({ rounds }) =>
+      rounds
+        .slice(-turns)
+        .map((round, turn) => whole(cases[0].rounds[turn + 1]) / whole(round))
+        .sort((a, b) => a - b)[turns >> 1];
     return cases.map((one) => ({
       rules: one.rules,
       items: one.input === backlog ? "backlog" : "live",
       "items/s": Math.round(entries.length / least(one, "seconds")),
       "x the rate with 10": (least(cases[0], "seconds") / least(one, "seconds")).toFixed(2),
+      "by whole rounds": byRounds(one).toFixed(2),
       "Node µs/item": (least(one, "micros") / entries.length).toFixed(1),
       "% of items matched": ((100 * least(one, "alerts")) / entries.length).toFixed(1),
     }));

@@ -15,10 +15,17 @@ function withOperators(number, common, rare) {
   ][number % 10];
 }
 
+/** Patterns with no literal and little in common. Unlike those above, no one quick test can rule them all out. */
+export function unlikePattern(number) {
+  const [letter, digits] = [String.fromCharCode(65 + (number % 26)), `\\d{${3 + Math.floor(number / 26)}}`];
+  const shapes = [`\\b${letter}[A-Z]${digits}\\b`, `${letter}${digits}-\\d+`, `${digits}[.:]${letter}[a-z]+`];
+  return { query: `/${shapes[number % 3]}/` };
+}
+
 /**
  * Keywords, phrases, prefixes and queries, and in every tenth rule other operators, from the items' own vocabulary.
- * Only the first ten are single words that are
- * sure to occur, so that every run raises about as many alerts and what differs is the cost of having rules.
+ * Only the first ten are single words that are sure to occur, so that every run raises about as many alerts and what
+ * differs is the cost of having rules.
  */
 export function wordingOf(number, words, random) {
   const pick = (from, to) => words[from + Math.floor(random() * (Math.min(to, words.length) - from))];
