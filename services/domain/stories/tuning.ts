@@ -14,9 +14,9 @@ export const TUNING = {
   /** A smaller story is never joined on one shared word. */
   namedFrom: 6,
   /** How alike an item must be to a story of one item. */
-  threshold: 0.38,
+  threshold: 0.4,
   /** The share of the threshold that is left for a very large story, whose words are a surer guide. */
-  floor: 0.18,
+  floor: 0.17,
   /** Among stories that are alike enough, the power of its size by which each is preferred. */
   pull: 0.45,
 };

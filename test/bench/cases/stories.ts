@@ -40,7 +40,7 @@ function qualityRows(Grouper, headlines: Headline[]) {
   };
   return [
     row("every third story", heldOut, TUNING.threshold),
-    ...[-0.14, -0.09, -0.04, 0].map((step) => row("all stories", headlines, TUNING.threshold + step)),
+    ...[-0.16, -0.11, -0.05, 0].map((step) => row("all stories", headlines, TUNING.threshold + step)),
   ];
 }
 

@@ -3,7 +3,7 @@ import { type Tokens, tokenize } from "../../query/tokens.ts";
 
 /** Signs that change what a number says. A dash between two numbers is not one. */
 const SIGN_BEFORE = /(?:[<>≤≥]=?|\p{Sc})\s?$|\s[-−+]$/u;
-const SENTENCE_END = /[.!?]\S*\s|[…。！？؟।|•]|\s[-–—]+\s/;
+const SENTENCE_END = /[.!?]\S{0,4}\s|[…。！？؟।|•]|\s[-–—]{1,3}\s/;
 const ELLIPSIS = /^\s*[[(]?(?:…|\.\.\.)/;
 
 /** A text as a row of words, whatever its case, accents, spacing and style of quotes. */

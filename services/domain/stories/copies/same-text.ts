@@ -16,14 +16,19 @@ interface Gap extends Side {
 
 /** Fewer words than this, left out of the middle, are a difference and not an abridgement. */
 const LEAST_ABRIDGED = 12;
-/** How much further a text may reach than one that was cut at a summary's length: what a byline would displace. */
+/** How much further one text may reach than the other, where both were cut: what a byline would displace. */
 const MOST_OVERHANG = 20;
 /** A notice that the cut has left too short to know, in words. */
 const MOST_STUB = 3;
 const MOST_WIDENED = 40;
 
 const sizeOf = ({ prose, from, to }: Gap) => prose.countWords(from, to);
-const matterIn = ({ prose, names, from, to }: Gap): Matter => matterOf(prose.slice(from, to), names);
+function matterIn({ prose, names, from, to }: Gap): Matter {
+  const matter = matterOf(prose.slice(from, to), names);
+  // "This article is" may begin any sentence.
+  return matter === "aside" && !prose.isEdge(to) ? "news" : matter;
+}
+
 const isFurniture = (gap: Gap) => ["nothing", "furniture"].includes(matterIn(gap));
 const isWholeSentences = ({ prose, from, to }: Gap) => prose.isEdge(from) && prose.isEdge(to);
 
@@ -57,7 +62,7 @@ function isHarmlessEnd(added: Gap, dropped: Gap): boolean {
   // Version 1.2 is not version 1.2.3 cut short.
   if (/^[.,]$/.test(dropped.prose.before(dropped.from)) && sizeOf(dropped) > 0 && !added.prose.looksCut) return false;
   if (matter !== "news" && matter !== "label") return true;
-  if (sizeOf(dropped) === 0 && dropped.prose.looksCut) return sizeOf(added) <= MOST_OVERHANG;
+  if (sizeOf(dropped) === 0 && dropped.prose.looksCut && added.prose.looksCut) return sizeOf(added) <= MOST_OVERHANG;
   if (!added.prose.isEdge(added.from)) return false;
   if (added.prose.looksCut && sizeOf(added) <= MOST_STUB && sizeOf(dropped) === 0) return true;
   return matter === "label" && (sizeOf(dropped) >= LEAST_ABRIDGED || areBothFurniture(matter, matterIn(dropped)));

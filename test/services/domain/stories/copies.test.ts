@@ -69,6 +69,12 @@ test.each([
   ["another field below a template", `${TEXT} Location: Berlin © Tide`, `${TEXT} Location: Paris © Tide`],
   ["a shorter version number", `${TEXT} Fixed in 1.2.3`, `${TEXT} Fixed in 1.2`],
   ["a longer number", `${TEXT} Score: 3`, `${TEXT} Score: 31`],
+  [
+    "a denial in a sentence about the page",
+    `This article is wrong on one point. ${TEXT}`,
+    `This article is not wrong on one point. ${TEXT}`,
+  ],
+  ["news after a teaser", `${TEXT}…`, `${TEXT}… The chair has resigned.`],
   ["a status", TEXT, `CANCELLED ${TEXT}`],
   ["news at the start", TEXT, `The chair has resigned. ${TEXT}`],
   ["news in the middle", TEXT, inMiddle("The chair has resigned.")],
