@@ -365,6 +365,7 @@ CREATE TABLE replay_sources (
   complete boolean NOT NULL,
   deferred boolean NOT NULL DEFAULT false,
   fingerprints bytea,
+  has_mapped boolean NOT NULL DEFAULT false,
   PRIMARY KEY (replay_id, source_id)
 );
 
@@ -636,6 +637,7 @@ CREATE TABLE source_readings (
   read_at timestamp(3) with time zone NOT NULL DEFAULT now(),
   readdressed boolean NOT NULL DEFAULT false,
   unsettled boolean NOT NULL DEFAULT false,
+  has_mapped boolean NOT NULL DEFAULT false,
   PRIMARY KEY (source_id)
 );
 

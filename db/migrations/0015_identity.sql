@@ -15,7 +15,11 @@ ALTER TABLE source_readings
   -- A user has given the source another address since it was last read.
   ADD COLUMN readdressed boolean NOT NULL DEFAULT false,
   -- The normalizer holds changes back, and needs further snapshots to give them, even if the document stays the same.
-  ADD COLUMN unsettled boolean NOT NULL DEFAULT false;
+  ADD COLUMN unsettled boolean NOT NULL DEFAULT false,
+  -- An entry has at some time been given an item under another id than it claimed.
+  ADD COLUMN has_mapped boolean NOT NULL DEFAULT false;
+
+ALTER TABLE replay_sources ADD COLUMN has_mapped boolean NOT NULL DEFAULT false;
 
 UPDATE source_readings
 SET feed = feed || '{"encoding_fault": "The document is not UTF-8, so some characters are lost."}'

@@ -44,9 +44,9 @@ const MARK = `'#(${MARK_LENGTHS.map((length) => `[0-9a-f]{${length}}`).join("|")
 const IS_MARKED = `external_id ~ ${MARK}`;
 const CLAIMED_ID = `regexp_replace(external_id, ${MARK}, '')`;
 
-// Entries that claim one id are told apart by what their feed held before, which a replay cannot know. So it may give
-// one of them another's id, and can be sure of an entry only if one snapshot gave it the same marked id both times,
-// and gave no other id to what is stored.
+// Entries that claim one id, and those of a feed whose ids are unsteady, are told apart by what their feed held before,
+// which a replay cannot know. So it may give one of them another's id, and can be sure of an entry only if one snapshot
+// gave it the same id both times, and gave no other id to what is stored. Of a shared id, only a marked one shows that.
 const SHARED_IDS = `
   SELECT jsonb_object_agg(claimed, true) AS ids FROM (
     SELECT DISTINCT ${CLAIMED_ID} AS claimed FROM item_heads
@@ -57,14 +57,16 @@ const IDS_STILL_SHARED = `
     WHERE replay_id = $1 AND source_id = s.source_id AND once_shared.ids IS NOT NULL) given
   WHERE once_shared.ids ? claimed`;
 
-const IS_SURE = `(is_same_version AND ${IS_MARKED} AND NOT EXISTS (
+const HAS_UNSTEADY_IDS = "(s.has_mapped OR (SELECT has_mapped FROM source_readings WHERE source_id = s.source_id))";
+const IS_SURE = `(is_same_version AND NOT EXISTS (
   SELECT FROM replay_results WHERE replay_id = $1 AND source_id = s.source_id AND content_hash = stored_hash))`;
 
 // Which items a complete feed has is for its next poll to say: the live normalizer would never withdraw one added here.
 const PLAN = `
   WITH found AS (
     SELECT s.source_id, external_id, item_id, revision, f.stamp, finding,
-           CASE WHEN shared_ids IS NOT NULL AND shared_ids ? ${CLAIMED_ID} AND ${IS_SURE} IS NOT true THEN 'ambiguous'
+           CASE WHEN shared_ids IS NOT NULL AND shared_ids ? ${CLAIMED_ID} AND (${IS_MARKED} AND ${IS_SURE}) IS NOT true THEN 'ambiguous'
+                WHEN ${HAS_UNSTEADY_IDS} AND ${IS_SURE} IS NOT true THEN 'ambiguous'
                 WHEN s.complete AND finding <> 'change' THEN 'defer'
                 WHEN finding = 'orphan' AND $2 THEN 'withdraw' ELSE finding END AS action
     FROM replay_sources s, LATERAL (${SHARED_IDS}) once_shared, LATERAL (${IDS_STILL_SHARED}) shared,

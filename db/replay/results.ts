@@ -33,6 +33,8 @@ export interface ReplayBatch {
   /** No two of one item. */
   results: ReplayResult[];
   readings: Map<number, ReplayReading>;
+  /** The sources in which an entry was given an item under another id than it claimed. */
+  mapped: Set<number>;
   wholeSnapshots: { sourceId: number; stamp: number }[];
 }
 
@@ -107,10 +109,11 @@ export async function saveReplayBatch(tx: Queryable, replayId: number, batch: Re
   const whole = batch.wholeSnapshots.filter(({ sourceId }) => ids.has(sourceId));
   await tx.query(
     `WITH whole AS (INSERT INTO replay_snapshots SELECT $1, unnest($6::bigint[]), unnest($7::bigint[]) ON CONFLICT DO NOTHING)
-     INSERT INTO replay_sources (replay_id, source_id, stamp, complete, fingerprints)
-     SELECT $1, unnest($2::bigint[]), unnest($3::bigint[]), unnest($4::boolean[]), unnest($5::bytea[])
+     INSERT INTO replay_sources (replay_id, source_id, stamp, complete, fingerprints, has_mapped)
+     SELECT $1, unnest($2::bigint[]), unnest($3::bigint[]), unnest($4::boolean[]), unnest($5::bytea[]), unnest($8::boolean[])
      ON CONFLICT (replay_id, source_id) DO UPDATE
-       SET stamp = excluded.stamp, complete = excluded.complete, fingerprints = excluded.fingerprints`,
+       SET stamp = excluded.stamp, complete = excluded.complete, fingerprints = excluded.fingerprints,
+           has_mapped = replay_sources.has_mapped OR excluded.has_mapped`,
     [
       replayId,
       [...ids],
@@ -119,6 +122,7 @@ export async function saveReplayBatch(tx: Queryable, replayId: number, batch: Re
       readings.map((reading) => reading?.fingerprints),
       whole.map(({ sourceId }) => sourceId),
       whole.map(({ stamp }) => stamp),
+      [...ids].map((id) => batch.mapped.has(id)),
     ],
   );
 }

@@ -11,6 +11,8 @@ export interface Reading {
   readdressed: boolean;
   cutOff: boolean;
   unsettled: boolean;
+  /** Since the saved reading, an entry has been given an item under another id than it claimed. */
+  hasMapped: boolean;
   /** Null leaves the saved one as it is. */
   feed: { title: string | null } | null;
   error: string | null;
@@ -78,17 +80,19 @@ export async function saveReadings(db: Queryable, saves: ReadingToSave[]): Promi
   const rows = await db.query<{ source_id: number }>(
     `WITH given AS (
        SELECT * FROM unnest($1::bigint[], $2::uuid[], $3::bigint[], $4::bytea[], $5::boolean[], $6::boolean[], $7::jsonb[], $8::text[],
-                            $9::boolean[], $10::boolean[])
-         AS g (source_id, token, stamp, fingerprints, caught_up, cut_off, feed, error, readdressed, unsettled)
+                            $9::boolean[], $10::boolean[], $11::boolean[])
+         AS g (source_id, token, stamp, fingerprints, caught_up, cut_off, feed, error, readdressed, unsettled, has_mapped)
      ), replaced AS (
        UPDATE source_readings r
        SET token = DEFAULT, stamp = g.stamp, fingerprints = g.fingerprints, caught_up = g.caught_up, cut_off = g.cut_off,
-           feed = coalesce(g.feed, r.feed), error = g.error, readdressed = g.readdressed, unsettled = g.unsettled, read_at = DEFAULT
+           feed = coalesce(g.feed, r.feed), error = g.error, readdressed = g.readdressed, unsettled = g.unsettled,
+           has_mapped = r.has_mapped OR g.has_mapped, read_at = DEFAULT
        FROM given g WHERE r.source_id = g.source_id AND r.source_id = ANY($1) AND r.token = g.token
        RETURNING r.source_id
      ), added AS (
-       INSERT INTO source_readings (source_id, stamp, fingerprints, caught_up, cut_off, feed, error)
-       SELECT source_id, stamp, fingerprints, caught_up, cut_off, feed, error FROM given WHERE token IS NULL ORDER BY source_id
+       INSERT INTO source_readings (source_id, stamp, fingerprints, caught_up, cut_off, feed, error, unsettled, has_mapped)
+       SELECT source_id, stamp, fingerprints, caught_up, cut_off, feed, error, unsettled, has_mapped
+       FROM given WHERE token IS NULL ORDER BY source_id
        ON CONFLICT DO NOTHING
        RETURNING source_id
      )
@@ -104,6 +108,7 @@ export async function saveReadings(db: Queryable, saves: ReadingToSave[]): Promi
       column((reading) => reading.error),
       column((reading) => reading.readdressed),
       column((reading) => reading.unsettled),
+      column((reading) => reading.hasMapped),
     ],
   );
   const saved = new Set(rows.map((row) => row.source_id));

@@ -15,7 +15,17 @@ export interface PlacedSnapshot {
 }
 
 export function savedReading({ stamp, fingerprints, caughtUp, readdressed }: SourceToRead): Reading {
-  return { stamp, fingerprints, caughtUp, readdressed, cutOff: false, unsettled: false, feed: null, error: null };
+  return {
+    stamp,
+    fingerprints,
+    caughtUp,
+    readdressed,
+    cutOff: false,
+    unsettled: false,
+    hasMapped: false,
+    feed: null,
+    error: null,
+  };
 }
 
 function standingOf({ caughtUp, readdressed, fingerprints }: Reading): Standing {
@@ -60,6 +70,7 @@ export function diffSnapshot(
     );
     const { fingerprints, cutOff, feed, isUnsettled: unsettled } = read;
     const history = { standing: standingOf(before), addedAt: source.addedAt };
+    const hasMapped = before.hasMapped || feed.unsteady_ids;
     const caughtUp = before.caughtUp || !cutOff;
     return {
       records: toRecords(source.id, read, history, {
@@ -70,7 +81,7 @@ export function diffSnapshot(
         ends_diff: false,
         condition: "always",
       }),
-      reading: { stamp, fingerprints, caughtUp, readdressed: false, cutOff, unsettled, feed, error: null },
+      reading: { stamp, fingerprints, caughtUp, readdressed: false, cutOff, unsettled, hasMapped, feed, error: null },
     };
   } catch (error) {
     const isFault = !(error instanceof FeedError || error instanceof HttpError);

@@ -43,7 +43,15 @@ function tryReading(placed: PlacedSnapshot, source: SourceToReplay, before: Repl
 export default function reread({ snapshots, sources, refused }: RereadTask): RereadResult {
   const sourcesById = new Map(sources.map((source) => [source.id, source]));
   const results = new Map<string, ReplayResult>();
-  const batch: RereadResult = { done: 0, read: 0, unreadable: 0, results: [], readings: new Map(), wholeSnapshots: [] };
+  const batch: RereadResult = {
+    done: 0,
+    read: 0,
+    unreadable: 0,
+    results: [],
+    readings: new Map(),
+    mapped: new Set(),
+    wholeSnapshots: [],
+  };
   let characters = 0;
 
   for (const placed of snapshots) {
@@ -66,6 +74,7 @@ export default function reread({ snapshots, sources, refused }: RereadTask): Rer
     batch.read++;
     const complete = reading.feed.complete || (reading.cutOff && before.complete);
     batch.readings.set(sourceId, { stamp, complete, fingerprints: reading.fingerprints });
+    if (reading.feed.unsteady_ids) batch.mapped.add(sourceId);
     if (!reading.cutOff) batch.wholeSnapshots.push({ sourceId, stamp });
 
     const keep = (externalId: string, entry: Entry | null) => {

@@ -128,6 +128,7 @@ test("items whose links change at each poll keep their ids and authors through a
         for (let polls = 0; polls < 5; polls++) await own.refresh(id);
         expect(await found(running)).toEqual(each(5, "7 views"));
         expect((await replay(running, { since, prune: true })).counts).toMatchObject({
+          ambiguous: 0,
           added: 0,
           changed: 0,
           withdrawn: 0,

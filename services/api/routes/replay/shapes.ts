@@ -34,7 +34,7 @@ const counts = z.object({
   withdrawn: z.int(),
   orphaned: z.int().describe("Items that are left alone, and that `prune` would withdraw."),
   deferred: z.int().describe("Additions and withdrawals in complete feeds, which are left to a fresh poll."),
-  ambiguous: z.int().describe("Differences among entries that share one id in their feed, which are left alone."),
+  ambiguous: z.int().describe("Differences among entries whose ids are shared or unsteady, which are left alone."),
 });
 
 export const replayShape = z

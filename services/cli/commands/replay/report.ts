@@ -32,7 +32,7 @@ export function summaryLines(replay: Replay): string[] {
     orphaned > 0 &&
       `These snapshots no longer produce ${counted(orphaned, "stored item")}. --prune withdraws such items.`,
     ambiguous > 0 &&
-      `Left alone: ${counted(ambiguous, "difference")} among entries that share one id in their feed, and may be mixed up.`,
+      `Left alone: ${counted(ambiguous, "difference")} among entries whose ids are shared or unsteady, and may be mixed up.`,
     deferred > 0 &&
       `Complete feeds have ${counted(deferred, "item")} to add or withdraw. ` +
         (isApplied ? "Those feeds are now polled afresh, which does it." : "--apply has those feeds polled afresh."),

@@ -1,4 +1,5 @@
 import { messageOf, sortError } from "../../../../infra/runtime/errors.ts";
+import { decodeAnnotations } from "../../../../schemas/annotations.ts";
 import type { Codec } from "../../../../schemas/codec.ts";
 import type { Details, Item } from "../../../../schemas/item.ts";
 import { decodeItemRecord } from "../../../../schemas/item-record.ts";
@@ -20,7 +21,10 @@ export type Line = Content & Pick<IncomingRecord, "partition" | "offset" | "time
 
 const headline = ({ title, summary, external_id, url }: Item) => [title ?? summary ?? external_id, url];
 
-const READERS: Record<Exclude<Topic, "items">, (codec: Codec, bytes: Buffer) => Promise<Content>> = {
+const READERS: Record<
+  Exclude<Topic, "items">,
+  (codec: Codec, bytes: Buffer, record: IncomingRecord) => Promise<Content>
+> = {
   async snapshots(codec, bytes) {
     const value = await codec.decode("snapshot", bytes);
     return {
@@ -30,13 +34,14 @@ const READERS: Record<Exclude<Topic, "items">, (codec: Codec, bytes: Buffer) => 
       text: [`${value.body.length} bytes (${value.compression})`, value.url],
     };
   },
-  async changes(codec, bytes) {
+  async changes(codec, bytes, { headers }) {
     const value = await codec.decode("change", bytes);
     const { item, details, origin } = value;
+    const { extras } = await decodeAnnotations(codec, headers);
     return {
       json: () => ({ value }),
       sourceId: value.source_id,
-      entry: item && { item, details },
+      entry: item && { item, details, extras },
       what: value.change,
       text: [origin === "live" ? null : `(${origin})`, ...(item ? headline(item) : [value.external_id])],
     };
@@ -82,7 +87,7 @@ async function contentOf(codec: Codec, topic: Topic, record: IncomingRecord): Pr
   const sourceId = topic === "alerts" ? null : sourceIdOfKey(record.key) || null;
   try {
     if (topic === "items") return await readItem(codec, record);
-    if (record.value) return await READERS[topic](codec, record.value);
+    if (record.value) return await READERS[topic](codec, record.value, record);
     return { json: () => ({ value: null }), sourceId, what: "tombstone", text: [record.key] };
   } catch (cause) {
     if (sortError(cause) !== "dead-letter") throw cause;

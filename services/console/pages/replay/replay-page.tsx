@@ -101,7 +101,7 @@ function Outcome({ replay }: { replay: Replay }) {
             <Stat
               label={label("Changed", "To change")}
               value={count(counts.changed)}
-              note={counts.ambiguous > 0 && `${count(counts.ambiguous)} with a shared id left alone`}
+              note={counts.ambiguous > 0 && `${count(counts.ambiguous)} with a shared or unsteady id left alone`}
             />
             <Stat
               label={label("Withdrawn", "To withdraw")}
