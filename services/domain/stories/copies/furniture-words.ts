@@ -5,7 +5,7 @@ const WORD_END = "(?![\\p{L}\\p{N}])";
 
 const OPENINGS = anyOf(
   "Copyright(?= \\(c\\)| ©| \\d| \\p{Lu}), All [Rr]ights, The post, Continue [Rr]eading, Keep reading",
-  "Read (?:[Mm]ore|on|also|next|the (?:full|rest|original|whole)), Full (?:story|article), See also, Click here",
+  "Read (?:[Mm]ore|on(?! for| to)|also|next|the (?:full|rest|original|whole)), Full (?:story|article), See also, Click here",
   "Related(?: \\w+)?(?=:), More (?:stories|news|from|at), For more (?:news|stories), View (?:the )?(?:[Oo]riginal|[Ff]ull|comments)",
   "Subscribe, Sign up, Follow (?:us|me|@\\w+|(?:\\p{Lu}\\S+ ){1,4}(?:on|for)), Like us, Share (?:this|on), Support (?:our|us|local|independent)",
   "Download (?:our|the \\w+ app), Get (?:our|the latest|more (?:news|stories)), Join our, Visit (?:us|our), Thanks? (?:you )?for reading",
