@@ -36,11 +36,12 @@ const INSERT = `INSERT INTO dead_letters AS d (${COLUMNS})
   LEFT JOIN sources s ON s.id = l.source_id
   WHERE s.state IS DISTINCT FROM 'erased'`;
 
+/** A retried snapshot has its old stamp at a new offset. One that is only read again changes nothing. */
 const COUNT_REPEAT = `ON CONFLICT (source_id, cause) WHERE cause IS NOT NULL DO UPDATE
   SET (partition, "offset", payload, error, is_fault, stamp, failed_at) =
       (excluded.partition, excluded."offset", excluded.payload, excluded.error, excluded.is_fault, excluded.stamp, now()),
       count = d.count + (excluded.stamp > d.stamp)::integer
-  WHERE excluded.stamp >= d.stamp`;
+  WHERE excluded.stamp >= d.stamp AND (excluded.partition, excluded."offset") <> (d.partition, d."offset")`;
 
 /** A record or delivery that fails again is still one letter. */
 export async function recordDeadLetters(db: Queryable, letters: NewDeadLetter[]): Promise<void> {
