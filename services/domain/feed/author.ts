@@ -20,6 +20,7 @@ export function displayName(author: string | null): string | null {
 }
 
 const HANDLE = /^(?:@|\/?u\/)\S+$/;
+const isName = (author: string) => !HANDLE.test(author);
 
 /** The name in a clean author field, or else the handle. */
 export const nameOrHandle = (author: string | null): string | null =>
@@ -27,6 +28,5 @@ export const nameOrHandle = (author: string | null): string | null =>
 
 /** An entry's author is its first with a name, or else its feed's. Its feed's authors count only if it has none. */
 export function authorship(own: string[], ofFeed: string[]): { author: string | null; authors: string[] } {
-  const isName = (author: string) => !HANDLE.test(author);
   return { author: own.find(isName) ?? ofFeed.find(isName) ?? null, authors: own.length > 0 ? own : ofFeed };
 }

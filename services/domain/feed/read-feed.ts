@@ -1,29 +1,26 @@
 import type { Entry, Identity, Kind, Listing } from "../../../schemas/item.ts";
 import { applyTombstones, settleAbsent } from "./absent.ts";
 import { backlogOf, type History, passedOver } from "./backlog.ts";
-import { toEntry } from "./conform.ts";
 import { splitFeed } from "./detect.ts";
 import { encodingFault } from "./encoding.ts";
+import { findEntries } from "./find-entries.ts";
 import {
   decodeFingerprints,
   digestOf,
   encodeFingerprints,
-  type Fingerprint,
   type Fingerprints,
   MAPPED,
   TICKING,
   UNKNOWN,
   UNSENT,
 } from "./fingerprints.ts";
-import type { FeedDocument, FeedInfo, SplitFeed } from "./format.ts";
+import type { FeedDocument, FeedInfo } from "./format.ts";
 import { identify } from "./identity/identify.ts";
 import type { Found } from "./identity/pairing.ts";
-import { claimedId } from "./ids.ts";
 import { listingsIn, ownListing } from "./listing.ts";
 import type { Reader, Recollection } from "./reader.ts";
 import { checkStateOrder } from "./state-feed/state-feed.ts";
 import { holdBackTicking, isHeldBack, wasHeldBack } from "./ticking.ts";
-import { traitsOf } from "./traits.ts";
 import { webUrl } from "./urls.ts";
 
 /** Raise this when the same bytes would give a different entry, so that every feed is read afresh. */
@@ -87,7 +84,7 @@ export function readFeed(given: FeedDocument, options: ReadOptions, known?: Uint
 
   // A complete feed says exactly what there is, so its word is taken.
   const trustsIds = feed.info.complete || identity === "id" || (identity === null && feed.hasSureIds === true);
-  const listed = find(feed, before.entries, readsAll, options);
+  const listed = findEntries({ feed, sourceId, kind, readsAll }, before.entries);
   const found = identify(listed, before.entries, { identity, trustsIds });
   const { present, deleted } = applyTombstones(feed, found);
   const edited = trustsIds ? [] : present.filter(isEdited);
@@ -155,38 +152,4 @@ function recollectionOf({ memo, entries }: Fingerprints): Recollection {
 /** A feed's address may hold a password, which relative links must not inherit. */
 function baseAddress(url: string | null): string | null {
   return webUrl(url)?.replace(/^(https?:\/\/)[^/@]*@/, "$1") ?? null;
-}
-
-/** Parses only the entries whose bytes are not known, unless it reads all. */
-function find(feed: SplitFeed, known: Fingerprint[], readsAll: boolean, { sourceId, kind }: ReadOptions): Found[] {
-  const byDigest = new Map<string, Fingerprint>();
-  // Of several with the same bytes, the one that was listed last stays.
-  for (const entry of known.toReversed()) byDigest.set(entry.digest, entry);
-  return Array.from({ length: feed.count }, (_, index) => {
-    let parsed: ReturnType<Found["read"]> | undefined;
-    function read() {
-      if (parsed) return parsed;
-      const draft = feed.read(index);
-      parsed = { draft, entry: toEntry(draft, sourceId, claimedId(draft), kind ?? undefined) };
-      return parsed;
-    }
-    const digest = digestOf(feed.content(index));
-    const twin = byDigest.get(digest);
-    const same = readsAll ? undefined : twin;
-    const claimed = same?.claimed ?? read().entry.item.external_id;
-    const traits = same?.traits ?? traitsOf(read().entry);
-    const wording = same?.wording ?? "";
-    return {
-      digest,
-      id: claimed,
-      claimed,
-      traits,
-      wording,
-      flags: 0,
-      twin,
-      previous: undefined,
-      replaces: undefined,
-      read,
-    };
-  });
 }

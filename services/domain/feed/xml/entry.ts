@@ -35,6 +35,8 @@ export const ENTRY = vocabulary(
 );
 
 const idIn = (element: Element) => cleanId(valueIn(element));
+const firstDate = (entry: Element, names: string[], language: string | null) =>
+  firstOf(entry, names, (element) => dateIn(element, language));
 
 export function readEntry(entry: Element, feed: Inherited): Draft {
   const base = baseOf(entry, feed.base);
@@ -44,14 +46,11 @@ export function readEntry(entry: Element, feed: Inherited): Draft {
   const url = linkOf(entry, "alternate", base) ?? permalinkOf(entry, base);
   const title = firstOf(entry, TITLES, labelIn) ?? (media.title ? labelIn(media.title) || null : null);
   const language = attribute(entry, "xml:lang") || (firstOf(entry, ["dc:language"], labelIn) ?? feed.language);
-  const dateOf = (names: string[]) => firstOf(entry, names, (element) => dateIn(element, language));
-  const published = dateOf(PUBLISHED);
-  const updated = dateOf(UPDATED);
+  const published = firstDate(entry, PUBLISHED, language);
+  const updated = firstDate(entry, UPDATED, language);
   const people = peopleIn(entry, AUTHORS);
-  const { author, authors } = authorship(
-    people.concat(firstOf(entry, ["source"], (source) => peopleIn(source, ["author"])) ?? []),
-    feed.authors,
-  );
+  const ofSource = firstOf(entry, ["source"], (source) => peopleIn(source, ["author"]));
+  const { author, authors } = authorship(ofSource ? people.concat(ofSource) : people, feed.authors);
   const isLive = entry.name === "podcast:liveitem" && attribute(entry, "status").toLowerCase() === "live";
   const plainBody = videoId ? "media:description" : isBlueskyId(id) ? "description" : null;
   const { summary, text } = readBodies(entry, media, plainBody);
@@ -64,7 +63,7 @@ export function readEntry(entry: Element, feed: Inherited): Draft {
     authors: people.length > 0 ? people : authors,
     summary,
     thumbnail_url: media.thumbnail,
-    published_at: published ?? updated ?? dateOf(["created"]),
+    published_at: published ?? updated ?? firstDate(entry, ["created"], language),
     updated_at: updated,
     isDatedByUpdate: published === null,
     kind: isLive ? "stream" : videoId ? "video" : entryKind({ id, url, title }, feed.kind, media.hasPlayer),
