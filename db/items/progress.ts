@@ -1,4 +1,5 @@
 import type { ItemRecord } from "../../schemas/item-record.ts";
+import { ZONE_ERROR_MS } from "../../services/domain/feed/dates/zones.ts";
 import type { Queryable } from "../database.ts";
 import type { NumberedChange } from "./heads.ts";
 
@@ -14,8 +15,6 @@ interface Progress {
 }
 
 const LIVE_ITEMS_ADDED = { created: 1, revised: 0, withdrawn: -1 };
-// Feeds often give a local time as UTC. A date further ahead than any zone explains is not the newest item's.
-const ZONE_ERROR_MS = 24 * 3600 * 1000;
 
 function summarize(records: ItemRecord[], changes: NumberedChange[], now: Date): Progress[] {
   const bySource = new Map<number, Progress>();

@@ -1,7 +1,7 @@
 // What becomes of the remembered entries that a document does not list.
 import { DELETED, type Fingerprint, fingerprintOfId, LEFT, MAPPED, RENAMED } from "./fingerprints.ts";
 import type { SplitFeed } from "./format.ts";
-import type { Found } from "./identity/pairing.ts";
+import { type Found, isRecognised } from "./identity/pairing.ts";
 import { fitId } from "./ids.ts";
 import { FEED_LIMITS } from "./limits.ts";
 import type { SplitList } from "./reader.ts";
@@ -27,9 +27,11 @@ export function applyTombstones(feed: SplitFeed, found: Found[]) {
   return { present, deleted: [...deleted.keys()] };
 }
 
+const asLeft = (entry: Fingerprint) => ({ ...entry, flags: entry.flags | LEFT });
+
 function worthRemembering(absent: Fingerprint[], present: Found[], isChosen: boolean): Fingerprint[] {
   // An empty document or an error entry often stands in for the feed, which then comes back.
-  const isInterlude = !present.some(({ previous, replaces }) => previous ?? replaces);
+  const isInterlude = !present.some(isRecognised);
   const claims = new Set(present.map(({ claimed }) => claimed));
   const replaced = new Set(present.map(({ replaces }) => replaces));
   const isUnsteady = present.some(({ flags }) => flags & MAPPED);
@@ -38,7 +40,7 @@ function worthRemembering(absent: Fingerprint[], present: Found[], isChosen: boo
   const kept = absent.filter((entry) => entry.digest !== DELETED && !replaced.has(entry.id));
   if (isInterlude && present.length <= 1) return present.length === 0 ? kept : kept.slice(0, MOST_REMEMBERED);
   const latest = (isInterlude ? kept : kept.filter(wouldBeLost)).slice(0, MOST_REMEMBERED);
-  return latest.map((entry) => ({ ...entry, flags: entry.flags | LEFT }));
+  return latest.map(asLeft);
 }
 
 /** Decides which are withdrawn, and which are still remembered. `isChosen` says that a user chose the feed's identity. */
@@ -53,7 +55,7 @@ export function settleAbsent(
   const absent = before.filter(({ id }) => !listed.has(id));
   if (feed.cutOff) return { withdrawn: [], remembered: absent.slice(0, FEED_LIMITS.entries) };
   if (feed.remembered) {
-    const remembered = absent.slice(0, feed.remembered).map((entry) => ({ ...entry, flags: entry.flags | LEFT }));
+    const remembered = absent.slice(0, feed.remembered).map(asLeft);
     return { withdrawn: [], remembered };
   }
 

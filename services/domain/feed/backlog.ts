@@ -1,5 +1,5 @@
 import type { Fingerprint } from "./fingerprints.ts";
-import type { Found } from "./identity/pairing.ts";
+import { type Found, isRecognised } from "./identity/pairing.ts";
 import { addressOf } from "./identity/versions.ts";
 import { withoutMark } from "./ids.ts";
 import { dateOf } from "./traits.ts";
@@ -22,8 +22,6 @@ export interface History {
 
 /** One or two entries dated before a source was added are likelier to have been published late than to be its backlog. */
 const SMALLEST_BACKLOG = 3;
-
-const isRecognised = ({ previous, replaces }: Found) => Boolean(previous ?? replaces);
 
 /** The entries that the feed had before freshet followed it. */
 export function backlogOf(present: Found[], known: Fingerprint[], { standing, addedAt }: History): Found[] {
@@ -49,6 +47,7 @@ export function backlogOf(present: Found[], known: Fingerprint[], { standing, ad
  * their alerts as edits of that item.
  */
 export function passedOver(present: Found[], stored: Fingerprint[]): Found[] {
+  if (stored.length === 0) return [];
   const placeOf = (entry: Fingerprint) => `${withoutMark(entry.claimed)} ${addressOf(entry)}`;
   const latest = new Map(stored.toReversed().map((item) => [placeOf(item), dateOf(item)]));
   return present.filter(

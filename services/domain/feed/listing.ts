@@ -1,10 +1,8 @@
 import type { Identity, Listing } from "../../../schemas/item.ts";
+import { ZONE_ERROR_MS } from "./dates/zones.ts";
 import type { Fingerprint } from "./fingerprints.ts";
 import type { Found } from "./identity/pairing.ts";
 import { dateOf, traitOf } from "./traits.ts";
-
-/** Feeds often give a local time as UTC. A date further ahead than any zone explains is not the newest. */
-const ZONE_ERROR_MS = 86_400_000;
 
 /** Tells whether another of the document's entries has the key of one of those that changed, which are usually few. */
 function sharing<Key>(present: Found[], changed: Found[], keyOf: (entry: Found) => Key | null) {

@@ -89,3 +89,6 @@ export function withLocalZone(date: string, language: string | null): string {
   const zone = language && localZoneOf(language);
   return zone ? date.replace(zone[1], zone[2]) : date;
 }
+
+/** Feeds often give a local time as UTC. A date further ahead than any zone explains is not the newest. */
+export const ZONE_ERROR_MS = 86_400_000;

@@ -81,8 +81,6 @@ export function joinByClaim(pairing: Pairing, claim: Claim, trustsIds: boolean):
 
 /** Gives each new entry the shortest id that no other entry has or could have. */
 export function nameNewEntries({ entries, holders }: Claim, taken: Set<string>): void {
-  const [only] = entries;
-  if (!only || (entries.length === 1 && holders.length === 0 && !taken.has(only.id))) return;
   const headline = (entry: Fingerprint) => `${addressOf(entry)} ${traitOf(entry, "title")}`;
   const usedBefore = new Set(holders.map(headline));
   for (const alike of groupBy(entries, addressOf).values()) {

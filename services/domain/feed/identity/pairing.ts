@@ -15,6 +15,8 @@ export interface Found extends Fingerprint {
   read(): { draft: Draft; entry: Entry };
 }
 
+export const isRecognised = ({ previous, replaces }: Found) => Boolean(previous ?? replaces);
+
 export type KeyOf = (entry: Fingerprint) => string | null;
 
 /** The entries by key, with null for a key that several have. */
