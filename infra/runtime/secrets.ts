@@ -40,7 +40,19 @@ function deriveKey(masterKey: string): Key {
 
 const boundTo = (tenantId: string) => Buffer.from(`tenant:${tenantId}`);
 
+/** A key may itself have commas, so each run of the pieces of a list may be one. The shortest come first. */
+const keysAmong = (pieces: string[]) =>
+  pieces.flatMap((_, commas) =>
+    pieces.slice(commas).map((_, first) =>
+      pieces
+        .slice(first, first + commas + 1)
+        .join(",")
+        .trim(),
+    ),
+  );
+
 export function createSecretBox(options: { masterKey: string | undefined; previousKeys: string[] }): SecretBox {
+  const previousKeys = keysAmong(options.previousKeys);
   // Derivation is slow on purpose, so it waits until a key is needed.
   const derived = new Map<string, Key>();
   function keyFor(masterKey: string): Key {
@@ -55,7 +67,7 @@ export function createSecretBox(options: { masterKey: string | undefined; previo
   }
 
   function keyOfVersion(version: Uint8Array): Key {
-    const match = [requireMasterKey(), ...options.previousKeys].find((key) => keyFor(key).version.equals(version));
+    const match = [requireMasterKey(), ...previousKeys].find((key) => keyFor(key).version.equals(version));
     if (match !== undefined) return keyFor(match);
     throw new SecretError(
       "unknown_key",

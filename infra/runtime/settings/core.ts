@@ -32,7 +32,8 @@ export const coreSettings = {
   },
   TENANT_SECRETS_PREVIOUS_KEYS: {
     doc: "Earlier master keys, separated by commas, for reading secrets that have not been encrypted again yet.",
-    schema: commaList,
+    // Spaces stay, since they may be part of a key.
+    schema: text.transform((keys) => (keys ? keys.split(",") : [])),
     default: "",
   },
   FRESHET_ALLOW_PRIVATE: {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { createSecretBox } from "../../../infra/runtime/secrets.ts";
+import { readSettings } from "../../../infra/runtime/settings/index.ts";
 
 const OLD_KEY = "the master key that was used last year";
 const NEW_KEY = "the master key that is used from now on";
@@ -37,6 +38,18 @@ describe("the secret box", () => {
     expect(rotated.open("acme", box.seal("acme", "token"))).toBe("token");
     expect(rotated.seal("acme", "token").subarray(0, 4)).toEqual(rotated.currentVersion());
     expect(() => box.open("acme", rotated.seal("acme", "token"))).toThrow(/TENANT_SECRETS_PREVIOUS_KEYS/);
+  });
+
+  it("finds each previous key in the setting, whatever spaces and commas it has", () => {
+    const keys = [OLD_KEY, "the first key, which had commas,and spaces"];
+    const { TENANT_SECRETS_PREVIOUS_KEYS: previousKeys } = readSettings({
+      TENANT_SECRETS_PREVIOUS_KEYS: keys.join(", "),
+    });
+    const rotated = createSecretBox({ masterKey: NEW_KEY, previousKeys });
+    for (const masterKey of keys)
+      expect(rotated.open("acme", createSecretBox({ masterKey, previousKeys: [] }).seal("acme", "token"))).toBe(
+        "token",
+      );
   });
 
   it("names the missing setting", () => {
