@@ -2,7 +2,7 @@ import type { ArticleRecord, Match, Origin } from "../../../schemas/records.ts";
 import type { ItemProfile } from "../alerts/item-profile.ts";
 import type { Withheld } from "../alerts/repeats.ts";
 import { decide, HELD_REASONS, type HeldReason } from "../alerts/verdict.ts";
-import { causeOfHolding } from "../alerts/wording.ts";
+import { causeOfBacklog, causeOfHolding } from "../alerts/wording.ts";
 import type { Document } from "../query/document.ts";
 import { evidenceOf, wordsFound } from "../query/evidence.ts";
 import { matchedTerms, matches } from "../query/match.ts";
@@ -109,10 +109,7 @@ function explainSilence(rule: Rule, query: Query, revision: Revision, earlier: R
   const what = profile.revision > 1 ? "the edit" : "the item";
   if (!isInScope(rule, placement)) return because("out_of_scope", "the rule is limited to other sources or kinds");
   if (origin === "replay") return because("replay", `${what} came from a replay`);
-  if (origin === "backlog" && profile.revision === 1)
-    return because("backlog", "the item was in its feed before freshet followed that feed");
-  if (origin === "backlog")
-    return because("backlog", "the revision came from reading the feed afresh, as after a change to the source");
+  if (origin === "backlog") return because("backlog", causeOfBacklog(profile.revision));
   if (revision.seq <= rule.after_seq)
     return because("rule_is_newer", `${what} came before the rule was made or resumed`);
   if (!rule.is_active) return because("paused", "the rule is paused");

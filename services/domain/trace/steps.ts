@@ -1,5 +1,5 @@
 import type { Stage } from "../../../schemas/stages.ts";
-import { causeOfHolding } from "../alerts/wording.ts";
+import { causeOfBacklog, causeOfHolding } from "../alerts/wording.ts";
 import type { AlertFacts, AttemptFacts, DeliveryFacts, RevisionFacts } from "./facts.ts";
 
 export const STEP_NAMES = [
@@ -35,12 +35,12 @@ function arrival({ snapshot, poll, observed_at, origin }: RevisionFacts): Told[]
   return [told("polled", "fetcher", observed_at, `${answer}Snapshot ${snapshot.partition}:${snapshot.offset}.`)];
 }
 
-function withoutAlert({ origin, change, letter, is_published, is_matched }: RevisionFacts): Told {
+function withoutAlert({ revision, origin, change, letter, is_published, is_matched }: RevisionFacts): Told {
   const none = (detail: string) => told("no_alert", "matcher", null, detail);
   if (!is_published) return told("waiting", "relay", null, "The change is not on the changes topic yet.");
-  if (origin === "backlog") return none("It was in the feed when the source was added.");
   if (origin === "replay") return none("A replay raises no alert.");
   if (change === "withdrawn") return none("A withdrawal raises no alert.");
+  if (origin === "backlog") return none(`It raises no alert, because ${causeOfBacklog(revision)}.`);
   if (letter) return told("failed", "matcher", letter.failed_at, `Dead letter ${letter.id}: ${letter.error}`);
   if (is_matched === null) return none("None so far. Kafka is away, so the matcher may have yet to reach it.");
   if (!is_matched) return told("waiting", "matcher", null, "The matcher has yet to reach it.");

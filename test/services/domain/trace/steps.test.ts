@@ -42,3 +42,11 @@ test.each<[string, object, string]>([
   const told = steps.map(({ step, elapsed_ms }) => (elapsed_ms === null ? step : `${step}+${elapsed_ms}`));
   expect(told.join(" ")).toBe(`written+0 stored+20 ${expected}`);
 });
+
+test.each([
+  [1, "created", "before freshet followed"],
+  [2, "revised", "reading the feed afresh"],
+  [2, "withdrawn", "A withdrawal"],
+])("backlog says why it raised no alert: revision %i, %s", (number, change, cause) => {
+  expect(stepsOf({ ...revision, origin: "backlog", revision: number, change } as any).at(-1)?.detail).toContain(cause);
+});
