@@ -1,3 +1,5 @@
+import { retryAfterSeconds } from "../sources/cache-hints.ts";
+
 /**
  * What came of one attempt.
  * - `sent`: the destination took the message.
@@ -39,17 +41,11 @@ export function secondsToMs(seconds: unknown): number | undefined {
   return typeof value === "number" && value >= 0 ? Math.ceil(value * 1000) : undefined;
 }
 
-/** `Retry-After` is a number of seconds or a date (RFC 9110, section 10.2.3). */
-function retryAfterMs(header: string | undefined, now: Date): number | undefined {
-  const untilDate = Date.parse(header ?? "") - now.getTime();
-  return secondsToMs(header) ?? (untilDate > 0 ? untilDate : undefined);
-}
-
 /** The reading of an answer that says nothing particular to its service. Whatever is not a success is tried again. */
 export function classifyHttp(answer: HttpAnswer, now: Date, error: string): Outcome {
   const { status } = answer;
   if (isSuccess(answer)) return { result: "sent", status, error: null };
-  const waitMs = retryAfterMs(answer.headers["retry-after"], now);
+  const waitMs = secondsToMs(retryAfterSeconds(answer.headers, now.getTime()));
   if (status === 429) return { result: "throttled", status, error, waitMs };
   const isDown = status >= 502 && status <= 504;
   const isRedirect = status >= 300 && status < 400;

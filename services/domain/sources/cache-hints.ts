@@ -1,6 +1,8 @@
 type Headers = Record<string, string | undefined>;
 
-const wholeSeconds = (text: string | undefined) => (text && /^\s*\d+\s*$/.test(text) ? Number(text) : null);
+/** HTTP has only whole seconds, but some servers write a fraction. */
+const wholeSeconds = (text: string | undefined) =>
+  text && /^\s*\d+(?:\.\d+)?\s*$/.test(text) ? Math.ceil(Number(text)) : null;
 
 /** HTTP dates are in GMT, also in the old form that does not say so. */
 const httpDate = (text: string | undefined) =>

@@ -1,3 +1,4 @@
+import { unescape as decodePercents } from "node:querystring";
 import { domainToASCII } from "node:url";
 import { z } from "zod";
 import { ChannelError } from "../channel-error.ts";
@@ -63,7 +64,7 @@ function mailRoute({ to, from, url }: EmailConfig, { smtpUrl, smtpFrom }: Servic
   if (from && !url) throw new ChannelError("invalid", "A sender can be chosen only together with an SMTP server");
   const server = url ?? smtpUrl;
   if (!server) throw new ChannelError("invalid", "Give an SMTP server's address, since SMTP_URL is not set");
-  const user = address.safeParse(new URL(server).username.replace("%40", "@")).data;
+  const user = address.safeParse(decodePercents(new URL(server).username)).data;
   return { server: { url: server, trusted: !url }, from: (url ? from : smtpFrom) ?? user ?? to.replace(/,.*/, "") };
 }
 

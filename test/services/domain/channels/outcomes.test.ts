@@ -22,6 +22,7 @@ it.each([
   ["webhook", 410, {}, "", { result: "gone" }],
   ["webhook", 429, { "retry-after": "120" }, "", { result: "throttled", waitMs: 120_000 }],
   ["webhook", 429, { "retry-after": "soon" }, "", { result: "throttled", waitMs: undefined }],
+  ["webhook", 429, { "retry-after": "2.0" }, "", { result: "throttled", waitMs: 2000 }],
   ["webhook", 503, { "retry-after": "7" }, "", { result: "unreachable", waitMs: 7000 }],
   ["telegram", 429, {}, { ok: false, parameters: { retry_after: 3 } }, { result: "throttled", waitMs: 3000 }],
   ["telegram", 400, {}, telegram("Bad Request: can't parse entities"), { result: "rejected" }],
@@ -98,10 +99,10 @@ it.each(["telegram", "email", "slack", "discord", "ntfy"] as const)("%s marks an
   expect(shown).toContain("Updated: Weir shut after flood");
 });
 
-it("reads Retry-After as a date too", async () => {
-  const inAnHour = new Date(Date.now() + 3_600_000).toUTCString();
-  world.mocks.webhook.intercept = () => ({ status: 429, headers: { "retry-after": inAnHour } });
-  expect((await sendTest("webhook")).waitMs! / 3_600_000).toBeCloseTo(1, 1);
+it("reads Retry-After as a date too, by the receiver's own clock", async () => {
+  const headers = { date: "Mon, 02 Mar 2020 08:00:00 GMT", "retry-after": "Mon, 02 Mar 2020 09:00:00 GMT" };
+  world.mocks.webhook.intercept = () => ({ status: 429, headers });
+  expect((await sendTest("webhook")).waitMs).toBe(3_600_000);
 });
 
 it.each(CHANNEL_TYPES)("a %s channel does not reach a private address unless it is allowed", async (type) => {
@@ -128,6 +129,11 @@ describe("email", () => {
     const outcome = await sendTest("email", { url: world.mocks.email.url.replace(SMTP_PASSWORD, "s3cr%2Ft") });
     expect(outcome.result).toBe("gone");
     expect(outcome.error).toMatch(/\[secret\] is not the password.*app password/);
+  });
+
+  it("sends as the server's user, with every escape in that decoded", async () => {
+    await sendTest("email", { url: world.mocks.email.url.replace("alerts%40", "alerts%2Bfeeds%40") });
+    expect(world.mocks.email.mails[0].from?.address).toBe("alerts+feeds@example.com");
   });
 
   it("never sends a password in clear unasked", async () => {
