@@ -5,12 +5,16 @@ import { messageOf } from "../../infra/runtime/errors.ts";
 import { packageFile } from "../../infra/runtime/package-root.ts";
 import { COMMANDS } from "./commands/index.ts";
 import { plain } from "./plain.ts";
+import { endWithReader } from "./stdout.ts";
 
-// A reader such as `head` has had enough.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-  process.exit(0);
-});
+/** With nothing left that could settle a promise, Node would end the process without a word. */
+function reportStranded(): never {
+  console.error("freshet: Stopped, because it was waiting for something that can no longer happen. This is a bug.");
+  process.exit(1);
+}
+
+endWithReader();
+process.on("beforeExit", reportStranded);
 
 const { version, description } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
 const program = new Command("freshet").description(description).version(version);
@@ -24,6 +28,7 @@ for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
 
 try {
   await program.parseAsync();
+  process.off("beforeExit", reportStranded);
 } catch (error) {
   const isBug =
     error instanceof TypeError || error instanceof ReferenceError || process.env.FRESHET_LOG_LEVEL === "debug";

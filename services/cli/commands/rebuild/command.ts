@@ -72,6 +72,8 @@ async function runCheck({ settings, json, show, hide }: Run): Promise<void> {
   async function report(differences: Difference[]): Promise<void> {
     hide();
     if (differences.length === 0) return;
+    // Before they are written, since the reader may leave.
+    process.exitCode = 1;
     if (!json) return writeOut(differences.map(differenceLine).join(""));
     await writeOut(lead + differences.map((difference) => JSON.stringify(difference)).join(",\n"));
     lead = ",\n";
@@ -86,7 +88,7 @@ async function runCheck({ settings, json, show, hide }: Run): Promise<void> {
   if (json) console.log(`${differences === 0 ? '{"found": [' : "\n"}], ${JSON.stringify(checked).slice(1)}`);
   else console.log(`${verdict}: ${compared}.${unreadableNote(unreadable_records)}`);
   for (const stage of recovering) console.error(`The ${stage} may have missed records, so both may still lack items.`);
-  if (differences + recovering.length > 0) process.exitCode = 1;
+  if (recovering.length > 0) process.exitCode = 1;
 }
 
 export function define(command: Command): void {

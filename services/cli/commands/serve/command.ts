@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { Argument, type Command } from "commander";
+import { createLog } from "../../../../infra/runtime/log.ts";
 import { pause } from "../../../../infra/runtime/patience.ts";
 import { readSettings } from "../../../../infra/runtime/settings/index.ts";
-import { interruption } from "../../interruption.ts";
+import { orderToStop } from "../../interruption.ts";
 import { SERVICE_NAMES, type ServiceName, startServices } from "../../wiring/services.ts";
 
 // Whatever is still under way by then is done again by the next process.
@@ -14,10 +15,11 @@ export function define(command: Command): void {
     .option("--port <number>", "the HTTP port, in place of FRESHET_PORT")
     .action(async (names: ServiceName[], { port }: { port?: string }) => {
       const settings = readSettings({ ...process.env, ...(port && { FRESHET_PORT: port }) });
-      const patience = interruption();
+      const log = createLog(settings.FRESHET_LOG_LEVEL);
+      const patience = orderToStop(log);
       const interrupted = once(patience, "abort").then(() => undefined);
-      const running = await startServices(settings, [...new Set(names)], { patience });
-      running.context.log.info({ services: names, url: running.httpUrl }, "Started");
+      const running = await startServices(settings, [...new Set(names)], { log, patience });
+      log.info({ services: names, url: running.httpUrl }, "Started");
       const failure = await Promise.race([interrupted, running.failed]);
       await Promise.race([running.stop(), pause(DRAIN_MS)]);
       if (failure) throw failure;

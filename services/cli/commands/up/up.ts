@@ -13,7 +13,7 @@ import { patiently, pause } from "../../../../infra/runtime/patience.ts";
 import { allOf, type Service } from "../../../../infra/runtime/service.ts";
 import { readSettings, requireSetting, type Settings } from "../../../../infra/runtime/settings/index.ts";
 import { createApiClient } from "../../api-client.ts";
-import { interruption } from "../../interruption.ts";
+import { orderToStop } from "../../interruption.ts";
 import { startEarlyProbes } from "../../wiring/early-probes.ts";
 import { prepareDatabase } from "../../wiring/prepare-database.ts";
 import { SERVICE_NAMES, startServices } from "../../wiring/services.ts";
@@ -49,7 +49,7 @@ export async function runUp(options: UpOptions): Promise<void> {
   );
   const log = createLog(readSettings(given).FRESHET_LOG_LEVEL);
   if (ignored.length > 0) log.warn(`The demo runs on servers of its own, and ignores ${ignored.join(", ")}`);
-  const stopping = interruption();
+  const stopping = orderToStop(log);
   const interrupted = once(stopping, "abort");
   const folder = await openDataFolder(options.data, options);
   if (folder.orphansEnded > 0) log.info("Stopped the servers that the last run left behind");
@@ -57,7 +57,6 @@ export async function runUp(options: UpOptions): Promise<void> {
   const run: Run = { log, stopping, services: [], servers: [] };
   try {
     await Promise.race([interrupted, serve(options, folder, given, run)]);
-    log.info("Stopping");
   } finally {
     await Promise.race([allOf(...run.services).stop(), pause(DRAIN_MS)]).catch((error) => log.warn(error));
     await allOf(...run.servers).stop();
