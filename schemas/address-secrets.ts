@@ -57,6 +57,9 @@ export function maskSecrets(text: string): string {
   return text.replace(PARAMETERS, (whole, name, value) => (isSecret(name, value) ? `${name}=${MASK}` : whole));
 }
 
+/** What a person gave as an address, which may not parse as one, without a login and with its secrets masked. */
+export const withoutSecrets = (typed: string) => maskSecrets(typed.replace(/(?<=[:/]\/)[^/]*@|^[^/:]*:[^/]*@/, ""));
+
 export const isMasked = (address: string): boolean => address.search(MASKED) >= 0;
 
 export const MASKED_ADDRESS = `The address has a secret masked as ${MASK}. Give it with the secret in its place`;

@@ -1,4 +1,4 @@
-import { isMasked, MASKED_ADDRESS } from "../../../schemas/address-secrets.ts";
+import { isMasked, MASKED_ADDRESS, withoutSecrets } from "../../../schemas/address-secrets.ts";
 import { AddressError, addressKey, type BasicAuth, parseAddress } from "./address.ts";
 import { cleanTags, cleanTitle } from "./labels.ts";
 import type { Outline, OutlineSettings } from "./outline.ts";
@@ -6,7 +6,7 @@ import type { Outline, OutlineSettings } from "./outline.ts";
 /** One outline of a file, judged on the file alone. Whether a source already exists is the database's to say. */
 export interface PlannedItem extends Omit<OutlineSettings, "refusal"> {
   status: "new" | "duplicate" | "invalid";
-  /** For an invalid item, the text as the file has it. */
+  /** For an invalid item, the text as the file has it, without its secrets. */
   url: string;
   key: string | null;
   title: string | null;
@@ -46,7 +46,7 @@ function planItem(outline: Outline, refusalOf: Refusal): PlannedItem {
     };
   } catch (error) {
     if (!(error instanceof AddressError)) throw error;
-    const url = cleanTitle(outline.address.slice(0, 1000).replace(/\/\/[^/]*@/, "//")) ?? "";
+    const url = cleanTitle(withoutSecrets(outline.address).slice(0, 1000)) ?? "";
     return { status: "invalid", url, key: null, title, tags, basicAuth: null, error: error.message };
   }
 }

@@ -1,6 +1,6 @@
 import { ping } from "../../../../db/database.ts";
 import { isTurnOver, takeTurn } from "../../../../infra/runtime/turns.ts";
-import { maskSecrets } from "../../../../schemas/address-secrets.ts";
+import { withoutSecrets } from "../../../../schemas/address-secrets.ts";
 import { ChannelError } from "../../../domain/channels/channel-error.ts";
 import type { Change } from "../../../domain/config/changes.ts";
 import { ConfigError } from "../../../domain/config/config-error.ts";
@@ -39,11 +39,7 @@ export interface SectionResult {
 const MOST_FAULTS = 20;
 const ENTRIES_PER_TURN = 1000;
 
-/** A password may stand in an address. */
-export const labelOf = (name: string) =>
-  maskSecrets(name)
-    .slice(0, 2048)
-    .replace(/[^/]*:[^/]*@/, "");
+export const labelOf = (name: string) => withoutSecrets(name).slice(0, 2048);
 
 /** Does each entry in turn, and notes its fault beside its place in the file. A field left blank is left out. */
 export async function forEachEntry(

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { runCli } from "../../../support/cli.ts";
+import { tablesHolding } from "../../../support/history.ts";
 import { apiAt, startPipeline, until } from "../../../support/pipeline.ts";
 
 // No fetcher runs here, so none of these addresses is ever asked for.
@@ -158,4 +159,15 @@ test("the command line adds, edits, pauses, lists and removes, and goes on past 
   expect((await cli(["import", "absent.opml"])).stderr).toBe("freshet: absent.opml: There is no such file.\n");
   expect((await cli(["remove", id])).stdout).toBe(`Removed source ${id}.\n`);
   expect((await get("/sources")).data).toEqual([]);
+});
+
+test.each([
+  ["a token", "http://10.0.0.1/feed?token=hush-hush"],
+  ["a password", "jo:hush-hush@10.0.0.1/feed"],
+])("an import keeps nothing of %s in an address that it refuses", async (_, address) => {
+  const { api } = await tenant("refused");
+  expect((await api("POST", "/imports", address)).status).toBe(422);
+  const mixed = await api("POST", "/imports", `${address}\nhttps://example.com/feed.xml`);
+  expect(mixed.body).toMatchObject({ new_items: 1, invalid_items: 1 });
+  expect(await tablesHolding(pipeline.db, "hush-hush")).toEqual([]);
 });
