@@ -114,3 +114,11 @@ test("the operator changes a quota for all or for one, and nobody else does", as
   expect((await setLimits("nobody", { rules: 1 })).status).toBe(404);
   expect((await api("GET", "/quotas?tenant=default")).status).toBe(403);
 });
+
+test("a longer name for a tag counts against the size of the rules that use it", async () => {
+  const { api } = await tenantWith("renaming", { rule_size: 60 });
+  expect((await api("POST", "/rules", { name: "Floods", query: "flood", tags: ["sea"] })).status).toBe(201);
+  const rename = (to) => api("POST", "/tags/rename", { from: "sea", to });
+  expect(await rename("s".repeat(80))).toMatchObject(refused("rule_size", 60));
+  expect((await rename("coast")).body).toMatchObject({ rules: 1 });
+});

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Queryable } from "../../../../db/database.ts";
+import { holdQuotas, readUsage } from "../../../../db/quotas/quotas.ts";
 import { findRule, listRules, updateRule } from "../../../../db/rules/rules.ts";
 import { listSourceSettings, lockSources, updateSources } from "../../../../db/sources/settings.ts";
 import { cleanTags, MAX_TAG_LENGTH } from "../../../domain/sources/labels.ts";
@@ -29,6 +30,8 @@ const renaming = z.strictObject({
 });
 
 async function renameTag(tx: Queryable, tenantId: string, { from, to, merge }: z.infer<typeof renaming>) {
+  const quotas = await holdQuotas(tx, tenantId);
+  const before = await readUsage(tx, tenantId, ["rule_size"]);
   const everySource = await listSourceSettings(tx, tenantId);
   const ids = everySource.filter((source) => hasTag(source.tags, from)).map(({ id }) => id);
   const rules = (await listRules(tx, tenantId)).filter((rule) => hasTag(tagsOfRule(rule), from));
@@ -53,6 +56,7 @@ async function renameTag(tx: Queryable, tenantId: string, { from, to, merge }: z
       throw new Problem(409, `The query of the rule "${rule.name}" names the tag, and cannot hold this name.`);
     await updateRule(tx, tenantId, id, renamed);
   }
+  await quotas.check(["rule_size"], before);
   return { name: to, sources: sources.length, rules: rules.length } satisfies TagUse;
 }
 
