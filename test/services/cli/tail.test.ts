@@ -73,3 +73,8 @@ test("it follows as a table, shows a bad record, and ends quietly on a closed pi
     child.kill();
   }
 });
+
+test("a query is refused on a topic whose records hold no item", async () => {
+  const { code, stderr } = await runCli(["tail", "articles", "--query", "flood", "--no-follow"], pipeline.env);
+  expect([code, stderr]).toEqual([1, expect.stringContaining("items, changes and alerts")]);
+});

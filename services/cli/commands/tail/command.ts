@@ -29,6 +29,7 @@ type Select = (record: IncomingRecord) => Promise<Line | undefined>;
 
 // How far back in a partition the last matches are looked for.
 const DEEPEST_LOOK = 100_000;
+const TOPICS_WITH_ITEMS: Topic[] = ["items", "changes", "alerts"];
 
 function topicNamed(text: string): Topic {
   const topic = TOPIC_NAMES.find((name) => text.toLowerCase().endsWith(name));
@@ -46,7 +47,7 @@ function filterOf(topic: Topic, { source, query: text }: TailOptions): (line: Li
   const query = text === undefined ? undefined : parseQuery(text);
   if (query && tagsNamedIn(query).length > 0)
     throw new Error("A record has no tags, so tag: cannot work here. Use --source.");
-  if (query && (topic === "snapshots" || topic === "sources")) {
+  if (query && !TOPICS_WITH_ITEMS.includes(topic)) {
     throw new Error("--query reads items, so it works on the topics items, changes and alerts.");
   }
   return ({ sourceId, entry }) => {
