@@ -63,6 +63,10 @@ export function isUniqueViolation(error: unknown): boolean {
   return error instanceof pg.DatabaseError && error.code === "23505";
 }
 
+/** SQLSTATE's classes for a value that its type cannot hold, and for one that is too large. */
+export const isRefusedValue = (error: unknown) =>
+  error instanceof pg.DatabaseError && /^(22|54)/.test(error.code ?? "");
+
 export function openDatabase(url: string, connections = 4): Database {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);

@@ -1,11 +1,6 @@
-import pg from "pg";
 import type { Stage } from "../../schemas/stages.ts";
 import type { Faults } from "../../services/domain/dead-letters/faults.ts";
 import { onlyRow, type Queryable } from "../database.ts";
-
-/** SQLSTATE's classes for a value that its type cannot hold, and for one that is too large. */
-export const isRefusedValue = (error: unknown) =>
-  error instanceof pg.DatabaseError && /^(22|54)/.test(error.code ?? "");
 
 /** Counted here and not in the process, so that a restart does not begin a new run of dead letters. */
 export async function faultsOfLastDay(db: Queryable, stage: Stage): Promise<Faults> {

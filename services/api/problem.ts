@@ -1,6 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import type { FastifyError, FastifyReply, FastifyRequest, FastifySchemaCompiler } from "fastify";
 import { z } from "zod";
+import { isRefusedValue } from "../../db/database.ts";
 import { Misconfigured, Unavailable } from "../../infra/runtime/errors.ts";
 import { SecretError } from "../../infra/runtime/secrets.ts";
 import { maskSecrets } from "../../schemas/address-secrets.ts";
@@ -54,20 +55,20 @@ export const unavailable = (server: string) => (): never => {
 };
 
 /** Waiting helps only with what is open, and not with what is stored. */
-export const quotaProblem = ({ quota, limit, message }: QuotaError) =>
+const quotaProblem = ({ quota, limit, message }: QuotaError) =>
   new Problem(quota === "requests" || quota === "streams" ? 429 : 403, message, { quota, limit });
 
-function toProblem(error: FastifyError): Problem | undefined {
+/** Undefined for an error that is a fault of freshet. */
+export function toProblem(error: Error & Partial<FastifyError>): Problem | undefined {
   if (error instanceof Problem) return error;
   if (error instanceof QuotaError) return quotaProblem(error);
   if (error instanceof Unavailable || error instanceof Misconfigured) return new Problem(503, error.message);
   if (error instanceof SecretError) return new Problem(503, `${error.message}.`);
-  // PostgreSQL's data exceptions, such as a NUL in text.
-  if (/^22\w{3}$/.test(error.code ?? "")) return new Problem(400, `A value cannot be stored: ${error.message}`);
+  if (isRefusedValue(error)) return new Problem(400, `A value cannot be stored: ${error.message}`);
   return error.statusCode && error.statusCode < 500 ? new Problem(error.statusCode, error.message) : undefined;
 }
 
-export function answerWithProblem(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
+export function answerWithProblem(error: Error, request: FastifyRequest, reply: FastifyReply): FastifyReply {
   const known = toProblem(error);
   if (!known) request.log.error({ err: error, route: request.routeOptions.url }, "A request failed");
   const { status, message, extensions } =

@@ -7,6 +7,7 @@ import type { Service } from "../../infra/runtime/service.ts";
 import { DEFAULT_PORT } from "../../infra/runtime/settings/core.ts";
 import type { Context } from "../runtime/context.ts";
 import { authorizer } from "./access.ts";
+import { parseBodiesAsJson } from "./bodies.ts";
 import { shareFairly, USUAL_BODY_BYTES } from "./fairness.ts";
 import { describeRoutes } from "./openapi.ts";
 import { answerWithProblem, compileValidator, Problem } from "./problem.ts";
@@ -37,6 +38,7 @@ async function buildApp(context: Context, routeSets: Routes[]): Promise<App> {
     requestTimeout: 120_000,
     frameworkErrors: answerWithProblem,
   }).withTypeProvider<ZodTypeProvider>();
+  parseBodiesAsJson(app);
   app.setValidatorCompiler(compileValidator);
   app.setSerializerCompiler(serializerCompiler);
   app.setErrorHandler(answerWithProblem);

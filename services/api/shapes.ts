@@ -4,11 +4,12 @@ import { KINDS } from "../../schemas/item.ts";
 
 export const idParameter = z.coerce.number().int().positive();
 export const idParams = z.object({ id: idParameter });
-export const idFilter = idParameter.optional();
 
 /** A query parameter. A form sends those that were left blank, and they mean nothing. */
 export const optional = <Schema extends z.ZodType>(schema: Schema) =>
   z.preprocess((value) => (typeof value === "string" && value.trim() === "" ? undefined : value), schema.optional());
+
+export const idFilter = optional(idParameter);
 
 /** A query parameter that may be given several times. */
 export const repeatable = <Schema extends z.ZodType>(schema: Schema) =>

@@ -1,4 +1,4 @@
-import { isRefusedValue } from "../../db/dead-letters/faults.ts";
+import { isRefusedValue } from "../../db/database.ts";
 import { advancePositions } from "../../db/topics/positions.ts";
 import { messageOf, sortError } from "../../infra/runtime/errors.ts";
 import { inHalves } from "../../infra/runtime/halving.ts";

@@ -12,7 +12,7 @@ import { type StoredMatch, withSentenceFrom } from "../../../domain/rules/stored
 import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
-import { idParameter, idParams, optional } from "../../shapes.ts";
+import { idFilter, idParams, optional } from "../../shapes.ts";
 import { foundItem, presentItem } from "../items/shapes.ts";
 
 const tags = ["Alerts"];
@@ -63,10 +63,10 @@ export type ShownAlert = z.infer<typeof alert>;
 
 const alertQuery = pageQuery.extend({
   held: optional(z.stringbool()).describe("`true` lists what was held back, in place of what was raised."),
-  rule_id: optional(idParameter),
-  source_id: optional(idParameter),
-  item_id: optional(idParameter),
-  under: optional(idParameter).describe("An alert's id: lists the copies and reports that are kept under it."),
+  rule_id: idFilter,
+  source_id: idFilter,
+  item_id: idFilter,
+  under: idFilter.describe("An alert's id: lists the copies and reports that are kept under it."),
 });
 
 function present(row: AlertRow): ShownAlert {

@@ -2,13 +2,18 @@
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { Unavailable } from "../../../../infra/runtime/errors.ts";
 import { ASSIGNED_FIELDS, ITEM_FIELDS, RowError } from "../../../domain/producers/rows.ts";
-import { QuotaError } from "../../../domain/quotas/quotas.ts";
-import { answerWithProblem, Problem, quotaProblem } from "../../problem.ts";
+import { answerWithProblem, Problem, toProblem } from "../../problem.ts";
 import type { Resolution } from "./write-items.ts";
 
 const COLUMNS: string[] = [...ASSIGNED_FIELDS, ...ITEM_FIELDS];
 const ROW_STATUS: Record<string, number> = { "42501": 403, "23505": 409 };
-const USUAL_CODE: Record<number, string> = { 400: "PGRST102", 401: "PGRST301", 403: "42501", 503: "PGRST000" };
+const USUAL_CODE: Record<number, string> = {
+  400: "PGRST102",
+  401: "PGRST301",
+  403: "42501",
+  415: "PGRST107",
+  503: "PGRST000",
+};
 const RESOLUTIONS: Record<string, Resolution> = {
   "resolution=ignore-duplicates": "ignore",
   "resolution=merge-duplicates": "merge",
@@ -17,16 +22,13 @@ const RESOLUTIONS: Record<string, Resolution> = {
 export const refusal = (status: number, code: string, message: string) => new Problem(status, message, { code });
 
 function asProblem(error: FastifyError): Problem | undefined {
-  if (error instanceof Problem) return error;
-  if (error instanceof QuotaError) return quotaProblem(error);
   if (error instanceof RowError) {
     const { code, row, field } = error;
     return new Problem(ROW_STATUS[code] ?? 400, error.message, { code, row, field });
   }
-  if (error.statusCode === 415) return refusal(415, "PGRST107", "Send the rows as Content-Type: application/json.");
   if (error instanceof Unavailable)
     return new Problem(503, `${error.message}. The rows may be stored. The request is safe to repeat.`);
-  return error.statusCode && error.statusCode < 500 ? new Problem(error.statusCode, error.message) : undefined;
+  return toProblem(error);
 }
 
 /** A problem that also has the four members of PostgREST's errors. */
@@ -35,7 +37,7 @@ export function answerAsPostgrest(error: FastifyError, request: FastifyRequest, 
   if (!problem) return answerWithProblem(error, request, reply);
   const { status, message, extensions } = problem;
   const members = { code: USUAL_CODE[status] ?? `${status}`, message, details: null, hint: null, ...extensions };
-  return answerWithProblem(new Problem(status, message, members) as Error as FastifyError, request, reply);
+  return answerWithProblem(new Problem(status, message, members), request, reply);
 }
 
 const namesIn = (list: string) => list.split(",").map((name) => name.trim().replace(/^"(.*)"$/, "$1"));

@@ -20,7 +20,7 @@ import {
 } from "../../../domain/rules/explain.ts";
 import { found } from "../../problem.ts";
 import type { App } from "../../routes.ts";
-import { idParameter, idParams, optional } from "../../shapes.ts";
+import { idFilter, idParams } from "../../shapes.ts";
 
 const MOST_EXPLAINED = 1000;
 
@@ -71,8 +71,8 @@ export function explanationRoutes(app: App, db: Queryable): void {
         summary: "Why an item did or did not alert",
         params: idParams,
         querystring: z.object({
-          rule_id: optional(idParameter).describe("Only this rule."),
-          revision: optional(idParameter).describe("Only this revision."),
+          rule_id: idFilter.describe("Only this rule."),
+          revision: idFilter.describe("Only this revision."),
         }),
         response: { 200: explanation },
       },

@@ -53,9 +53,6 @@ export function ruleFeedRoutes(app: App, { db, secrets, settings }: Context, sea
     return { url: addressOf(request, token, "atom"), json_url: addressOf(request, token, "json") };
   }
 
-  // These take no body, and clients send an empty one under any content type.
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, _body, done) => done(null));
   const path = "/api/v1/rules/:id/feed";
   const schema = (summary: string) => ({ tags, summary, params, response: { 200: addresses } });
 

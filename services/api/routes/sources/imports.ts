@@ -8,6 +8,7 @@ import {
   listImports,
 } from "../../../../db/sources/imports.ts";
 import { writeOpml } from "../../../domain/sources/opml-export.ts";
+import { takeBodiesAsBytes } from "../../bodies.ts";
 import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
@@ -56,9 +57,7 @@ export const importRoutes: Routes = (app, context) => {
     importer = startImporter(context);
   });
   app.addHook("onClose", async () => importer?.stop());
-  // The body is the file, whatever type the client calls it.
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
+  takeBodiesAsBytes(app);
 
   app.post(
     "/api/v1/imports",

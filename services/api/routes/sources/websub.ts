@@ -9,6 +9,7 @@ import { maskSecrets } from "../../../../schemas/address-secrets.ts";
 import { cleanTitle } from "../../../domain/sources/labels.ts";
 import { clamp } from "../../../domain/sources/schedule.ts";
 import { hasValidSignature, WANTED_LEASE_SECONDS } from "../../../domain/sources/websub.ts";
+import { takeBodiesAsBytes } from "../../bodies.ts";
 import { found, Problem, unavailable } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 
@@ -27,8 +28,7 @@ const verification = z.object({
 
 /** The callback that hubs call. Its unguessable address says which source is meant. */
 export const websubRoutes: Routes = (app, { db, secrets, nudges }) => {
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, body, done) => done(null, body));
+  takeBodiesAsBytes(app);
   const subscriptionAt = (token: string) =>
     z.uuid().safeParse(token).success ? findSubscription(db, token).catch(unavailable("PostgreSQL")) : undefined;
 
