@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { confirm } from "../../infra/local/confirm.ts";
 import type { Erasure } from "../api/routes/erasure/routes.ts";
 import { connectApi, type Wire } from "./api-client.ts";
+import { askFirst } from "./ask-first.ts";
 import { counted } from "./counted.ts";
 import { type CommonOptions, wholeNumber, withCommonOptions } from "./options.ts";
 import { printJson, printTable } from "./output.ts";
@@ -15,20 +15,15 @@ interface Erasable {
   belongings: string;
 }
 
-async function askFirst({ what, belongings }: Erasable, id: number): Promise<void> {
-  const warning = `This deletes ${what} ${id} with all of its ${belongings}, and nothing can bring them back.`;
-  if (!process.stdin.isTTY) throw new Error(`${warning} Add --yes to do it.`);
-  if (!(await confirm(`${warning} Erase it?`))) throw new Error("Nothing was erased.");
-}
-
 export function defineErasing(parent: Command, erasable: Erasable): void {
-  const { what } = erasable;
+  const { what, belongings } = erasable;
   withCommonOptions(parent.command("erase").description(erasable.description))
     .argument("<id>", erasable.id, wholeNumber)
     .option("-y, --yes", "do not ask first")
     .action(async (id: number, options: CommonOptions & { yes?: boolean }) => {
       const api = connectApi(options);
-      if (!options.yes) await askFirst(erasable, id);
+      const warning = `This deletes ${what} ${id} with all of its ${belongings}, and nothing can bring them back.`;
+      if (!options.yes) await askFirst(warning);
       const erasure = await api.post<Wire<Erasure>>(`/${what}s/${id}/erase`);
       if (options.json) return printJson(erasure);
       const items = what === "source" ? ` and its ${counted(erasure.items, "item")}` : "";

@@ -1,10 +1,9 @@
 import { isUtf8 } from "node:buffer";
-import { readFile } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import type { Preview } from "../../../api/routes/channels/shapes.ts";
 import { connectApi } from "../../api-client.ts";
-import { type CommonOptions, wholeNumber } from "../../options.ts";
+import { readNamedFile } from "../../file-fault.ts";
+import { type CommonOptions, rowCount } from "../../options.ts";
 import { printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
 import { channelNamed } from "./reference.ts";
@@ -29,7 +28,7 @@ export async function templateFrom({ template, templateFile }: TemplateOptions):
     throw new Error("--template takes the template itself. For a file, use --template-file.");
   }
   if (templateFile === undefined) return template;
-  const bytes = await (templateFile === "-" ? buffer(process.stdin) : readFile(templateFile));
+  const bytes = await readNamedFile(templateFile);
   const { decodeBuffer } = await import("encoding-sniffer");
   return decodeBuffer(bytes, { defaultEncoding: isUtf8(bytes) ? "utf-8" : "windows-1252", maxBytes: 3 });
 }
@@ -37,7 +36,7 @@ export async function templateFrom({ template, templateFile }: TemplateOptions):
 export function definePreview(command: Command): void {
   withTemplate(command)
     .argument("<channel>", "its name or id")
-    .option("--limit <count>", "how many alerts to try it on (default: 3)", wholeNumber)
+    .option("--limit <count>", "how many alerts to try it on (default: 3)", rowCount)
     .action(async (reference: string, options: CommonOptions & TemplateOptions & { limit?: number }) => {
       const api = connectApi(options);
       const { id } = await channelNamed(api, reference);

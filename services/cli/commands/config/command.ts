@@ -1,26 +1,21 @@
-import { readFile } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
 import { getEncoding } from "encoding-sniffer";
-import { messageOf } from "../../../../infra/runtime/errors.ts";
 import type { Applied } from "../../../api/routes/config/shapes.ts";
 import { variablesIn } from "../../../domain/config/variables.ts";
 import { connectApi } from "../../api-client.ts";
-import { fileFault } from "../../file-fault.ts";
+import { readNamedFile } from "../../file-fault.ts";
 import { type CommonOptions, withCommonOptions } from "../../options.ts";
 import { printJson } from "../../output.ts";
 import { reportOf } from "./report.ts";
 
 async function readText(path: string): Promise<string> {
+  const bytes = await readNamedFile(path);
   try {
-    const bytes = await (path === "-" ? buffer(process.stdin) : readFile(path));
     // By its byte order mark alone: a template in the file may declare an encoding of its own.
-    return new TextDecoder(getEncoding(bytes, { maxBytes: 3, defaultEncoding: "utf-8" }), { fatal: true }).decode(
-      bytes,
-    );
-  } catch (error) {
-    const fault = error instanceof TypeError ? "The file is not in UTF-8. Save it as UTF-8." : fileFault(error);
-    throw new Error(`${path}: ${fault ?? messageOf(error)}`);
+    const encoding = getEncoding(bytes, { maxBytes: 3, defaultEncoding: "utf-8" });
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(`${path}: The file is not in UTF-8. Save it as UTF-8.`);
   }
 }
 

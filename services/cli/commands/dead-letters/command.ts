@@ -4,7 +4,7 @@ import { LETTER_STAGES } from "../../../../schemas/stages.ts";
 import type { LetterWithPayload, RetryReport } from "../../../api/routes/dead-letters/routes.ts";
 import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
 import { counted } from "../../counted.ts";
-import { type CommonOptions, repeated, wholeNumber, withCommonOptions } from "../../options.ts";
+import { type CommonOptions, repeated, rowCount, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printFields, printJson, printTable } from "../../output.ts";
 import { plain } from "../../plain.ts";
 import { channelFilter } from "../channels/reference.ts";
@@ -97,7 +97,7 @@ async function drop(ids: number[], options: FilterOptions): Promise<void> {
 
 export function define(command: Command): void {
   withFilters(command.command("list", { isDefault: true }).description("List dead letters, newest first"))
-    .option("--limit <count>", "the most to list", wholeNumber, 50)
+    .option("--limit <count>", "the most to list", rowCount, 50)
     .action(list);
   withCommonOptions(command.command("show").description("Show a dead letter and its payload"))
     .argument("<id>", "the letter's id", wholeNumber)

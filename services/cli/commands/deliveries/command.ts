@@ -3,7 +3,7 @@ import type { LoggedDelivery } from "../../../../db/deliveries/log.ts";
 import type { DeliveryWithLog } from "../../../api/routes/deliveries/routes.ts";
 import { DELIVERY_STATES } from "../../../domain/deliveries/delivery.ts";
 import { connectApi, type Wire } from "../../api-client.ts";
-import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
+import { type CommonOptions, rowCount, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printFields, printJson, printTable } from "../../output.ts";
 import { channelFilter } from "../channels/reference.ts";
 
@@ -66,7 +66,7 @@ export function define(command: Command): void {
     .option("--alert <id>", "only this alert's", wholeNumber)
     .option("--channel <channel>", "only this channel's, by name or id")
     .addOption(new Option("--status <status>", "only those in this state").choices(DELIVERY_STATES))
-    .option("--limit <count>", "the most to list", wholeNumber, 50)
+    .option("--limit <count>", "the most to list", rowCount, 50)
     .action(list);
   withCommonOptions(command.command("show").description("Show a delivery and its attempts"))
     .argument("<id>", "the delivery's id", wholeNumber)

@@ -1,14 +1,14 @@
 import type { Command } from "commander";
 import type { Notice } from "../../../../db/notices/list.ts";
 import { connectApi, type Wire } from "../../api-client.ts";
-import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
+import { type CommonOptions, rowCount, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printJson } from "../../output.ts";
 import { plain } from "../../plain.ts";
 
 export function define(command: Command): void {
   withCommonOptions(command.command("list", { isDefault: true }).description("List notices, newest first"))
     .option("--source <id>", "only those about this source", wholeNumber)
-    .option("--limit <count>", "the most to list", wholeNumber, 50)
+    .option("--limit <count>", "the most to list", rowCount, 50)
     .action(async (options: CommonOptions & { source?: number; limit: number }) => {
       const notices = await connectApi(options).list<Wire<Notice>>(
         "/notices",

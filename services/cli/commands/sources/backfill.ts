@@ -3,7 +3,7 @@ import type { Backfill } from "../../../api/routes/articles/backfill.ts";
 import { connectApi } from "../../api-client.ts";
 import { counted } from "../../counted.ts";
 import { moment } from "../../moment.ts";
-import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
+import { type CommonOptions, rowCount, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printJson } from "../../output.ts";
 
 interface BackfillOptions extends CommonOptions {
@@ -16,7 +16,7 @@ export function defineBackfill(sources: Command): void {
   withCommonOptions(sources.command("backfill"))
     .description("Read the pages of a source's older items, slowly and with no alerts")
     .argument("<id>", "the source's id", wholeNumber)
-    .option("--limit <count>", "the most items to take, newest first", wholeNumber, 1000)
+    .option("--limit <count>", "the most items to take, newest first", rowCount, 1000)
     .option("--since <time>", "only items dated since a time, or an age such as 30d", moment)
     .option("--retry", "also items whose page gave no article")
     .action(async (id: number, options: BackfillOptions) => {

@@ -1,9 +1,10 @@
 // The commands that take one source, a list of them or a filter.
+
 import { type Command, Option } from "commander";
-import { confirm } from "../../../../infra/local/confirm.ts";
 import type { ChosenSources, SourceSelection } from "../../../api/routes/sources/bulk.ts";
 import { HEALTHS, type Health } from "../../../domain/sources/health.ts";
 import { type ApiClient, connectApi } from "../../api-client.ts";
+import { askFirst } from "../../ask-first.ts";
 import { counted } from "../../counted.ts";
 import { type CommonOptions, repeated, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printJson } from "../../output.ts";
@@ -61,9 +62,7 @@ export async function editMany(verb: string, ids: number[], changes: object, opt
 /** The answer is about the sources that were counted, even if others have come to pass the filter since. */
 async function confirmedSelection(api: ApiClient, where: SourceSelection): Promise<SourceSelection> {
   const { count, ids } = await api.post<ChosenSources>("/sources/remove", { where, dry_run: true });
-  const warning = `This removes ${counted(count, "source")}, with any secrets.`;
-  if (count > 0 && !process.stdin.isTTY) throw new Error(`${warning} Add --yes to do it.`);
-  if (count > 0 && !(await confirm(`${warning} Go on?`))) throw new Error("Nothing was removed.");
+  if (count > 0) await askFirst(`This removes ${counted(count, "source")}, with any secrets.`);
   return { ids };
 }
 

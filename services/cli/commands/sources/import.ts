@@ -1,12 +1,9 @@
-import { readFile } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import progress from "cli-progress";
 import type { Command } from "commander";
 import type { ImportItem, Import as StoredImport } from "../../../../db/sources/imports.ts";
-import { messageOf } from "../../../../infra/runtime/errors.ts";
 import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
-import { fileFault } from "../../file-fault.ts";
+import { readNamedFile } from "../../file-fault.ts";
 import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
 import { type Columns, printJson, printTable } from "../../output.ts";
 import { plain } from "../../plain.ts";
@@ -22,9 +19,7 @@ const PROGRESS_MS = 100;
 const SHOWN_ITEMS = 20;
 
 async function upload(api: ApiClient, path: string): Promise<Import> {
-  const body = await (path === "-" ? buffer(process.stdin) : readFile(path)).catch((error) => {
-    throw new Error(`${path}: ${fileFault(error) ?? messageOf(error)}`);
-  });
+  const body = await readNamedFile(path);
   const headers = { "content-type": "application/octet-stream" };
   return (await api.send("/imports", { method: "POST", body, headers })).json() as Promise<Import>;
 }

@@ -4,7 +4,7 @@ import type { SourcePages } from "../../../api/routes/articles/shapes.ts";
 import type { Source as ApiSource } from "../../../api/routes/sources/shapes.ts";
 import { describeDuration, HEALTHS } from "../../../domain/sources/health.ts";
 import { connectApi, type Wire } from "../../api-client.ts";
-import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
+import { type CommonOptions, rowCount, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printFields, printJson, printTable } from "../../output.ts";
 import { plain } from "../../plain.ts";
 import { printPages } from "./pages.ts";
@@ -48,7 +48,7 @@ export function defineViewing(command: Command): void {
     .option("--tag <tag>", "only those with this tag")
     .addOption(new Option("--health <health...>", "only those in this health").choices(HEALTHS))
     .addOption(new Option("--state <state>", "only those in this state").choices(["active", "paused"]))
-    .option("--limit <count>", "at most this many", wholeNumber)
+    .option("--limit <count>", "at most this many", rowCount)
     .action(async (q: string | undefined, options: ListOptions) => {
       const { tag, health, state, limit } = options;
       const sources = await connectApi(options).list<Source>("/sources", { q, tag, health, state }, limit);

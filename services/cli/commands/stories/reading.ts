@@ -12,7 +12,8 @@ async function wholeStory(api: ApiClient, id: number): Promise<Wire<ShownStory>>
   const story = await pageAt();
   while (story.next_cursor) {
     const { items, next_cursor } = await pageAt(story.next_cursor);
-    Object.assign(story, { items: [...story.items, ...items], next_cursor });
+    story.items.push(...items);
+    story.next_cursor = next_cursor;
   }
   return story;
 }
