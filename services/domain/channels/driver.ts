@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { jsonIn } from "../json.ts";
 import type { Fields } from "./fields.ts";
 import type { Markup } from "./markup.ts";
 import type { Digest, Message } from "./message.ts";
@@ -89,9 +90,5 @@ export interface Driver<Config, Given = Config> extends Setup<Config, Given> {
 
 /** A service's JSON answer, or undefined if something else answered, such as a proxy. */
 export function parseAnswer<Shape>(shape: z.ZodType<Shape>, answer: HttpAnswer): Shape | undefined {
-  try {
-    return shape.parse(JSON.parse(answer.text));
-  } catch {
-    return undefined;
-  }
+  return shape.safeParse(jsonIn(answer.text)).data;
 }

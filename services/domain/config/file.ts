@@ -1,6 +1,6 @@
 import { dump, FAILSAFE_SCHEMA, load, mergeTag, nullCoreTag, YAMLException } from "js-yaml";
+import { isRecord } from "../json.ts";
 import { ConfigError } from "./config-error.ts";
-import { isRecord } from "./values.ts";
 
 export const SECTIONS = ["sources", "channels", "rules"] as const;
 export type SectionName = (typeof SECTIONS)[number];

@@ -1,10 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { isRecord } from "../json.ts";
 
 /** A source, a channel or a rule, by the names of its fields. */
 export type Values = Record<string, unknown>;
-
-export const isRecord = (value: unknown): value is Values =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const childOf = (value: unknown, key: PropertyKey): unknown =>
   typeof value === "object" && value !== null && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;

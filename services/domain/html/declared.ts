@@ -1,5 +1,5 @@
 import { plainText } from "../feed/text/plain-text.ts";
-import { jsonIn } from "../json.ts";
+import { isRecord, jsonIn } from "../json.ts";
 import { DECLARED_LIMITS } from "./limits.ts";
 import { type Element, Text } from "./nodes.ts";
 import type { Page } from "./page.ts";
@@ -11,8 +11,7 @@ export type Thing = Record<string, unknown>;
 const DEEPEST_THING = 16;
 const LONGEST_PROPERTY = 1000;
 
-export const isThing = (value: unknown): value is Thing =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+export const isThing: (value: unknown) => value is Thing = isRecord;
 
 /** Any property may hold one value or several. */
 export const valuesOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : value == null ? [] : [value]);

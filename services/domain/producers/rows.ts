@@ -1,7 +1,7 @@
 import { type Entry, type Item, KINDS, type Kind } from "../../../schemas/item.ts";
 import { parseDate } from "../feed/index.ts";
-import { isObject } from "../feed/json/split.ts";
 import { cleanId, head } from "../feed/text/clean.ts";
+import { isRecord } from "../json.ts";
 import { conformOutsideEntry } from "./outside-entry.ts";
 
 const TEXT_FIELDS = ["title", "url", "author", "summary", "thumbnail_url", "published_at"] as const;
@@ -26,7 +26,7 @@ export class RowError extends Error {
 }
 
 export function readRow(row: unknown, index: number): Entry {
-  if (!isObject(row)) throw new RowError("PGRST102", index, null, "expected an object");
+  if (!isRecord(row)) throw new RowError("PGRST102", index, null, "expected an object");
   const fault = (code: string, field: string, reason: string) => new RowError(code, index, head(field, 100), reason);
   for (const field in row) {
     if (KNOWN.has(field)) continue;

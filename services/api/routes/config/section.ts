@@ -4,8 +4,9 @@ import { withoutSecrets } from "../../../../schemas/address-secrets.ts";
 import { ChannelError } from "../../../domain/channels/channel-error.ts";
 import type { Change } from "../../../domain/config/changes.ts";
 import { ConfigError } from "../../../domain/config/config-error.ts";
-import { isRecord, type Values } from "../../../domain/config/values.ts";
+import type { Values } from "../../../domain/config/values.ts";
 import { expand, type Variables } from "../../../domain/config/variables.ts";
+import { isRecord } from "../../../domain/json.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { Problem } from "../../problem.ts";
 
