@@ -1,6 +1,6 @@
 import type { Document } from "./document.ts";
 import { checkLength, quotedIfSpaced } from "./phrase.ts";
-import { type Fact, type FactField, type Query, QueryError, termsOf } from "./query.ts";
+import { allTermsOf, type Fact, type FactField, type Query, QueryError } from "./query.ts";
 
 export const ANYTHING: Fact = { type: "term", kind: "fact", label: "anything", field: "anything", values: [""] };
 
@@ -40,9 +40,7 @@ export const hasTag = ({ values }: Fact, tags: readonly string[]): boolean =>
   tags.some((tag) => values.includes(tag.toLowerCase()));
 
 export const tagsNamedIn = (query: Query): string[] =>
-  [...termsOf(query), ...termsOf(query, false)].flatMap((term) =>
-    term.kind === "fact" && term.field === "tag" ? term.values : [],
-  );
+  allTermsOf(query).flatMap((term) => (term.kind === "fact" && term.field === "tag" ? term.values : []));
 
 export function holds(fact: Fact, document: Document): boolean {
   switch (fact.field) {

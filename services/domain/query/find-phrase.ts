@@ -27,12 +27,10 @@ function isDictionaryBreak(tokens: Tokens, at: number): boolean {
   return known.get(at) === true;
 }
 
-const gapBefore = (tokens: Tokens, index: number) => tokens.text.slice(tokens.end(index - 1), tokens.start(index));
-
 /** Whether this token and the one before are single characters with nothing visible between them. */
 function isJoined(tokens: Tokens, index: number): boolean {
   if (index <= 0 || index >= tokens.length || tokens.head(index) !== 0 || tokens.head(index - 1) !== 0) return false;
-  return /^\u200b*$/.test(gapBefore(tokens, index));
+  return /^\u200b*$/.test(tokens.gapBefore(index));
 }
 
 /** Whether a word ends before this token. Korean attaches particles to its words, so there a word may end anywhere. */

@@ -5,6 +5,7 @@ import { lex } from "./lex.ts";
 import { refuseCostly } from "./pattern-cost.ts";
 import { PLAIN, phraseOf } from "./phrase.ts";
 import {
+  allTermsOf,
   combine,
   leavesOf,
   needsATerm,
@@ -13,7 +14,6 @@ import {
   QUERY_LIMITS,
   type Query,
   QueryError,
-  termsOf,
 } from "./query.ts";
 
 const read = (text: string, wordForms: boolean) => new Parser(lex(text), [...text].length).parse(wordForms);
@@ -25,7 +25,7 @@ export function readTyped(text: string, wordForms = false): Query {
   }
   refuseForeignSyntax(lex(text));
   const query = read(text, wordForms);
-  const terms = [...termsOf(query), ...termsOf(query, false)].flatMap(leavesOf);
+  const terms = allTermsOf(query).flatMap(leavesOf);
   for (const term of terms) if (term.kind === "pattern") refuseCostly(term);
   return query;
 }

@@ -126,6 +126,8 @@ export function termsOf(query: Query, wanted = true): Term[] {
   return query.parts.flatMap((part) => termsOf(part, wanted));
 }
 
+export const allTermsOf = (query: Query): Term[] => [...termsOf(query), ...termsOf(query, false)];
+
 /** A term, or for NEAR, those on its two sides. */
 export const leavesOf = (term: Term): Exclude<Term, Near>[] =>
   term.kind === "near" ? term.sides.flat().flatMap(leavesOf) : [term];

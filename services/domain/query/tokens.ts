@@ -71,6 +71,11 @@ export class Tokens {
     return low;
   }
 
+  /** What stands between this token and the one before. Index 0 gives the text's start, and `length` its end. */
+  gapBefore(index: number): string {
+    return this.text.slice(index > 0 ? this.end(index - 1) : 0, index < this.length ? this.start(index) : undefined);
+  }
+
   /** The one sign that stands between this word and the one before, with no space; otherwise "". */
   signBefore(index: number): string {
     if (index <= 0 || index >= this.length || this.head(index) === 0 || this.head(index - 1) === 0) return "";

@@ -4,7 +4,7 @@ import type { Document } from "../query/document.ts";
 import { evidenceOf } from "../query/evidence.ts";
 import { matchedTerms } from "../query/match.ts";
 import { queryOf } from "../query/parse.ts";
-import { leavesOf, type Query, type Term, termsOf } from "../query/query.ts";
+import { allTermsOf, leavesOf, type Query, type Term } from "../query/query.ts";
 import { QueryIndex } from "../query/query-index.ts";
 import { isInScope, type Placement, type Rule, type RuleMatch, type Scope } from "./rule.ts";
 
@@ -15,7 +15,9 @@ function weightOfTerm(term: Term): number {
 }
 
 const weightOf = (query: Query) =>
-  [...termsOf(query), ...termsOf(query, false)].flatMap(leavesOf).reduce((sum, term) => sum + weightOfTerm(term), 1);
+  allTermsOf(query)
+    .flatMap(leavesOf)
+    .reduce((sum, term) => sum + weightOfTerm(term), 1);
 
 /** A query takes thirty times the memory of its text, so only those that items have lately come close to are kept. */
 const queries = new LRUCache<Rule, Query>({

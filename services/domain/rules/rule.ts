@@ -2,6 +2,7 @@ import type { Kind } from "../../../schemas/item.ts";
 import type { Evidence } from "../query/evidence.ts";
 import type { Wording } from "../query/parse.ts";
 import type { Query } from "../query/query.ts";
+import { hasTag } from "../tags/tags.ts";
 
 /** An empty list sets no limit. A source is within the limits if it is named or has one of the tags. */
 export interface Scope {
@@ -43,7 +44,7 @@ export interface Placement {
 
 export function coversSource({ source_ids, tags }: Omit<Scope, "kinds">, sourceId: number, ownTags: string[]): boolean {
   if (source_ids.length + tags.length === 0 || source_ids.includes(sourceId)) return true;
-  return tags.some((tag) => ownTags.some((own) => own.toLowerCase() === tag.toLowerCase()));
+  return tags.some((tag) => hasTag(ownTags, tag));
 }
 
 export function isInScope(scope: Scope, { sourceId, tags, kind }: Placement): boolean {

@@ -1,5 +1,4 @@
-import { tagsNamedIn } from "../query/facts.ts";
-import { queryOf } from "../query/parse.ts";
+import { tagsOfRule } from "../tags/rules.ts";
 import type { RuleSettings } from "./rule.ts";
 
 /** The sources that there are, and their tags in lower case. */
@@ -19,10 +18,7 @@ export function tagWarnings(tags: string[], existing: Existing): string[] {
     .map((tag) => `No source has the tag "${tag}".`);
 }
 
-const mayNameTags = ({ query }: RuleSettings) => /tag:/i.test(query ?? "");
-
-export const dependsOnSources = (rule: RuleSettings): boolean =>
-  rule.source_ids.length + rule.tags.length > 0 || mayNameTags(rule);
+export const dependsOnSources = (rule: RuleSettings): boolean => rule.source_ids.length + tagsOfRule(rule).length > 0;
 
 /** False if the rule is limited to sources or tags, and none of them is there. */
 export const coversAny = ({ source_ids, tags }: RuleSettings, existing: Existing): boolean =>
@@ -33,7 +29,7 @@ export const coversAny = ({ source_ids, tags }: RuleSettings, existing: Existing
 /** What keeps a rule from alerting as it was meant to. It is no reason to refuse one: its sources may be yet to come. */
 export function warningsOf(rule: RuleSettings, existing: Existing): string[] {
   const gone = rule.source_ids.filter((id) => !existing.sourceIds.has(id));
-  const warnings = tagWarnings([...rule.tags, ...(mayNameTags(rule) ? tagsNamedIn(queryOf(rule)) : [])], existing);
+  const warnings = tagWarnings(tagsOfRule(rule), existing);
   if (gone.length > 0)
     warnings.push(gone.length > 1 ? `Sources ${gone.join(", ")} are gone.` : `Source ${gone[0]} is gone.`);
   return coversAny(rule, existing) ? warnings : [...warnings, "The rule covers no source, so it cannot alert."];

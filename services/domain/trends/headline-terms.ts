@@ -10,7 +10,6 @@ export interface Mention {
 
 const LETTER = /\p{L}/u;
 const isSolo = (tokens: Tokens, index: number) => tokens.head(index) === 0;
-const gapBefore = (tokens: Tokens, index: number) => tokens.text.slice(tokens.end(index - 1), tokens.start(index));
 
 /** The hashes of a headline's telling words, each with its first index. Where a script has no spaces, two characters are a word. */
 export function termsIn(headline: string): Map<number, number> {
@@ -21,7 +20,7 @@ export function termsIn(headline: string): Map<number, number> {
     if ((isWord && common[index]) || !LETTER.test(tokens.spelled(index))) continue;
     if (isWord) {
       if (tokens.end(index) - tokens.start(index) > 1) terms.set(tokens.hash(index) >> 1, index);
-    } else if (index + 1 < tokens.length && isSolo(tokens, index + 1) && gapBefore(tokens, index + 1) === "") {
+    } else if (index + 1 < tokens.length && isSolo(tokens, index + 1) && tokens.gapBefore(index + 1) === "") {
       terms.set(pairHash(tokens.hash(index), tokens.hash(index + 1)) >> 1, index);
     }
   }
@@ -61,7 +60,7 @@ export function nameOf(mentions: Mention[]): string {
   let places = mentions.map(({ headline, index }) => ({ tokens: tokenize(headline), index }));
   const isUnspaced = places.some(({ tokens, index }) => isSolo(tokens, index));
   const joins = (tokens: Tokens, index: number) =>
-    index > 0 && index < tokens.length && (isUnspaced ? /^$/ : /^[ '’.-]$/).test(gapBefore(tokens, index));
+    index > 0 && index < tokens.length && (isUnspaced ? /^$/ : /^[ '’.-]$/).test(tokens.gapBefore(index));
   /** Keeps the mentions that agree on the token at this distance, if enough do. */
   function agreeOn(offset: number): boolean {
     const neighbours = places.map(({ tokens, index }) =>

@@ -26,33 +26,29 @@ export class Prose {
 
   /** Whether it ends in an ellipsis, or is as long as a summary can be. */
   get looksCut(): boolean {
-    if (ELLIPSIS.test(this.before(this.length))) return true;
+    if (ELLIPSIS.test(this.tokens.gapBefore(this.length))) return true;
     const length = this.text.length > 2 * ITEM_LIMITS.summary ? 0 : [...this.text].length;
     // A space at the cut is trimmed.
     return length === ITEM_LIMITS.summary || length === ITEM_LIMITS.summary - 1;
   }
 
-  /** What stands between this word and the one before. */
-  before(index: number): string {
-    const end = index < this.length ? this.tokens.start(index) : this.text.length;
-    return this.text.slice(index > 0 ? this.tokens.end(index - 1) : 0, end);
-  }
-
   /** The words from one index up to another, with the signs around them. */
   slice(from: number, to: number): string {
     return from < to
-      ? this.before(from) + this.text.slice(this.tokens.start(from), this.tokens.end(to - 1)) + this.before(to)
+      ? this.tokens.gapBefore(from) +
+          this.text.slice(this.tokens.start(from), this.tokens.end(to - 1)) +
+          this.tokens.gapBefore(to)
       : "";
   }
 
   /** Whether a sentence ends, or the text begins or ends, just before this word. */
   isEdge(index: number): boolean {
-    return index <= 0 || index >= this.length || SENTENCE_END.test(this.before(index));
+    return index <= 0 || index >= this.length || SENTENCE_END.test(this.tokens.gapBefore(index));
   }
 
   /** Whether the text breaks off just before this word. */
   breaksOff(index: number): boolean {
-    const signs = this.before(index);
+    const signs = this.tokens.gapBefore(index);
     return ELLIPSIS.test(signs) || (index === this.length && !SENTENCE_END.test(`${signs} `));
   }
 
@@ -75,7 +71,7 @@ export class Prose {
 
   #signOf(index: number): number {
     if (this.text.charCodeAt(this.tokens.start(index)) > 0x39) return 0;
-    const sign = SIGN_BEFORE.exec(this.before(index).slice(-3))?.[0].trim().replace("−", "-") ?? "";
+    const sign = SIGN_BEFORE.exec(this.tokens.gapBefore(index).slice(-3))?.[0].trim().replace("−", "-") ?? "";
     return (sign.codePointAt(0) ?? 0) * sign.length;
   }
 }

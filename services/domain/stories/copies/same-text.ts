@@ -60,7 +60,8 @@ function isHarmlessMiddle(added: Gap, dropped: Gap): boolean {
 function isHarmlessEnd(added: Gap, dropped: Gap): boolean {
   const matter = matterIn(added);
   // Version 1.2 is not version 1.2.3 cut short.
-  if (/^[.,]$/.test(dropped.prose.before(dropped.from)) && sizeOf(dropped) > 0 && !added.prose.looksCut) return false;
+  if (/^[.,]$/.test(dropped.prose.tokens.gapBefore(dropped.from)) && sizeOf(dropped) > 0 && !added.prose.looksCut)
+    return false;
   if (matter !== "news" && matter !== "label") return true;
   if (sizeOf(dropped) === 0 && dropped.prose.looksCut && added.prose.looksCut) return sizeOf(added) <= MOST_OVERHANG;
   if (!added.prose.isEdge(added.from)) return false;
