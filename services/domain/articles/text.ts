@@ -5,7 +5,7 @@ import type { Page } from "../html/page.ts";
 import { select } from "../html/select.ts";
 import type { REASON_MESSAGES, Selectors } from "./article.ts";
 import { type Body, chosenBody, findBody } from "./body/body.ts";
-import { endsSentence, totalSize } from "./body/clutter.ts";
+import { breaksOff, endsSentence, totalSize } from "./body/clutter.ts";
 import { cleanLine, type Line } from "./body/lines.ts";
 import { APART } from "./body/roles.ts";
 import { FULL_PARAGRAPH, type Survey, survey } from "./body/survey.ts";
@@ -83,7 +83,7 @@ function declaredBody(declared: Declarations, shownLength: number): string | nul
   if (parts.reduce((sum, part) => sum + part.length, 0) < enough) return null;
   const paragraphs = parts.flatMap((part) => part.split(/<\/p>/i.test(part) ? /(?<=<\/p>)/i : "\n"));
   const text = paragraphs.flatMap((paragraph) => cleanLine(plainText(paragraph, "unsure")) || []).join("\n\n");
-  return text.length >= enough && !/(?:\.\.\.|…)\]?$/.test(text.slice(-4)) ? text : null;
+  return text.length >= enough && !breaksOff(text) ? text : null;
 }
 
 /** The paragraphs that are shown and not declared, such as a live blog's introduction. */

@@ -1,6 +1,6 @@
 import { declaredText } from "../html/declared.ts";
 import type { Body } from "./body/body.ts";
-import { totalSize } from "./body/clutter.ts";
+import { breaksOff, totalSize } from "./body/clutter.ts";
 import { linesOf } from "./body/lines.ts";
 import { isHidden } from "./body/roles.ts";
 import type { Box, Survey } from "./body/survey.ts";
@@ -59,8 +59,7 @@ export function isPaywallStub(body: Body, declared: Declarations, boxes: Survey)
   const size = totalSize(body.lines);
   if (size > LONGEST_STUB.both) return false;
   const charges = chargesFor(declared);
-  const breaksOff = /(?:\.\.\.|…)[\])]?$/.test(body.lines.at(-1)?.text.slice(-4) ?? "");
-  if (charges && (size <= LONGEST_STUB.declared || breaksOff)) return true;
+  if (charges && (size <= LONGEST_STUB.declared || breaksOff(body.lines.at(-1)?.text ?? ""))) return true;
   return (charges || size <= LONGEST_STUB.prompted) && hasPrompt(body, boxes);
 }
 

@@ -27,6 +27,9 @@ const toEntity = (character: string) => ENTITIES[character] ?? character;
 /** Only the four named entities that Telegram knows, so not for single-quoted attributes. */
 export const escapeHtml = (text: string) => text.replace(/[&<>"]/g, toEntity);
 
+export const htmlLink = (url: string | null | undefined, html: string) =>
+  url ? `<a href="${escapeHtml(url)}">${html}</a>` : html;
+
 /** Slack decodes exactly three entities. Escaping them also disarms `<!channel>`. */
 export const escapeSlack = (text: string) => text.replace(/[&<>]/g, toEntity);
 

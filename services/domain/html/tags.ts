@@ -28,7 +28,7 @@ const METADATA = words("base link meta noscript script style template title");
 const IN_LINE = words("area audio button canvas embed iframe img input noscript object param picture select svg video");
 const ENDS_PARAGRAPH = words(`address article aside blockquote center details dialog div dl fieldset figcaption figure
   footer form header hgroup hr main menu nav ol p pre section summary table ul`);
-export const HEADINGS = words("h1 h2 h3 h4 h5 h6");
+const HEADINGS = words("h1 h2 h3 h4 h5 h6");
 
 const ENDS: Record<string, string[]> = {
   ...Object.fromEntries([...ENDS_PARAGRAPH, ...HEADINGS].map((name) => [name, ["p"]])),

@@ -1,3 +1,4 @@
+import { withPlainEscapes } from "./escapes.ts";
 import { rulesForHost } from "./site-rules.ts";
 
 /** What feeds add to a link, beside what the list has. Medium's `source` differs in each of its feeds. */
@@ -18,13 +19,6 @@ const OTHER_NAMES: Record<string, string> = { "x.com": "twitter.com", "old.reddi
 const AMP_OR_SESSION = /^\/amp(?=\/.)|(?<=[^/])\/amp$|\.amp(?=(?:\.html)?$)|;jsessionid=.*/gi;
 const YOUTUBE =
   /^(?:youtu\.be\/|youtube(?:-nocookie)?\.com\/(?:(?:shorts|embed|live|v)\/|watch\?(?:.*&)?v=))([\w-]{11})(?![\w-])/;
-
-/** RFC 3986, section 6.2.2: an escape has no case, and an escaped unreserved character is that character. */
-const withPlainEscapes = (text: string) =>
-  text.replace(/%[0-9a-f]{2}/gi, (escaped) => {
-    const character = String.fromCharCode(Number.parseInt(escaped.slice(1), 16));
-    return /[\w.~-]/.test(character) ? character : escaped.toUpperCase();
-  });
 
 /** Parameters are not decoded: those in an old encoding would all become U+FFFD, and so equal. */
 function contentParameters({ host, search }: URL): string {

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { unescape as decodePercents } from "node:querystring";
 import { getDomain, parse as parseHost } from "tldts";
+import { withPlainEscapes } from "../links/escapes.ts";
 import { knownFeedOf } from "./platforms.ts";
 
 const MAX_ADDRESS_LENGTH = 2048;
@@ -91,12 +92,8 @@ export function parseAddress(input: string, { asGiven = false } = {}): SourceAdd
     : { url: url.href, otherScheme: plain, basicAuth };
 }
 
-function normalizeEscapes(text: string): string {
-  return text.replace(/%([\da-f]{2})/gi, (sequence, hex: string) => {
-    const character = String.fromCharCode(Number.parseInt(hex, 16));
-    return /[\w.~@-]/.test(character) ? character : sequence.toUpperCase();
-  });
-}
+/** The @ of a profile's address is written both ways. */
+const normalizeEscapes = (text: string) => withPlainEscapes(text, /[\w.~@-]/);
 
 /**
  * A hash that is equal for spellings of one address: the scheme, the host's case, a final slash or dot, needless escapes, the order

@@ -28,6 +28,8 @@ const LEAD_NAMES =
 
 export const endsSentence = (line: Line) => SENTENCE_END.test(line.text.slice(-2));
 
+export const breaksOff = (text: string) => /(?:\.\.\.|…)[\])]?$/.test(text.slice(-4));
+
 /** A quotation, or the summary under a headline, often has no full stop. */
 export const readsAsText = (line: Line) =>
   endsSentence(line) ||

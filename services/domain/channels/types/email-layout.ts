@@ -2,7 +2,7 @@ import { decodeHTML } from "entities";
 import { plainText } from "../../feed/text/plain-text.ts";
 import { type Card, cardFor } from "../card.ts";
 import { digestLines, digestText, entriesOf, entryCard, followsUp, lineOf, PLAIN, type Style } from "../digest.ts";
-import { escapeHtml, type Markup } from "../markup.ts";
+import { escapeHtml, htmlLink, type Markup } from "../markup.ts";
 import type { Content, Digest, Worded } from "../message.ts";
 import { joinPresent, shorten } from "../shorten.ts";
 
@@ -20,16 +20,14 @@ function asText(card: Card): string {
 
 const paragraph = (text: string | null, style = "") =>
   text && `<p dir="auto" style="margin:6px 0;${style}">${escapeHtml(text)}</p>`;
-const linked = (url: string | null | undefined, html: string) =>
-  url ? `<a href="${escapeHtml(url)}">${html}</a>` : html;
 
 function asHtml({ icon, headline, byline, body, link, pictureUrl, reason }: Card, tag = "h1"): string {
-  const title = `${icon} ${linked(link?.url, escapeHtml(headline))}`;
+  const title = `${icon} ${htmlLink(link?.url, escapeHtml(headline))}`;
   return joinPresent(
     [
       `<${tag} dir="auto" style="margin:24px 0 6px;font-size:18px">${title}</${tag}>`,
       paragraph(byline, MUTED),
-      pictureUrl && linked(link?.url, `<img src="${escapeHtml(pictureUrl)}" alt="" style="max-width:100%">`),
+      pictureUrl && htmlLink(link?.url, `<img src="${escapeHtml(pictureUrl)}" alt="" style="max-width:100%">`),
       paragraph(body),
       paragraph(reason, MUTED),
     ],
@@ -40,7 +38,7 @@ function asHtml({ icon, headline, byline, body, link, pictureUrl, reason }: Card
 const BRIEF: Style = {
   heading: (name) => `<h2 dir="auto" style="margin:32px 0 6px;border-bottom:1px solid #ccc">${escapeHtml(name)}</h2>`,
   line: ({ text, url, note }) =>
-    `<p dir="auto">${linked(url, escapeHtml(text))} <small>${escapeHtml(note ?? "")}</small></p>`,
+    `<p dir="auto">${htmlLink(url, escapeHtml(text))} <small>${escapeHtml(note ?? "")}</small></p>`,
 };
 
 const briefHtml = (digest: Digest) => digestLines(digest, BRIEF).join("\n");

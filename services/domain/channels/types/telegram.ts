@@ -3,7 +3,7 @@ import { type Card, cardFor } from "../card.ts";
 import { digestLines, type Style } from "../digest.ts";
 import type { Driver } from "../driver.ts";
 import type { ValuesOf } from "../fields.ts";
-import { escapeHtml } from "../markup.ts";
+import { escapeHtml, htmlLink } from "../markup.ts";
 import type { Content, Digest, Message, Worded } from "../message.ts";
 import { joinPresent } from "../shorten.ts";
 import { callBot, classifyTelegram, tokenSecrets } from "./telegram-api.ts";
@@ -53,11 +53,8 @@ type Given = ValuesOf<typeof fields>;
 /** As much as the note of a failed template can take. */
 const FAULT_ROOM = `<i>${"x".repeat(250)}</i>`;
 
-const linked = (url: string | null | undefined, text: string) =>
-  url ? `<a href="${escapeHtml(url)}">${escapeHtml(text)}</a>` : escapeHtml(text);
-
 function renderCard(card: Card): string {
-  const heading = `${card.icon} <b>${linked(card.link?.url, card.headline)}</b>`;
+  const heading = `${card.icon} <b>${htmlLink(card.link?.url, escapeHtml(card.headline))}</b>`;
   return joinPresent(
     [
       joinPresent([heading, card.byline && escapeHtml(card.byline)], "\n"),
@@ -70,7 +67,7 @@ function renderCard(card: Card): string {
 
 const DIGEST: Style = {
   heading: (name) => `\n<b>${escapeHtml(name)}</b>`,
-  line: ({ text, url, note }) => `• ${linked(url, text)}${note ? ` (${escapeHtml(note)})` : ""}`,
+  line: ({ text, url, note }) => `• ${htmlLink(url, escapeHtml(text))}${note ? ` (${escapeHtml(note)})` : ""}`,
 };
 
 const layOut = (content: Content & Worded) =>
