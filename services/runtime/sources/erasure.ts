@@ -9,7 +9,7 @@ import type { Bus } from "../../../infra/kafka/bus.ts";
 import { topicConfig } from "../../../infra/kafka/topic-configs.ts";
 import { startLoop } from "../../../infra/runtime/loop.ts";
 import type { Service } from "../../../infra/runtime/service.ts";
-import { lastCopyMs } from "../../domain/sources/last-copy.ts";
+import { lastCopyMs } from "../../domain/erasure/last-copy.ts";
 import type { Context } from "../context.ts";
 import { publishChanges } from "../publish-changes.ts";
 import { publishLearnedTombstones } from "../publish-learned.ts";

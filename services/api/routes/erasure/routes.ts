@@ -6,7 +6,7 @@ import { STORED_TOPICS } from "../../../../infra/kafka/topic-configs.ts";
 import { createBatcher } from "../../../../infra/runtime/batcher.ts";
 import { Unavailable } from "../../../../infra/runtime/errors.ts";
 import { onBehalfOf } from "../../../../infra/runtime/turns.ts";
-import { lastCopyMs } from "../../../domain/sources/last-copy.ts";
+import { lastCopyMs } from "../../../domain/erasure/last-copy.ts";
 import { topicsWithAddedPartitions } from "../../../runtime/added-partitions.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { publishErasures } from "../../../runtime/sources/erasure.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { lastCopyMs } from "../../../../services/domain/sources/last-copy.ts";
+import { lastCopyMs } from "../../../../services/domain/erasure/last-copy.ts";
 
 test.each([
   [{ "cleanup.policy": "delete", "segment.ms": "1", "retention.ms": "20" }, 21],

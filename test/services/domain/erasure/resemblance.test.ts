@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { dateOfCopies, gistOf, UNDATED } from "../../../services/domain/erasure/resemblance.ts";
+import { dateOfCopies, gistOf, UNDATED } from "../../../../services/domain/erasure/resemblance.ts";
 
 const DATE = "2026-03-01T08:00:00Z";
 const content = (fields, enclosures: any[] = []) => ({
