@@ -1,16 +1,14 @@
-// Adding partitions moves sources. Kafka compacts each partition alone, so a key's old record then stays for ever
-// where no newer one, and no tombstone, can reach it.
-import { LEARNED_TOPICS } from "../../db/learned/topics.ts";
 import { settledPartitions, settlePartitions } from "../../db/topics/partitions.ts";
 import { partitionBySource } from "../../infra/kafka/appender.ts";
 import type { Bus, OffsetRange } from "../../infra/kafka/bus.ts";
 import type { Topic } from "../../schemas/topics.ts";
+import { TOPIC_NAMES, TOPICS } from "../../schemas/topics.ts";
 import type { Context } from "./context.ts";
 
 type Stores = Pick<Context, "db" | "bus">;
 
 /** The compacted topics, all of which a refill publishes again. */
-export const REFILLED_TOPICS: Topic[] = ["changes", "sources", "erasures", ...LEARNED_TOPICS];
+export const REFILLED_TOPICS = TOPIC_NAMES.filter((topic) => TOPICS[topic].compacted);
 
 const SAMPLED_OFFSETS = 200;
 

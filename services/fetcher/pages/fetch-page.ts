@@ -1,7 +1,6 @@
 import type { PageClaim } from "../../../db/articles/queue.ts";
 import { openAddress } from "../../../db/sources/sealed-address.ts";
 import { HttpError, type HttpResponse, type RequestGate } from "../../../infra/http/client.ts";
-import { peekBody } from "../../../infra/http/content-encoding.ts";
 import { SecretError } from "../../../infra/runtime/secrets.ts";
 import type { PageRecord } from "../../../schemas/records.ts";
 import {
@@ -19,7 +18,7 @@ import { describeRefusal } from "../../domain/sources/refusals.ts";
 import { createRobots } from "../../runtime/articles/robots.ts";
 import type { Context } from "../../runtime/context.ts";
 import { maskingClient } from "../../runtime/sources/masking.ts";
-import { hasDocument, openSecrets, secretHeadersOf, staysOnOrigin } from "../../runtime/sources/requests.ts";
+import { hasDocument, openSecrets, refusalIn, secretHeadersOf, staysOnOrigin } from "../../runtime/sources/requests.ts";
 import { pack } from "../publisher.ts";
 
 export type FetchedPage = Pick<PageRecord, "url" | "content_type" | "compression" | "body">;
@@ -41,9 +40,9 @@ export const takesSecrets = ({ basic_auth_sealed, headers_sealed, url_sealed, so
   Boolean((basic_auth_sealed || headers_sealed || url_sealed) && source_url && staysOnOrigin(source_url, url));
 
 async function pageOf(link: string, response: HttpResponse): Promise<FetchedPage | PageFailure> {
-  const { url, status, headers, wire, encoding } = response;
+  const { url, headers } = response;
   if (!hasDocument(response)) {
-    const refusal = { url, status, headers, body: peekBody(wire, encoding, wire.length) };
+    const refusal = refusalIn(response);
     return { reason: reasonOfRefusal(refusal), message: `${describeRefusal(refusal, "page")}.` };
   }
   if (leadsHome(link, url)) return GONE_HOME;

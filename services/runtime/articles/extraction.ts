@@ -42,21 +42,20 @@ export function createExtraction(maxThreads: number): Extraction {
     });
   }
 
-  async function extract(pages: PageToRead[]): Promise<Extracted[]> {
+  async function extract(tasks: ExtractionTask[]): Promise<Extracted[]> {
+    if (tasks.length === 0) return [];
     pool ??= open();
     const threads = await pool;
     const runs: Promise<Extracted[]>[] = [];
-    for (let first = 0; first < pages.length; first += PAGES_A_TASK)
-      runs.push(
-        threads.run(pages.slice(first, first + PAGES_A_TASK).map(({ page, selectors }) => ({ ...page, selectors }))),
-      );
+    for (let first = 0; first < tasks.length; first += PAGES_A_TASK)
+      runs.push(threads.run(tasks.slice(first, first + PAGES_A_TASK)));
     return (await Promise.all(runs)).flat();
   }
 
   return {
     async read(pages) {
       const fetched = pages.filter(({ page }) => page.reason === null);
-      const extracted = (fetched.length > 0 ? await extract(fetched) : []).values();
+      const extracted = (await extract(fetched.map(({ page, selectors }) => ({ ...page, selectors })))).values();
       return pages.map(({ page: { content_type, compression, body, ...visit }, position }) => ({
         ...NO_DETAILS,
         text: null,
@@ -67,10 +66,9 @@ export function createExtraction(maxThreads: number): Extraction {
       }));
     },
     async readOne({ url, bytes, contentType }, selectors) {
-      pool ??= open();
       const body = Buffer.from(bytes);
       const task = { url, content_type: contentType ?? null, compression: "identity", body, selectors } as const;
-      return (await (await pool).run([task]))[0] as Extracted;
+      return (await extract([task]))[0] as Extracted;
     },
     stop: async () => (await pool)?.destroy(),
   };

@@ -10,7 +10,7 @@ import { peekBody } from "../../../infra/http/content-encoding.ts";
 import type { SecretBox } from "../../../infra/runtime/secrets.ts";
 import type { BasicAuth } from "../../domain/sources/address.ts";
 import type { Load, Page } from "../../domain/sources/discovery.ts";
-import { describeRefusal } from "../../domain/sources/refusals.ts";
+import { describeRefusal, type Refusal } from "../../domain/sources/refusals.ts";
 
 export interface SourceSecrets {
   basicAuth?: BasicAuth | null;
@@ -35,10 +35,12 @@ export function pageOfResponse(response: HttpResponse): Page {
   return { url: response.url, bytes: response.bytes(), contentType: response.headers["content-type"] ?? null };
 }
 
-/** An answer that brought no document, in plain words. */
-export function describeResponse({ url, status, headers, wire, encoding }: HttpResponse): string {
-  return describeRefusal({ url, status, headers, body: peekBody(wire, encoding, wire.length) });
+export function refusalIn({ url, status, headers, wire, encoding }: HttpResponse): Refusal {
+  return { url, status, headers, body: peekBody(wire, encoding, wire.length) };
 }
+
+/** An answer that brought no document, in plain words. */
+export const describeResponse = (response: HttpResponse): string => describeRefusal(refusalIn(response));
 
 /** Asks for an address on behalf of the source at `askedUrl`, which is where the secrets belong. */
 export function getFor(http: HttpClient, askedUrl: string, url: string, options: GetOptions): Promise<HttpResponse> {
