@@ -70,7 +70,7 @@ export function queryOf(wording: Wording): Query {
     try {
       return wording[list].map((keyword) => keywordOf(keyword, word_forms));
     } catch (error) {
-      throw error instanceof QueryError ? Object.assign(error, { list }) : error;
+      throw error instanceof QueryError ? new QueryError(error.reason, error.position, list) : error;
     }
   }
   const parts: Query[] = match_all ? [ANYTHING] : [];

@@ -91,13 +91,14 @@ export class QueryError extends Error {
   readonly position: number;
   readonly reason: string;
   /** Set if the mistake is in one of a rule's lists of keywords. */
-  list?: string;
+  readonly list: string | undefined;
 
-  constructor(reason: string, position: number) {
+  constructor(reason: string, position: number, list?: string) {
     super(`${reason} (at position ${position})`);
     this.name = "QueryError";
     this.position = position;
     this.reason = reason;
+    this.list = list;
   }
 }
 
