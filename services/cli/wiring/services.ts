@@ -7,7 +7,7 @@ import { STAGE_SERVICES, type StageService } from "../../../schemas/stages.ts";
 import type { HttpContext, HttpService } from "../../api/server.ts";
 import { notePartitions } from "../../runtime/added-partitions.ts";
 import type { Context, StartService } from "../../runtime/context.ts";
-import { sealStoredAddresses } from "../../runtime/sources/masking.ts";
+import { sealStoredAddresses } from "../../runtime/sources/seal-stored.ts";
 import { noticeLosses } from "../../runtime/topics/losses.ts";
 import { startWriteMeter } from "../../runtime/topics/write-meter.ts";
 import { assertNotBehindLog } from "../commands/rebuild/behind-log.ts";

@@ -1,9 +1,4 @@
-import {
-  openAddress,
-  type SealedAddress,
-  sealStoredAddress,
-  sourcesInTheClear,
-} from "../../../db/sources/sealed-address.ts";
+import { openAddress, type SealedAddress } from "../../../db/sources/sealed-address.ts";
 import { type HttpClient, HttpError, type HttpResponse } from "../../../infra/http/client.ts";
 import type { SecretBox } from "../../../infra/runtime/secrets.ts";
 import {
@@ -14,7 +9,6 @@ import {
   secretsIn,
   unmask,
 } from "../../../schemas/address-secrets.ts";
-import type { Context } from "../context.ts";
 import { staysOnOrigin } from "./requests.ts";
 
 function maskedBody(response: HttpResponse, whole: string): Partial<HttpResponse> {
@@ -60,15 +54,4 @@ export const fillerFor = (box: SecretBox, tenantId: string, source: SealedAddres
  */
 export function maskingClient(http: HttpClient, whole: string): HttpClient {
   return { ...http, get: async (url, options) => masked(await http.get(unmaskOnOrigin(url, whole), options), whole) };
-}
-
-export async function sealStoredAddresses({ db, log, secrets, settings }: Context): Promise<void> {
-  const sources = await sourcesInTheClear(db);
-  if (settings.TENANT_SECRETS_MASTER_KEY) {
-    for (const source of sources) await db.transaction((tx) => sealStoredAddress(tx, secrets, source));
-  } else if (sources.length > 0) {
-    log.warn(
-      `The addresses of ${sources.length} sources show their secrets. Set TENANT_SECRETS_MASTER_KEY to hide them.`,
-    );
-  }
 }
