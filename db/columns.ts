@@ -34,3 +34,7 @@ export function bigintArray(values: readonly (number | null | undefined)[]): Buf
 
 /** PostgreSQL refuses a NUL in text, and half of a surrogate pair in JSON. */
 export const storableText = (text: string) => text.replaceAll("\0", "").toWellFormed();
+
+/** An expression that writes a time as items do: ISO 8601 in UTC, in whole seconds unless a fraction is asked for. */
+export const isoText = (time: string, fraction: "" | ".MS" = "") =>
+  `to_char(${time} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS${fraction}"Z"')`;

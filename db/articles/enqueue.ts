@@ -9,7 +9,7 @@ import {
 import { articleUrlOf } from "../../services/domain/links/unwrap.ts";
 import { siteOf } from "../../services/domain/sources/address.ts";
 import { bigintArray, textArray } from "../columns.ts";
-import type { Queryable } from "../database.ts";
+import { onlyRow, type Queryable } from "../database.ts";
 import type { StoredChange } from "../items/heads.ts";
 
 interface Link {
@@ -131,7 +131,7 @@ export async function queueForgottenPages(tx: Queryable): Promise<void> {
 }
 
 async function queueBehindOthers(tx: Queryable, sourceId: number, links: Link[]) {
-  const [outcome] = await tx.query<{ queued: number; done_by: Date | null }>(
+  const rows = await tx.query<{ queued: number; done_by: Date | null }>(
     `WITH ends AS (
        SELECT site, max(due_at) AS last FROM page_queue
        WHERE awaited_until IS NULL AND attempts = 0 AND tenant_id = (SELECT tenant_id FROM sources WHERE id = $6) GROUP BY site
@@ -145,5 +145,5 @@ async function queueBehindOthers(tx: Queryable, sourceId: number, links: Link[])
      SELECT count(*) AS queued, max(due_at) AS done_by FROM added`,
     [...linkColumns(links), BACKFILL_GAP_SECONDS, sourceId],
   );
-  return outcome ?? { queued: 0, done_by: null };
+  return onlyRow(rows);
 }

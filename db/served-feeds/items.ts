@@ -1,6 +1,7 @@
 import type { Sieve } from "../../services/domain/search/sieve.ts";
 import type { ServedRevision } from "../../services/domain/served-feeds/render.ts";
 import { articleOf } from "../articles/column.ts";
+import { isoText } from "../columns.ts";
 import type { Queryable } from "../database.ts";
 import { sieveParameters, throughSieve } from "../search/sieve.ts";
 import type { ServedSource } from "./sources.ts";
@@ -13,9 +14,6 @@ export interface ItemChoice {
   withText: boolean;
 }
 
-const iso = (time: string, fraction = ".MS") =>
-  `to_char(${time} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS${fraction}"Z"')`;
-
 /** Selects a `ServedRevision` from `item_heads h` and `revisions r`. Times are text, which is how they are served. */
 const columns = (
   withText: boolean,
@@ -23,9 +21,9 @@ const columns = (
 ) => `h.id AS item_id, h.source_id, h.external_id, r.revision, r.kind, r.title, r.url,
   r.author, r.summary, r.thumbnail_url, r.language, r.categories, r.enclosures, r.structured, r.extras,
   ${articleOf("h.id", withText ? "whole" : "start", at)} AS article,
-  ${withText ? "r.full_text" : "NULL AS full_text"}, ${iso("r.published_at", "")} AS published_at,
-  ${iso("r.committed_at")} AS committed_at, CASE WHEN r.published_at IS NULL THEN ${iso("h.fetched_at")} END AS fetched_at,
-  CASE WHEN r.revision > 1 THEN (SELECT coalesce(${iso("published_at", "")}, ${iso("h.fetched_at")})
+  ${withText ? "r.full_text" : "NULL AS full_text"}, ${isoText("r.published_at")} AS published_at,
+  ${isoText("r.committed_at", ".MS")} AS committed_at, CASE WHEN r.published_at IS NULL THEN ${isoText("h.fetched_at", ".MS")} END AS fetched_at,
+  CASE WHEN r.revision > 1 THEN (SELECT coalesce(${isoText("published_at")}, ${isoText("h.fetched_at", ".MS")})
                                  FROM revisions WHERE item_id = h.id AND revision = 1) END AS first_published_at`;
 
 const PUBLISHED = "coalesce(published_at, '-infinity')";

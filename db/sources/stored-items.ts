@@ -1,4 +1,5 @@
 import type { Entry } from "../../schemas/item.ts";
+import { isoText } from "../columns.ts";
 
 /** No document holds more entries, so older ids cannot bear on the ids that one is given. */
 const MOST_IDS = 500_000;
@@ -13,7 +14,7 @@ export const STORED_ITEMS = `(
   SELECT json_agg(CASE WHEN place > ${MOST_DESCRIBED} THEN to_json(external_id) ELSE (
     SELECT json_build_object(
       'item', json_build_object('external_id', h.external_id, 'title', title, 'url', url, 'summary', summary,
-        'published_at', to_char(published_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')),
+        'published_at', ${isoText("published_at")}),
       'details', json_build_object('enclosures', coalesce(enclosures, '[]')), 'extras', extras - 'authors')
     FROM revisions WHERE item_id = h.id AND revision = h.revision) END ORDER BY place)
   FROM (SELECT id, revision, external_id, row_number() OVER (ORDER BY id DESC) AS place
