@@ -67,9 +67,8 @@ export async function findChannelIds(
   );
 }
 
-/** `slack`, then `slack-2`, and so on. The lock lasts until the commit, so that two requests cannot get one name. */
+/** `slack`, then `slack-2`, and so on. The transaction must hold the tenant's quotas, or two requests could get one name. */
 export async function freeName(tx: Queryable, tenantId: string, type: ChannelType): Promise<string> {
-  await tx.query("SELECT FROM tenants WHERE id = $1 FOR NO KEY UPDATE", [tenantId]);
   const rows = await tx.query<{ name: string }>(
     "SELECT name FROM channels WHERE tenant_id = $1 AND starts_with(name, $2)",
     [tenantId, type],

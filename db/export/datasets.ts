@@ -1,5 +1,4 @@
 import pg from "pg";
-import type { Queryable } from "../database.ts";
 import { type CopiedRows, copyOut } from "./copy-out.ts";
 
 /** In a row, a `time` is milliseconds since the epoch, and `list` and `json` are JSON text. */
@@ -208,8 +207,4 @@ export function readSelection<Result>(
   // Reading an index in order streams. A sort of every source's rows would first copy them all to the server's disk.
   const setUp = `SET LOCAL jit = off; SET LOCAL enable_sort = ${sourceIds || dataset === "fetches" ? "on" : "off"}`;
   return copyOut(databaseUrl, { setUp, query, columns: columns.length }, consume);
-}
-
-export async function hasTenant(db: Queryable, tenant: string): Promise<boolean> {
-  return (await db.query("SELECT FROM tenants WHERE id = $1", [tenant])).length > 0;
 }

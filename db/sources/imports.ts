@@ -191,16 +191,12 @@ export async function getImport(db: Queryable, tenantId: string, id: number): Pr
   return (await db.query<Import>("SELECT * FROM source_imports WHERE tenant_id = $1 AND id = $2", [tenantId, id]))[0];
 }
 
-export function listImports(
-  db: Queryable,
-  tenantId: string,
-  before: number | undefined,
-  limit: number,
-): Promise<Import[]> {
-  return db.query<Import>(
-    "SELECT * FROM source_imports WHERE tenant_id = $1 AND ($2::bigint IS NULL OR id < $2) ORDER BY id DESC LIMIT $3",
-    [tenantId, before, limit],
-  );
+export function listImports(db: Queryable, tenantId: string, beforeId: number, limit: number): Promise<Import[]> {
+  return db.query<Import>("SELECT * FROM source_imports WHERE tenant_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3", [
+    tenantId,
+    beforeId,
+    limit,
+  ]);
 }
 
 export function listImportItems(

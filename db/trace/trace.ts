@@ -1,5 +1,5 @@
 import type { AlertFacts, RevisionFacts } from "../../services/domain/trace/facts.ts";
-import { onlyRow, type Queryable } from "../database.ts";
+import type { Queryable } from "../database.ts";
 import { attemptsOf, listDeliveries } from "../deliveries/log.ts";
 
 export interface TracedItem {
@@ -20,10 +20,6 @@ export async function findTracedItem(db: Queryable, tenantId: string, id: number
     [tenantId, id],
   );
   return item;
-}
-
-export async function lastPublishedSeq(db: Queryable): Promise<number> {
-  return onlyRow(await db.query<{ published_seq: number }>("SELECT published_seq FROM relay")).published_seq;
 }
 
 // A poll is logged when it ends, and the log is a ring, so a row is this revision's only if the one before it is older.

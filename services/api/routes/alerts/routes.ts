@@ -9,7 +9,7 @@ import { DELIVERY_STATES } from "../../../domain/deliveries/delivery.ts";
 import { Document } from "../../../domain/query/document.ts";
 import { highlightWords } from "../../../domain/query/highlight.ts";
 import { type StoredMatch, withSentenceFrom } from "../../../domain/rules/stored-match.ts";
-import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { newestFirst, pageOf, pageQuery } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 import { idFilter, idParams, optional } from "../../shapes.ts";
@@ -96,20 +96,12 @@ export const alertRoutes: Routes = (app, { db, nudges }) => {
     {
       schema: { tags, summary: "List alerts, newest first", querystring: alertQuery, response: { 200: pageOf(alert) } },
     },
-    async ({
-      query: {
-        under,
-        held = under ? undefined : false,
-        rule_id: ruleId,
-        source_id: sourceId,
-        item_id: itemId,
-        cursor,
-        limit,
-      },
-      caller,
-    }) => {
-      const filter = { held, under, ruleId, sourceId, itemId, beforeId: readCursor(cursor, z.int()), limit: limit + 1 };
-      return toPage((await listAlerts(db, caller.tenantId, filter)).map(present), limit, ({ id }) => id);
+    ({ query, caller }) => {
+      const { under, held = under ? undefined : false, rule_id: ruleId, source_id: sourceId, item_id: itemId } = query;
+      const filter = { held, under, ruleId, sourceId, itemId };
+      return newestFirst(query, async (beforeId, limit) =>
+        (await listAlerts(db, caller.tenantId, { ...filter, beforeId, limit })).map(present),
+      );
     },
   );
 

@@ -32,10 +32,10 @@ export const backfillRoutes: Routes = (app, { db, nudges }) => {
         response: { 200: backfill },
       },
     },
-    async ({ params: { id }, body: { since, ...body }, caller }) => {
+    async ({ params: { id }, body, caller }) => {
       if (!found(await findPageSettings(db, caller.tenantId, id), "source").full_text)
         throw new Problem(409, `Source ${id} does not read full text. Turn that on first.`);
-      const outcome = await db.transaction((tx) => queueOldPages(tx, id, { ...body, since }));
+      const outcome = await db.transaction((tx) => queueOldPages(tx, id, body));
       nudges.emit("pages");
       return outcome;
     },

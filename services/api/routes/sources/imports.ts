@@ -9,7 +9,7 @@ import {
 } from "../../../../db/sources/imports.ts";
 import { writeOpml } from "../../../domain/sources/opml-export.ts";
 import { takeBodiesAsBytes } from "../../bodies.ts";
-import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { newestFirst, pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 import { idParams as params } from "../../shapes.ts";
@@ -108,8 +108,7 @@ export const importRoutes: Routes = (app, context) => {
         response: { 200: pageOf(importSchema) },
       },
     },
-    async ({ query: { cursor, limit }, caller }) =>
-      toPage(await listImports(db, caller.tenantId, readCursor(cursor, z.int()), limit + 1), limit, ({ id }) => id),
+    ({ query, caller }) => newestFirst(query, (beforeId, limit) => listImports(db, caller.tenantId, beforeId, limit)),
   );
 
   app.get(

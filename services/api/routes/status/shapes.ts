@@ -104,7 +104,7 @@ export const overview = z
       alerts: count.describe("Alerts in the whole range, without those held back."),
       buckets: z
         .array(z.object({ at: z.date(), items: count, alerts: count }))
-        .describe("Oldest first and aligned to UTC; the last is still filling."),
+        .describe("Oldest first and aligned to `time_zone`; the last is still filling."),
     }),
   })
   .meta({ id: "Overview", description: "The calling tenant's own data." });

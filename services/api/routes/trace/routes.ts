@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { readWatermarks } from "../../../../db/items/change-order.ts";
-import { findTracedItem, lastPublishedSeq, revisionFacts } from "../../../../db/trace/trace.ts";
+import { readCounters } from "../../../../db/items/counters.ts";
+import { findTracedItem, revisionFacts } from "../../../../db/trace/trace.ts";
 import { unlessAborted } from "../../../../infra/runtime/patience.ts";
 import { STAGE_NAMES } from "../../../../schemas/stages.ts";
 import { STEP_NAMES, stepsOf } from "../../../domain/trace/steps.ts";
@@ -42,17 +43,11 @@ export type Trace = z.infer<typeof trace>;
 
 /** The number up to which the matcher has dealt with the source's changes. */
 async function matchedUpTo({ db, bus }: Context, sourceId: number): Promise<number> {
-  const publishedSeq = await lastPublishedSeq(db);
+  const { published_seq } = await readCounters(db);
   const ranges = await bus.admin.ranges("changes");
   const partition = sourceId % ranges.length;
-  if (
-    await hasPassed(
-      bus,
-      "matcher",
-      ranges.filter((range) => range.partition === partition),
-    )
-  )
-    return publishedSeq;
+  const own = ranges.filter((range) => range.partition === partition);
+  if (await hasPassed(bus, "matcher", own)) return published_seq;
   return (await readWatermarks(db))(partition).highest_seq;
 }
 

@@ -1,7 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Argument, type Command, Option } from "commander";
-import { DATASETS, type Dataset, hasTenant, type Selection } from "../../../../db/export/datasets.ts";
+import { DATASETS, type Dataset, type Selection } from "../../../../db/export/datasets.ts";
+import { tenantExists } from "../../../../db/quotas/quotas.ts";
 import { renameDurably } from "../../../../infra/local/files.ts";
 import { readSettings, requireSetting } from "../../../../infra/runtime/settings/index.ts";
 import { bucketPathOf } from "../../../domain/export/destination.ts";
@@ -59,7 +60,7 @@ async function run(dataset: Dataset, options: ExportOptions): Promise<void> {
     throw new Error("Parquet is binary. Use --out FILE.");
 
   await withDatabase(options, async (db) => {
-    if (tenant && !(await hasTenant(db, tenant))) throw new Error(`There is no tenant ${tenant}.`);
+    if (tenant && !(await tenantExists(db, tenant))) throw new Error(`There is no tenant ${tenant}.`);
   });
   const url = requireSetting(readSettings(findEnvironment(options)), "DATABASE_URL");
   let result: Added;
