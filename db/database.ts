@@ -8,8 +8,13 @@ export interface Queryable {
   query<Row = Record<string, unknown>>(sql: string, parameters?: unknown[]): Promise<Row[]>;
 }
 
+export interface Transaction extends Queryable {
+  /** Has a statement sent in one message with the commit, so that no round trip is made under the locks that it takes. */
+  atCommit(sql: string): void;
+}
+
 export interface Database extends Queryable {
-  transaction<Result>(work: (tx: Queryable) => Promise<Result>): Promise<Result>;
+  transaction<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result>;
   /** Lends one connection, for work that outlasts a transaction's time limit. It is closed afterwards. */
   session<Result>(work: (connection: Queryable) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
@@ -90,11 +95,12 @@ export function openDatabase(url: string, connections = 4): Database {
     ...queryable(pool),
     async transaction(work) {
       const client = await pool.connect().catch(rethrowSorted);
-      const tx = queryable(client);
+      const last: string[] = [];
+      const tx: Transaction = { ...queryable(client), atCommit: (sql) => void last.push(sql) };
       try {
         await tx.query(BEGIN);
         const result = await work(tx);
-        await tx.query("COMMIT");
+        await tx.query([...last, "COMMIT"].join("; "));
         client.release();
         return result;
       } catch (error) {

@@ -24,12 +24,12 @@ export function sharedFairly(db: Database, connections: number): Database {
     }
   }
 
-  function holding<Result>(work: (tx: Queryable) => Promise<Result>) {
+  function holding<Tx extends Queryable, Result>(work: (tx: Tx) => Promise<Result>) {
     const job = currentJob();
     if (!job) return work;
-    return (tx: Queryable) => {
+    return (tx: Tx) => {
       job.openTransactions++;
-      const timed: Queryable = { query: <Row>(...given: [string]) => tx.query<Row>(...given).finally(beginStretch) };
+      const timed: Tx = { ...tx, query: <Row>(...given: [string]) => tx.query<Row>(...given).finally(beginStretch) };
       return work(timed).finally(() => job.openTransactions--);
     };
   }

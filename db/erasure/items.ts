@@ -4,7 +4,8 @@ import { originOfErasure } from "../../services/domain/erasure/origin.ts";
 import { type Content, dateOfCopies, gistOf } from "../../services/domain/erasure/resemblance.ts";
 import { handOverAlerts } from "../alerts/heirs.ts";
 import { bigintArray, textArray } from "../columns.ts";
-import type { Queryable } from "../database.ts";
+import { onlyRow, type Queryable, type Transaction } from "../database.ts";
+import { commitInTurn } from "../items/numbering.ts";
 import { eraseItemsFromIndex } from "../search/indexing.ts";
 import { scheduleSweeps } from "./sweeps.ts";
 
@@ -48,21 +49,21 @@ const findListed = (tx: Queryable, ids: number[]) =>
 
 /**
  * Puts a mark in place of each head that `which` selects, and numbers a withdrawal for it. The withdrawal keeps the
- * head's stamp, since it is no part of any poll. The transaction then holds the counter, and should commit at once.
+ * head's stamp, since it is no part of any poll. The transaction must have locked the sources, and should commit at once.
  */
 export async function withdrawForGood(
-  tx: Queryable,
+  tx: Transaction,
   which: { column: "id" | "source_id"; values: number[] },
   reason: Erasure["reason"],
   listed: Listed[] = [],
 ): Promise<number> {
-  const [withdrawn] = await tx.query<{ count: number }>(
+  const rows = await tx.query<{ count: number; before: number | null }>(
     `WITH taken AS (DELETE FROM item_heads WHERE ${which.column} = ANY($1) RETURNING *),
        heads AS (SELECT *, row_number() OVER (ORDER BY id) AS place FROM taken WHERE revision > 0),
        total AS (SELECT count(*) FROM heads),
        counter AS (
-         UPDATE change_counter SET last_seq = last_seq + count FROM total WHERE count > 0
-         RETURNING last_seq - count AS before, clock_timestamp() AS now
+         SELECT first_seq - 1 AS before, reserved_at AS now
+         FROM (SELECT count FROM total WHERE count > 0 OFFSET 0) wanted, reserve_changes(count, '{}')
        ), marks AS (
          INSERT INTO erased_items (id, source_id, seq, fetched_at, reason, tenant_id, id_hash, external_id, barred_until,
                                    gist, copies_dated)
@@ -79,7 +80,7 @@ export async function withdrawForGood(
                FROM heads, counter GROUP BY source_id) gone
          WHERE p.source_id = gone.source_id
        )
-       TABLE total`,
+       SELECT count, (SELECT before FROM counter) FROM total`,
     [
       bigintArray(which.values),
       reason,
@@ -89,7 +90,9 @@ export async function withdrawForGood(
       textArray(listed.map((one) => (one.isToldByContent ? dateOfCopies(one) : null))),
     ],
   );
-  return withdrawn?.count ?? 0;
+  const { count, before } = onlyRow(rows);
+  if (before !== null) commitInTurn(tx, before + 1, count);
+  return count;
 }
 
 /** Waits for every transaction that is storing items or alerts of these items' sources, and holds off the next. */
@@ -101,14 +104,14 @@ export async function lockSourcesOf(tx: Queryable, ids: number[]): Promise<void>
 }
 
 /** The transaction must have called `lockSourcesOf`. */
-export async function removeItems(tx: Queryable, ids: number[], reason: Erasure["reason"]): Promise<number> {
+export async function removeItems(tx: Transaction, ids: number[], reason: Erasure["reason"]): Promise<number> {
   const listed = await findListed(tx, ids);
   await deleteBelongings(tx, ids);
   return withdrawForGood(tx, { column: "id", values: ids }, reason, listed);
 }
 
 /** Erases an item, live or withdrawn, and gives its source's id; undefined if the tenant has no such item. */
-export async function eraseItem(tx: Queryable, tenantId: string, id: number): Promise<number | undefined> {
+export async function eraseItem(tx: Transaction, tenantId: string, id: number): Promise<number | undefined> {
   const find = async () => {
     const sql = "SELECT source_id FROM item_heads WHERE id = $2 AND tenant_id = $1 AND revision > 0";
     return (await tx.query<{ source_id: number }>(sql, [tenantId, id]))[0]?.source_id;

@@ -1,6 +1,6 @@
 // What has outlived its retention. `days` is the installation's, and null keeps everything that no source limits.
 import { bigintArray } from "../columns.ts";
-import type { Queryable } from "../database.ts";
+import type { Queryable, Transaction } from "../database.ts";
 import { lockSourcesOf, removeItems } from "./items.ts";
 
 /** Null for a source, or a notice of no source, that keeps everything. */
@@ -39,7 +39,7 @@ export async function findExpired(db: Queryable, days: number | null, after: num
 }
 
 /** Removes those of the items that are still expired once nothing can change them, and counts them. */
-export async function expireItems(tx: Queryable, days: number | null, ids: number[]): Promise<number> {
+export async function expireItems(tx: Transaction, days: number | null, ids: number[]): Promise<number> {
   await lockSourcesOf(tx, ids);
   const rows = await tx.query<{ id: number }>(expired("h.id = ANY($2)"), [days, bigintArray(ids)]);
   return removeItems(

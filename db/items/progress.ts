@@ -9,14 +9,14 @@ interface Progress {
   served_stamp?: number;
   newest_stamp?: number;
   last_seq?: number;
-  last_change_at?: Date;
-  last_created_at?: Date;
+  last_change_at?: Date | undefined;
+  last_created_at?: Date | undefined;
   newest_published_at?: string;
 }
 
 const LIVE_ITEMS_ADDED = { created: 1, revised: 0, withdrawn: -1 };
 
-function summarize(records: ItemRecord[], changes: NumberedChange[], now: Date): Progress[] {
+function summarize(records: ItemRecord[], changes: NumberedChange[]): Progress[] {
   const bySource = new Map<number, Progress>();
   const progressOf = (sourceId: number) => {
     const progress = bySource.get(sourceId) ?? { source_id: sourceId, live_items: 0 };
@@ -30,7 +30,8 @@ function summarize(records: ItemRecord[], changes: NumberedChange[], now: Date):
     // A replay opens no diff, so nothing waits for its end.
     if (origin !== "replay") progress.newest_stamp = Math.max(progress.newest_stamp ?? 0, stamp);
   }
-  const latestCredible = new Date(now.getTime() + ZONE_ERROR_MS).toISOString();
+  const now = changes[0]?.committedAt;
+  const latestCredible = now ? new Date(now.getTime() + ZONE_ERROR_MS).toISOString() : "";
   for (const { sourceId, change, seq, entry } of changes) {
     const progress = progressOf(sourceId);
     progress.live_items += LIVE_ITEMS_ADDED[change];
@@ -45,14 +46,9 @@ function summarize(records: ItemRecord[], changes: NumberedChange[], now: Date):
   return [...bySource.values()];
 }
 
-export async function advanceProgress(
-  tx: Queryable,
-  records: ItemRecord[],
-  changes: NumberedChange[],
-  now: Date,
-): Promise<void> {
+export async function advanceProgress(tx: Queryable, records: ItemRecord[], changes: NumberedChange[]): Promise<void> {
   await tx.query(
-    `INSERT INTO source_progress AS p SELECT * FROM json_populate_recordset(NULL::source_progress, $1)
+    `INSERT INTO source_progress AS p SELECT * FROM json_populate_recordset(NULL::source_progress, $1) ORDER BY source_id
      ON CONFLICT (source_id) DO UPDATE SET
        served_stamp = greatest(p.served_stamp, excluded.served_stamp),
        newest_stamp = greatest(p.newest_stamp, excluded.newest_stamp),
@@ -61,6 +57,6 @@ export async function advanceProgress(
        last_created_at = greatest(p.last_created_at, excluded.last_created_at),
        newest_published_at = greatest(p.newest_published_at, excluded.newest_published_at),
        live_items = p.live_items + excluded.live_items`,
-    [JSON.stringify(summarize(records, changes, now))],
+    [JSON.stringify(summarize(records, changes))],
   );
 }

@@ -2,9 +2,10 @@ import { type ItemRecord, itemKey } from "../../schemas/item-record.ts";
 import type { Condition } from "../../schemas/records.ts";
 import { queueNewPages } from "../articles/enqueue.ts";
 import { findArticles } from "../articles/read.ts";
-import { onlyRow, type Queryable } from "../database.ts";
+import type { Queryable, Transaction } from "../database.ts";
 import { type IndexedChange, indexItems } from "../search/indexing.ts";
 import { type NumberedChange, type StoredChange, type TenantRecord, upsertHeads } from "./heads.ts";
+import { besideOtherWriters, type Numbering } from "./numbering.ts";
 import { advanceProgress } from "./progress.ts";
 import { insertRevisions } from "./revisions.ts";
 
@@ -59,44 +60,46 @@ async function withArticles(tx: Queryable, changes: StoredChange[]): Promise<Ind
   return articles.size === 0 ? changes : changes.map((change) => ({ ...change, article: articles.get(change.itemId) }));
 }
 
-async function takeNumbers(tx: Queryable, count: number): Promise<{ first: number; now: Date }> {
-  return onlyRow(
-    await tx.query<{ first: number; now: Date }>(
-      "UPDATE change_counter SET last_seq = last_seq + $1 RETURNING last_seq - $1 + 1 AS first, clock_timestamp() AS now",
-      [count],
-    ),
+async function queuePages(tx: Queryable, sources: Owner[], changes: StoredChange[]): Promise<void> {
+  const withPages = new Set(sources.flatMap(({ id, full_text }) => (full_text ? id : [])));
+  if (withPages.size === 0) return;
+  await queueNewPages(
+    tx,
+    changes.filter(({ sourceId }) => withPages.has(sourceId)),
   );
 }
 
-/**
- * Applies item records within the caller's transaction, which should commit straight afterwards, since it then holds
- * the counter. Repeats, older versions and records of removed sources change nothing.
- */
-export async function storeItems(tx: Queryable, records: ItemRecord[]): Promise<NumberedChange[]> {
+/** Like `storeItems`, with the numbers from elsewhere. */
+export async function applyRecords(tx: Queryable, records: ItemRecord[], take: Numbering): Promise<NumberedChange[]> {
   const sources = await lockSources(tx, records);
   const accepted = withTenants(sources, records);
   const rounds: StoredChange[][] = [];
   for (const round of inRounds(accepted)) rounds.push(await upsertHeads(tx, round.records, round.condition));
   const stored = rounds.flat();
-  if (stored.length === 0 && !accepted.some((record) => record.provenance.ends_diff)) return [];
-
-  await indexItems(tx, await withArticles(tx, stored));
-  const withPages = new Set(sources.flatMap(({ id, full_text }) => (full_text ? id : [])));
-  if (withPages.size > 0)
-    await queueNewPages(
-      tx,
-      stored.filter(({ sourceId }) => withPages.has(sourceId)),
-    );
-  const { first, now } = await takeNumbers(tx, stored.length);
-  const changes = stored.map((change, index) => Object.assign(change, { seq: first + index, committedAt: now }));
-  if (changes.length > 0) {
-    await insertRevisions(
-      tx,
-      changes,
-      changes.map((change) => change.seq),
-      changes.map(() => now.getTime()),
-    );
+  if (stored.length === 0) {
+    if (accepted.some((record) => record.provenance.ends_diff)) await advanceProgress(tx, accepted, []);
+    return [];
   }
-  await advanceProgress(tx, accepted, changes, now);
+  await indexItems(tx, await withArticles(tx, stored));
+  await queuePages(tx, sources, stored);
+
+  const { first, now } = await take(
+    stored.length,
+    sources.map(({ id }) => id),
+  );
+  const changes = stored.map((change, index) => Object.assign(change, { seq: first + index, committedAt: now }));
+  await insertRevisions(
+    tx,
+    changes,
+    changes.map((change) => change.seq),
+    changes.map(() => now.getTime()),
+  );
+  await advanceProgress(tx, accepted, changes);
   return changes;
 }
+
+/**
+ * Applies item records within the caller's transaction, which should commit straight afterwards, since later writers
+ * cannot commit before it. Repeats, older versions and records of removed sources change nothing.
+ */
+export const storeItems = (tx: Transaction, records: ItemRecord[]) => applyRecords(tx, records, besideOtherWriters(tx));

@@ -1,6 +1,6 @@
 import { itemKey } from "../../schemas/item-record.ts";
 import { handOverAlerts } from "../alerts/heirs.ts";
-import type { Queryable } from "../database.ts";
+import type { Queryable, Transaction } from "../database.ts";
 import { ITEM_TABLES, withdrawForGood } from "../erasure/items.ts";
 import { queueErasedKeys, scheduleSweeps, takeDueSweep } from "../erasure/sweeps.ts";
 import { eraseFromIndex } from "../search/indexing.ts";
@@ -48,7 +48,7 @@ export async function deleteContent(tx: Queryable, sourceId: number): Promise<vo
  * Erases a source and counts its items; undefined if the tenant has no such source. The row stays, emptied, and is
  * published like any edit: that is what keeps a rebuild, even from an older backup, from bringing the content back.
  */
-export async function eraseSource(tx: Queryable, tenantId: string, id: number): Promise<number | undefined> {
+export async function eraseSource(tx: Transaction, tenantId: string, id: number): Promise<number | undefined> {
   await handOverAlerts(tx, tenantId, "source_id", id);
   // FOR UPDATE waits for every transaction that is storing the source's items or alerts.
   const found = await tx.query("SELECT FROM sources WHERE tenant_id = $1 AND id = $2 FOR UPDATE", [tenantId, id]);

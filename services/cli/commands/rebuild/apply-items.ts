@@ -2,7 +2,8 @@
 // the stamps of records that changed nothing.
 
 import type { Queryable } from "../../../../db/database.ts";
-import { storeItems } from "../../../../db/items/store.ts";
+import { asOnlyWriter } from "../../../../db/items/numbering.ts";
+import { applyRecords } from "../../../../db/items/store.ts";
 import type { SeenStamps } from "../../../../db/rebuild/derived.ts";
 import { type Version, versionsAhead } from "../../../../db/rebuild/load.ts";
 import { withSavepoint } from "../../../../db/rebuild/transaction.ts";
@@ -56,7 +57,7 @@ async function mayApply(tx: Queryable, log: LogReader, records: IncomingRecord[]
 
 /** Leaves out, as the sink did, a record that cannot be stored. Returns how many changes the others made. */
 async function store(tx: Queryable, records: ItemRecord[]): Promise<number> {
-  const attempt = (some: ItemRecord[]) => withSavepoint(tx, () => storeItems(tx, some));
+  const attempt = (some: ItemRecord[]) => withSavepoint(tx, () => applyRecords(tx, some, asOnlyWriter(tx)));
   return (await inHalves(records, { attempt, blame: () => [] })).flat().length;
 }
 
