@@ -98,6 +98,17 @@ test("a merge keeps the fields that it leaves out, also against other merges, an
   ]);
 });
 
+test("a merge of one field does not undo a merge of them all that is under way", async () => {
+  const source = await external();
+  const ids = Array.from({ length: 20 }, (_, index) => `${index}`);
+  const whole = { title: "All", url: null, author: "Ada", summary: null, thumbnail_url: null, published_at: null };
+  for (const id of ids) {
+    await Promise.all([whole, { title: "One" }].map((fields) => table().upsert(row(source, id, fields), MERGE)));
+  }
+  const rows = await pipeline.db.query("SELECT author FROM items WHERE source_id = $1", [source]);
+  expect(rows).toEqual(ids.map(() => ({ author: "Ada" })));
+});
+
 test("a merge wins over an item stamped by a clock that is ahead", async () => {
   const source = await external();
   await store(pipeline.db, [

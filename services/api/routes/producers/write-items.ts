@@ -109,13 +109,13 @@ export async function writeItems(
     return changes;
   }
 
-  const given = isPartial ? undefined : await prepare(db);
-  if (given && resolution !== "refuse") {
+  const given = resolution === "merge" ? undefined : await prepare(db);
+  if (given && resolution === "ignore") {
     const { stamps, records, encoded } = given;
     const stored = bus.send("items", encoded).then(() => db.transaction((tx) => storeItems(tx, records)));
     return { items, stamps, changes: await announce(encoded, stored) };
   }
-  // These writes depend on what is stored, and nothing can be taken back from the log, so here the log comes second.
+  // These writes may depend on what is stored, and nothing can be taken back from the log, so here the log comes second.
   // A merge's stamps stay locked until the commit, so two merges into one item cannot lose each other's fields.
   const { stamps, encoded, changes } = await db.transaction(async (tx) => {
     // An erasure locks a source and then its stamp, so a transaction that takes stamps must do the same.
