@@ -9,6 +9,7 @@ import { type ChoiceOptions, defineSwitching, editMany, onlyId, withChoice } fro
 import { reportFirstPolls } from "./first-polls.ts";
 import { changesOf, type SourceOptions, withSelectorClearing, withSourceOptions } from "./options.ts";
 import { settingsOfChoice } from "./preview.ts";
+import { adjustsReader } from "./reader-options.ts";
 import type { Source } from "./view.ts";
 import { describeWait, timeUntil } from "./wait.ts";
 
@@ -28,8 +29,9 @@ async function add(api: ApiClient, body: object, json: boolean | undefined): Pro
   const response = await api
     .send("/sources", { method: "POST", headers, body: JSON.stringify(body) })
     .catch((error) => {
-      if (error instanceof ApiError && error.problem.can_preview)
-        error.message += " `freshet sources preview ADDRESS` shows what it offers.";
+      if (!(error instanceof ApiError)) throw error;
+      error.message = error.message.replace("turn discovery off", "give --no-discover");
+      if (error.problem.can_preview) error.message += " `freshet sources preview ADDRESS` shows what it offers.";
       throw error;
     });
   const source = (await response.json()) as Source;
@@ -71,7 +73,7 @@ function defineAdd(command: Command): void {
 type EditOptions = SourceOptions & ChoiceOptions & { url?: string; addTag?: string[]; removeTag?: string[] };
 
 function defineEdit(command: Command): void {
-  const edit = command.command("edit").description("Change sources; --tag and --header replace the old ones");
+  const edit = command.command("edit").description("Change sources; --tag, --header and --map replace the old ones");
   withChoice(withSelectorClearing(withSourceOptions(edit)), "--tagged <tag>")
     .option("--add-tag <tag>", "a tag beside those that it has; may be repeated", repeated(String))
     .option("--remove-tag <tag>", "a tag to take away; may be repeated", repeated(String))
@@ -84,9 +86,14 @@ function defineEdit(command: Command): void {
     .option("--no-map", "remove its field mapping")
     .action(async (ids: number[] = [], options: EditOptions) => {
       const { url, addTag: add_tags, removeTag: remove_tags } = options;
-      const [id, set] = [onlyId(ids, options), { url, ...changesOf(options) }];
+      const [api, id] = [connectApi(options), onlyId(ids, options)];
+      const present = id !== undefined && adjustsReader(options) ? await api.get<Source>(`/sources/${id}`) : undefined;
+      const set = { url, ...changesOf(options, present?.reader) };
       if (id !== undefined && !add_tags && !remove_tags) {
-        return (options.json ? printJson : printFields)(await connectApi(options).patch<Source>(`/sources/${id}`, set));
+        const expected = present && { reader: present.reader };
+        return (options.json ? printJson : printFields)(
+          await api.patch<Source>(`/sources/${id}`, { ...set, expected }),
+        );
       }
       if (url) throw new Error("--url goes with one id, and with no filter, --add-tag, --remove-tag or --dry-run.");
       await editMany("Changed", ids, { set, add_tags, remove_tags }, options);

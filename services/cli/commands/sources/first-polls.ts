@@ -18,15 +18,22 @@ const STORING_STEPS = 15;
 export async function reportFirstPolls(api: ApiClient, added: Source[]): Promise<void> {
   const deadline = Date.now() + WAIT_MS;
   const teasing: number[] = [];
-  for (let source of added.filter(({ state }) => state === "active")) {
+  // The source has been added, so an API that is busy or stopping is no failure.
+  const readAgain = (source: Source) => api.get<Source>(`/sources/${source.id}`).catch(() => source);
+  for (const asAdded of added.filter(({ state }) => state === "active")) {
+    // Also past the deadline, or one slow source would hide the faults of those after it.
+    let source = await readAgain(asAdded);
     let storingSteps = source.full_text ? 0 : STORING_STEPS;
     const isStarting = () =>
       source.health === "pending" || (source.health === "ok" && source.item_count === 0 && storingSteps-- > 0);
     while (isStarting() && Date.now() < deadline) {
       await sleep(STEP_MS);
-      // The source has been added, so an API that is busy or stopping is no failure.
-      source = await api.get<Source>(`/sources/${source.id}`).catch(() => source);
+      source = await readAgain(source);
     }
+    if (source.health === "pending")
+      console.error(
+        `Source ${source.id} has not been read yet. \`freshet sources show ${source.id}\` will say how it went.`,
+      );
     if (source.waiting_until) console.error(describeWait(source));
     if (source.last_error) console.error(plain(`Source ${source.id} has a fault: ${source.last_error}`));
     if (source.has_teasers) teasing.push(source.id);

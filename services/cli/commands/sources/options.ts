@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { IDENTITIES, KINDS } from "../../../../schemas/item.ts";
+import type { Reader } from "../../../domain/feed/reader.ts";
 import { type CommonOptions, repeated, withCommonOptions } from "../../options.ts";
 import { type ReaderOptions, readerOf, withReaderOptions } from "./reader-options.ts";
 
@@ -100,7 +101,7 @@ const unlessAuto = <Value>(value: Value | "auto") => (value === "auto" ? null : 
 const unlessCleared = (value: string | false | undefined) => (value === false ? null : value);
 
 /** The request body for the options that were given. */
-export function changesOf(options: SourceOptions) {
+export function changesOf(options: SourceOptions, presentReader?: Reader | null) {
   const { title, tag, interval, retention, kind, identity, encoding, auth, header, map, discover } = options;
   return {
     title,
@@ -113,7 +114,7 @@ export function changesOf(options: SourceOptions) {
     basic_auth: auth === false ? null : auth && basicAuthOf(auth),
     headers: recordOf(header, ":", '--header "NAME: VALUE"'),
     mapping: recordOf(map, "=", "--map FIELD=PATH"),
-    reader: readerOf(options),
+    reader: readerOf(options, presentReader),
     full_text: options.fullText,
     article_selector: unlessCleared(options.articleSelector),
     exclude_selector: unlessCleared(options.excludeSelector),

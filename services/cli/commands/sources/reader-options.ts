@@ -18,22 +18,36 @@ export function withReaderOptions(command: Command): Command {
     .option("--items <where>", "which list: a CSS selector, or with --json-list a path")
     .option(
       "--select <field=selector>",
-      `where a page's items hold a field (${PAGE_FIELDS.join(", ")}); may be repeated`,
+      `where a page's items hold a field (${PAGE_FIELDS.join(", ")}); may be repeated; FIELD= removes one`,
       repeated(String),
     );
 }
 
-export function readerOf({ page, jsonList, items, select, reader }: ReaderOptions): Reader | null | undefined {
-  if (reader === false) return null;
-  if (jsonList) return { type: "json", items };
-  if (!page && (items !== undefined || select))
-    throw new Error("Say what kind of list it is, with --page or --json-list.");
-  const fields = select?.map((pair) => {
-    const [, field, selector] = /^\s*(\w+)\s*=(.+)$/s.exec(pair) ?? [];
+function selectorsOf(pairs: string[] = []) {
+  const fields = pairs.map((pair) => {
+    const [, field, selector] = /^\s*(\w+)\s*=(.*)$/s.exec(pair) ?? [];
     if (!PAGE_FIELDS.some((known) => known === field)) {
       throw new Error(`Expected --select FIELD=SELECTOR, with one of ${PAGE_FIELDS.join(", ")}.`);
     }
-    return [field, selector];
+    return [field, selector || undefined];
   });
-  return page ? { ...Object.fromEntries(fields ?? []), type: "page", items } : undefined;
+  return Object.fromEntries(fields);
+}
+
+export const adjustsReader = ({ items, select }: ReaderOptions) => items !== undefined || select !== undefined;
+
+/** Selectors change only their own part of the `present` reader. A type of list alone starts afresh. */
+export function readerOf(options: ReaderOptions, present?: Reader | null): Reader | null | undefined {
+  const { page, jsonList, items, select, reader } = options;
+  if (reader === false) return null;
+  const named = (page && "page") || (jsonList && "json") || undefined;
+  if (!adjustsReader(options)) return named && { type: named };
+  const type = named ?? present?.type;
+  if (!type) throw new Error("Say what kind of list it is, with --page or --json-list.");
+  if (type === "json") {
+    if (select) throw new Error("A JSON list's fields are given with --map, and not with --select.");
+    return { type, items };
+  }
+  const list = items === undefined ? {} : { items: items || undefined, declared: undefined };
+  return { ...(present?.type === type && present), ...selectorsOf(select), ...list, type };
 }

@@ -21,8 +21,18 @@ test("a new source whose first poll fails is reported with the cause, and a heal
   ]);
 });
 
+test("a source that is slow to answer hides no fault of the next", async () => {
+  const get = async (path) => (path === "/sources/1" ? pending(1) : { id: 2, health: "failing", last_error: "404" });
+  expect(await reported([pending(1), pending(2)], get)).toEqual([
+    expect.stringContaining("Source 1 has not been read yet."),
+    "Source 2 has a fault: 404",
+  ]);
+});
+
 test("a paused source is not waited for, and an API that does not answer is given up on", async () => {
   const get = vi.fn().mockRejectedValue(new Error("away"));
-  expect(await reported([pending(1, "paused"), pending(2)], get)).toEqual([]);
+  expect(await reported([pending(1, "paused"), pending(2)], get)).toEqual([
+    expect.stringContaining("2 has not been read"),
+  ]);
   expect(get).not.toHaveBeenCalledWith("/sources/1");
 });
