@@ -24,9 +24,16 @@ export async function readQuotas(db: Queryable, tenantId: string | null): Promis
   return quotasWith(onlyRow(await db.query<Changed>(`SELECT ${changedQuotas("$1")} AS changed`, [tenantId])).changed);
 }
 
-export async function namesSetFor(db: Queryable, tenantId: string | null): Promise<string[]> {
-  const sql = "SELECT name FROM quotas WHERE tenant_id IS NOT DISTINCT FROM $1";
-  return (await db.query<{ name: string }>(sql, [tenantId])).map(({ name }) => name);
+/** What has been set for this tenant, or with none, for every tenant. */
+export async function ownQuotas(db: Queryable, tenantId: string | null): Promise<Partial<Quotas>> {
+  const sql = "SELECT json_object_agg(name, value) AS changed FROM quotas WHERE tenant_id IS NOT DISTINCT FROM $1";
+  return onlyRow(await db.query<Changed>(sql, [tenantId])).changed ?? {};
+}
+
+/** Nobody else can change any quota until the transaction ends. */
+export async function lockOwnQuotas(tx: Queryable, tenantId: string | null): Promise<Partial<Quotas>> {
+  await tx.query("LOCK TABLE quotas IN SHARE ROW EXCLUSIVE MODE");
+  return ownQuotas(tx, tenantId);
 }
 
 export async function tenantExists(db: Queryable, tenantId: string): Promise<boolean> {

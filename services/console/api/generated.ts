@@ -315,6 +315,9 @@ export interface Paths {
             headers?: {
               [k: string]: string;
             } | null;
+            expected?: {
+              [k: string]: unknown;
+            };
           };
         };
       };
@@ -1501,6 +1504,9 @@ export interface Paths {
             mentions?: string[];
             breaks_quiet?: boolean;
             is_active?: boolean;
+            expected?: {
+              [k: string]: unknown;
+            };
           };
         };
       };
@@ -2673,6 +2679,9 @@ export interface Paths {
             limits: {
               [k: string]: number | null;
             };
+            expected?: {
+              [k: string]: unknown;
+            };
           };
         };
       };
@@ -3318,6 +3327,9 @@ export interface ChannelChangesInput {
   from?: string | null;
   topic?: string | null;
   priority?: number | null;
+  expected?: {
+    [k: string]: unknown;
+  };
 }
 export interface ChannelTest {
   result: "sent" | "failed" | "unreachable" | "throttled" | "rejected" | "gone";

@@ -1,5 +1,6 @@
 import { hashKey } from "@tanstack/react-query";
 import { useRef, useState } from "react";
+import { problemOf } from "../api/client.ts";
 import { FieldError } from "./fault.tsx";
 
 type Fields = Record<string, unknown>;
@@ -7,7 +8,7 @@ type Fields = Record<string, unknown>;
 /** In a list, undefined would be written as null, and null is how a secret, which is never shown, is removed. */
 const isSame = (one: unknown, other: unknown) => hashKey([{ value: one }]) === hashKey([{ value: other }]);
 
-function conflictOver(field: string, theirs: unknown) {
+function conflictOver([field, theirs]: [string, unknown]) {
   const parts = [theirs ?? []].flat();
   const isWords = parts.length > 0 && !field.endsWith("_ids") && parts.every((part) => typeof part !== "object");
   const change = isWords ? `changed elsewhere, to “${parts.join(", ")}”,` : "changed elsewhere";
@@ -15,28 +16,28 @@ function conflictOver(field: string, theirs: unknown) {
 }
 
 /**
- * For a form that edits something stored. The form shows `opened`, which holds still, and sends what `changesIn` gives:
- * the fields that differ from it. If one of those has been changed elsewhere too, `changesIn` throws, once.
+ * For a form that edits something stored. The form shows `opened`, which holds still. `saveChanges` sends the fields that
+ * differ from it, with the values that they are to replace. If one has been changed elsewhere too, it fails, once.
  */
-export function useEdit<Stored extends object | undefined>(
-  stored: Stored,
-  readAgain: (opened: NonNullable<Stored>) => Promise<{ data?: object }>,
-) {
+export function useEdit<Stored extends object | undefined>(stored: Stored) {
   const [opened] = useState(stored);
   const seen = useRef<Fields>({ ...opened });
 
-  async function changesIn<Values extends object>(values: Values): Promise<Partial<Values>> {
+  async function saveChanges<Values extends object, Result>(
+    values: Values,
+    send: (body: Partial<Values> & { expected: Fields }) => Promise<Result>,
+  ): Promise<Result> {
     const before: Fields = { ...opened };
     const changes = Object.entries(values).filter(
       ([field, value]) => value !== undefined && !isSame(value, before[field]),
     );
-    const latest: Fields = { ...(opened && (await readAgain(opened)).data) };
-    const contested = changes
-      .filter(([field, value]) => !isSame(latest[field], seen.current[field]) && !isSame(latest[field], value))
-      .map(([field]) => field);
-    for (const field of contested) seen.current[field] = latest[field];
-    if (contested.length > 0) throw new FieldError(...contested.map((field) => conflictOver(field, latest[field])));
-    return Object.fromEntries(changes) as Partial<Values>;
+    const expected = Object.fromEntries(changes.map(([field]) => [field, seen.current[field]]));
+    return send({ ...(Object.fromEntries(changes) as Partial<Values>), expected }).catch((error) => {
+      const { current } = problemOf(error);
+      if (!current) throw error;
+      Object.assign(seen.current, current);
+      throw new FieldError(...Object.entries(current).map(conflictOver));
+    });
   }
-  return { opened, changesIn };
+  return { opened, saveChanges };
 }

@@ -4,6 +4,7 @@ import { findChannel, listChannels, removeChannel } from "../../../../db/channel
 import { countUndelivered } from "../../../../db/deliveries/log.ts";
 import { ChannelError } from "../../../domain/channels/channel-error.ts";
 import type { Caller } from "../../access.ts";
+import { assertAsExpected, expecting } from "../../expected.ts";
 import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { faultyFields, found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
@@ -71,11 +72,15 @@ export const channelRoutes: Routes = (app, context) => {
         tags,
         summary: "Change, pause or resume a channel",
         params: idParams,
-        body: channelChanges,
+        body: channelChanges.extend(expecting).meta({ id: "ChannelChanges" }),
         response: { 200: savedChannel },
       },
     },
-    async ({ caller, params, body }) => editChannel(context, await ownChannel(caller, params.id), body),
+    async ({ caller, params, body: { expected, ...changes } }) => {
+      const stored = await ownChannel(caller, params.id);
+      if (expected) assertAsExpected(channel.parse(stored), expected, changes);
+      return editChannel(context, stored, changes);
+    },
   );
 
   app.delete(

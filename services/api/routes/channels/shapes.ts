@@ -81,13 +81,11 @@ const changedFields = DISTINCT_FIELDS.map((field) => [
 ]);
 
 /** The destination's fields are checked once the channel's type is known. */
-export const channelChanges = z
-  .strictObject({
-    ...options,
-    status: z.enum(["active", "paused"]).optional(),
-    ...(Object.fromEntries(changedFields) as object),
-  })
-  .meta({ id: "ChannelChanges" });
+export const channelChanges = z.strictObject({
+  ...options,
+  status: z.enum(["active", "paused"]).optional(),
+  ...(Object.fromEntries(changedFields) as object),
+});
 
 export const testResult = z
   .object({ result: z.enum(RESULTS), status_code: z.int().nullable(), error: z.string().nullable() })

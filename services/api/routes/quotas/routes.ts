@@ -1,8 +1,16 @@
 import { z } from "zod";
 import type { Queryable } from "../../../../db/database.ts";
-import { namesSetFor, readQuotas, readUsage, saveQuotas, tenantExists } from "../../../../db/quotas/quotas.ts";
+import {
+  lockOwnQuotas,
+  ownQuotas,
+  readQuotas,
+  readUsage,
+  saveQuotas,
+  tenantExists,
+} from "../../../../db/quotas/quotas.ts";
 import { QUOTA_NAMES } from "../../../domain/quotas/quotas.ts";
-import { Problem } from "../../problem.ts";
+import { assertAsExpected, expecting } from "../../expected.ts";
+import { faultyField, Problem } from "../../problem.ts";
 import type { App, Routes } from "../../routes.ts";
 import { optional } from "../../shapes.ts";
 
@@ -29,11 +37,12 @@ export type QuotaList = z.infer<typeof quotaList>;
 const changes = z.strictObject({
   tenant: tenant.optional().describe("Without it, the change is for every tenant that has no value of its own."),
   limits: z.partialRecord(name, z.int().min(0).nullable()).describe("A null takes an earlier change back."),
+  expected: expecting.expected.describe("Limits as you last read them, with null for one that was not set here."),
 });
 
 async function listQuotas(app: App, db: Queryable, tenantId: string | null): Promise<QuotaList> {
   const limits = await readQuotas(db, tenantId);
-  const [forAll, own] = [await namesSetFor(db, null), tenantId ? await namesSetFor(db, tenantId) : []];
+  const [forAll, own] = [await ownQuotas(db, null), tenantId ? await ownQuotas(db, tenantId) : {}];
   const used = tenantId && {
     ...(await readUsage(db, tenantId)),
     streams: app.countOpen("streams", tenantId),
@@ -43,7 +52,7 @@ async function listQuotas(app: App, db: Queryable, tenantId: string | null): Pro
     name,
     limit: limits[name],
     used: used ? used[name] : null,
-    set_for: own.includes(name) ? "tenant" : forAll.includes(name) ? "all" : null,
+    set_for: name in own ? "tenant" : name in forAll ? "all" : null,
   }));
   return { tenant: tenantId, data };
 }
@@ -87,11 +96,15 @@ export const quotaRoutes: Routes = (app, { db }) => {
         response: { 200: quotaList },
       },
     },
-    async ({ body: { tenant, limits } }) => {
+    async ({ body: { tenant, limits, expected = {} } }) => {
       await checkTenant(db, tenant);
       if (limits.requests === 0)
-        throw new Problem(400, "limits.requests: expected 1 or more. To stop a tenant, revoke its keys.");
-      await saveQuotas(db, tenant ?? null, limits);
+        throw faultyField("limits.requests", "must be at least 1. To stop a tenant, revoke its keys");
+      await db.transaction(async (tx) => {
+        const own = await lockOwnQuotas(tx, tenant ?? null);
+        assertAsExpected(Object.fromEntries(QUOTA_NAMES.map((name) => [name, own[name] ?? null])), expected, limits);
+        await saveQuotas(tx, tenant ?? null, limits);
+      });
       return listQuotas(app, db, tenant ?? null);
     },
   );

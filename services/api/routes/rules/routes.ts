@@ -7,6 +7,7 @@ import { QUOTAS } from "../../../domain/quotas/quotas.ts";
 import { ONCE_PER } from "../../../domain/rules/rule.ts";
 import { timeZone } from "../../../domain/time-zone.ts";
 import { periodsOf } from "../../../domain/trends/periods.ts";
+import { assertAsExpected, expecting } from "../../expected.ts";
 import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
@@ -128,16 +129,17 @@ export const ruleRoutes: Routes = (app, { db }) => {
         tags,
         summary: "Change, pause or resume a rule",
         params: idParams,
-        body: ruleChanges,
+        body: ruleChanges.extend(expecting),
         response: { 200: rule },
       },
     },
-    ({ params: { id }, body, caller: { tenantId } }) =>
+    ({ params: { id }, body: { expected, ...body }, caller: { tenantId } }) =>
       db
         .transaction(async (tx) => {
           const quotas = await holdQuotas(tx, tenantId);
           const before = await readUsage(tx, tenantId, ["rule_size"]);
           const current = found(await findRule(tx, tenantId, id, { lock: true }), "rule");
+          if (expected) assertAsExpected(rule.parse(await withWarnings(tx, tenantId, current)), expected, body);
           const changed = await updateRule(tx, tenantId, id, await applyChanges(tx, tenantId, current, body));
           await quotas.check(["rule_size"], before);
           return withWarnings(tx, tenantId, changed);

@@ -1,5 +1,6 @@
 import type { Queryable } from "../../../../db/database.ts";
 import { addWithinQuotas, holdQuotas } from "../../../../db/quotas/quotas.ts";
+import { getSourceDetails } from "../../../../db/sources/details.ts";
 import { openAddress } from "../../../../db/sources/sealed-address.ts";
 import { forgetSecrets, saveBasicAuth, saveHeaders } from "../../../../db/sources/secrets.ts";
 import { insertSources, listSourceSettings, type SetUpSource, updateSources } from "../../../../db/sources/settings.ts";
@@ -18,10 +19,11 @@ import { cleanTags } from "../../../domain/sources/labels.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { fillerFor } from "../../../runtime/sources/masking.ts";
 import { staysOnOrigin } from "../../../runtime/sources/requests.ts";
+import { assertAsExpected } from "../../expected.ts";
 import { faultyField, found, Problem } from "../../problem.ts";
 import { heedingHolds } from "./heeding-holds.ts";
 import { locateFeed, readAddress } from "./locate.ts";
-import type { SourceChanges } from "./shapes.ts";
+import { presentSource, type SourceChanges, sourceSchema } from "./shapes.ts";
 
 const FEED_ONLY = [
   "url",
@@ -136,9 +138,9 @@ export async function addFeedSource(context: Context, tenantId: string, given: S
       await refreshSource(tx, tenantId, id);
       return { id, isNew: true };
     }
-    const existing = isLive(known) ? known : await findSourceAt(tx, tenantId, url);
-    if (!isLive(existing))
-      throw new Problem(409, "A source with this address is being erased. Add it when that is done.");
+    const holder = isLive(known) ? known : await findSourceAt(tx, tenantId, url);
+    const existing = holder && (await lockSource(tx, tenantId, holder.id));
+    if (!existing) throw new Problem(409, "A source with this address is being erased. Add it when that is done.");
     if ((changes.basic_auth || changes.headers) && existing.url && !staysOnOrigin(url, existing.url)) {
       throw new Problem(409, `This is source ${existing.id}, at ${existing.url}. Edit it to give it secrets.`);
     }
@@ -161,9 +163,16 @@ function assertSecretsAreSettled(stored: SetUpSource, { basic_auth, headers }: S
   );
 }
 
-export async function editSource(context: Context, tenantId: string, id: number, given: SourceChanges): Promise<void> {
+export async function editSource(
+  context: Context,
+  tenantId: string,
+  id: number,
+  given: SourceChanges,
+  expected?: Record<string, unknown>,
+): Promise<void> {
   const { db } = context;
-  const stored = found((await listSourceSettings(db, tenantId, [id]))[0], "source");
+  const settingsIn = async (from: Queryable) => found((await listSourceSettings(from, tenantId, [id]))[0], "source");
+  const stored = await settingsIn(db);
   const { type, reader } = stored;
   if (type === "external") assertFitsExternal(given);
   const { url, changes } =
@@ -178,13 +187,17 @@ export async function editSource(context: Context, tenantId: string, id: number,
         );
   await db.transaction(async (tx) => {
     const source = found(await lockSource(tx, tenantId, id), "source");
+    if (expected) {
+      const shown = sourceSchema.parse(presentSource(found(await getSourceDetails(tx, tenantId, id), "source")));
+      assertAsExpected(shown, expected, given);
+    }
     if (url && source.url && url !== source.url) {
       const holder = await changeAddress(tx, context.secrets, tenantId, id, url);
       if (holder) throw new Problem(409, `Source ${holder} already has this address.`, { source_id: holder });
       if (addressKey(url) !== source.url_key) await forgetEarlierAddresses(tx, id);
       // Whoever may edit a source must not be able to read its secrets by pointing it at a server of their own.
       if (!staysOnOrigin(source.url, url)) {
-        assertSecretsAreSettled(stored, changes);
+        assertSecretsAreSettled(await settingsIn(tx), changes);
         await forgetSecrets(tx, id);
       }
     }

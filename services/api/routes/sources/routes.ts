@@ -2,6 +2,7 @@ import { z } from "zod";
 import { getSourceDetails, listFetches, listSourceDetails } from "../../../../db/sources/details.ts";
 import { lockSource, refreshAllSources, refreshSource, removeSources } from "../../../../db/sources/sources.ts";
 import type { Context } from "../../../runtime/context.ts";
+import { expecting } from "../../expected.ts";
 import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
@@ -93,9 +94,9 @@ export const sourceRoutes: Routes = (app, context) => {
 
   app.patch(
     "/api/v1/sources/:id",
-    { schema: { tags, summary: "Edit a source", params, body: sourceChanges, response } },
-    async ({ params, body, caller }) => {
-      await editSource(context, caller.tenantId, params.id, body);
+    { schema: { tags, summary: "Edit a source", params, body: sourceChanges.extend(expecting), response } },
+    async ({ params, body: { expected, ...changes }, caller }) => {
+      await editSource(context, caller.tenantId, params.id, changes, expected);
       announceSourceChanges(context);
       return show(context, caller.tenantId, params.id);
     },

@@ -25,13 +25,13 @@ function Found({ article }: { article: ArticlePreview }) {
 }
 
 export function Selectors({ source, onSaved }: { source: Source; onSaved(): void }) {
-  const { changesIn } = useEdit(source, ({ id }) => client.GET("/api/v1/sources/{id}", byId(id)));
+  const { saveChanges } = useEdit(source);
   const [select, setSelect] = useState(source.article_selector ?? "");
   const [exclude, setExclude] = useState(source.exclude_selector ?? "");
   const [url, setUrl] = useState("");
   const it = byId(source.id);
   const body = { article_selector: select.trim() || null, exclude_selector: exclude.trim() || null };
-  const save = async () => client.PATCH("/api/v1/sources/{id}", { ...it, body: await changesIn(body) });
+  const save = () => saveChanges(body, (changes) => client.PATCH("/api/v1/sources/{id}", { ...it, body: changes }));
   const [found, setFound] = useState<ArticlePreview | Error>();
   const { start, isPending } = useTask();
   function preview() {

@@ -9,8 +9,6 @@ import { useChannelTypes } from "./channel-types.tsx";
 import { TemplateField } from "./template-field.tsx";
 import { TimingFields, timingOf } from "./timing-fields.tsx";
 
-const PATH = "/api/v1/channels/{id}";
-
 interface Props {
   channel?: Channel;
   onDone(): void;
@@ -63,7 +61,7 @@ function report({ secret }: SavedChannel) {
 }
 
 function FormOfTypes({ channel: stored, onDone, types }: Props & { types: ChannelType[] }) {
-  const { opened: channel, changesIn } = useEdit(stored, ({ id }) => client.GET(PATH, byId(id)));
+  const { opened: channel, saveChanges } = useEdit(stored);
   const [type, setType] = useState(channel?.type ?? "webhook");
   const { fields = [], markup } = types.find((known) => known.type === type) ?? {};
 
@@ -71,7 +69,7 @@ function FormOfTypes({ channel: stored, onDone, types }: Props & { types: Channe
     const values = valuesOf(fields, entries);
     return dataOf(
       channel
-        ? client.PATCH(PATH, { ...byId(channel.id), body: await changesIn(values) })
+        ? saveChanges(values, (body) => client.PATCH("/api/v1/channels/{id}", { ...byId(channel.id), body }))
         : client.POST("/api/v1/channels", { body: { ...values, type } as NewChannelInput }),
     );
   }

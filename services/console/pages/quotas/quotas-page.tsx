@@ -46,13 +46,12 @@ const ownLimits = ({ tenant, data }: Quotas) =>
 
 function QuotaForm({ quotas, onSaved }: { quotas: Quotas; onSaved(): void }) {
   const { tenant, data } = quotas;
-  const { opened, changesIn } = useEdit(ownLimits(quotas), () =>
-    client.GET(PATH, about(tenant)).then(({ data }) => ({ data: data && ownLimits(data) })),
-  );
-  async function save({ number }: Entries) {
+  const { opened, saveChanges } = useEdit(ownLimits(quotas));
+  function save({ number }: Entries) {
     const typed = Object.fromEntries(data.map(({ name }) => [name, number(`limits.${name}`) ?? null]));
-    const limits = (await changesIn(typed)) as typeof typed;
-    return client.PATCH(PATH, { body: { tenant: tenant ?? undefined, limits } });
+    return saveChanges(typed, ({ expected, ...limits }) =>
+      client.PATCH(PATH, { body: { tenant: tenant ?? undefined, limits: limits as typeof typed, expected } }),
+    );
   }
   return (
     <Form label="Save" submit={save} done="The quotas are saved." onDone={onSaved}>

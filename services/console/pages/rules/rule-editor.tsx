@@ -15,8 +15,6 @@ import { OncePerChoice } from "./once-per.tsx";
 import { Trial, useTrial } from "./trial.tsx";
 import { WordingFields } from "./wording-fields.tsx";
 
-const PATH = "/api/v1/rules/{id}";
-
 function ChannelChoice({ chosen, onChange }: { chosen: number[]; onChange(ids: number[]): void }) {
   const answer = api.useQuery("get", "/api/v1/channels", { params: { query: { limit: 1000 } } });
   const channels = answer.data?.data;
@@ -45,7 +43,7 @@ export function RuleEditor({ rule: stored }: { rule: Partial<Rule> }) {
   const [, navigate] = useLocation();
   // A draft is kept with the rule that it started from, since only their differences are the person's own.
   const [{ rule, draft }, keep, forget] = useKept("rule", () => ({ rule: stored, draft: draftOf(stored) }));
-  const { changesIn } = useEdit(rule, ({ id }) => client.GET(PATH, byId(Number(id))));
+  const { saveChanges } = useEdit(rule);
   const [startsNarrowed] = useState(draft.source_ids.length + draft.tags.length + draft.kinds.length > 0);
   const change = (changes: Partial<Draft>) => keep({ rule, draft: { ...draft, ...changes } });
   const typed = (field: "name" | "tags" | "mentions") => ({
@@ -56,9 +54,9 @@ export function RuleEditor({ rule: stored }: { rule: Partial<Rule> }) {
   const trial = useTrial(criteriaOf(draft), rule.id);
 
   async function save() {
-    const body = settingsOf(draft);
-    if (rule.id) await client.PATCH(PATH, { ...byId(rule.id), body: await changesIn(body) });
-    else await client.POST("/api/v1/rules", { body });
+    const [{ id }, settings] = [rule, settingsOf(draft)];
+    if (id) await saveChanges(settings, (body) => client.PATCH("/api/v1/rules/{id}", { ...byId(id), body }));
+    else await client.POST("/api/v1/rules", { body: settings });
     forget();
   }
 

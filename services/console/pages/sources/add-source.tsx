@@ -56,7 +56,7 @@ function NoFeed({ url, entries, onBack, ...outcome }: NoFeedProps) {
   return (
     <div className="stack">
       <p>This address gives no feed. Nothing is added until you choose what to follow.</p>
-      <ChooseList url={url} secrets={secrets} label="Follow this" save={save} {...outcome} />
+      <ChooseList url={url} secrets={secrets} save={save} {...outcome} />
       <div className="row">
         <button type="button" onClick={onBack}>
           Back

@@ -77,32 +77,40 @@ interface Props<Result> extends Outcome<Result> {
   sourceId?: number;
   /** Those of a source that is not saved yet. */
   secrets?: Secrets;
-  label: string;
+  /** How the source is read so far. */
+  present?: Way;
   save(chosen: Chosen): Promise<Result>;
 }
 
+const placeOf = ({ url, reader }: SourceChoice) => `${url} ${reader?.items}`;
+
 /** Shows what an address offers, with the items of each choice, before anything is saved. */
-export function ChooseList<Result>({ url, sourceId, secrets, label, save, done, onDone }: Props<Result>) {
-  const [tried, setTried] = useState<Way>();
+export function ChooseList<Result>({ url, sourceId, secrets, present, save, done, onDone }: Props<Result>) {
+  const [tried, setTried] = useState(present);
   const [place, setPlace] = useState(0);
-  const { data, error, isFetching } = useQuery({
-    queryKey: ["preview", url, tried],
+  const previewOf = (way?: Way) => ({
+    queryKey: ["preview", url, way ?? {}],
     queryFn: () =>
-      dataOf(client.POST("/api/v1/sources/preview", { body: { url, source_id: sourceId, ...secrets, ...tried } })),
-    placeholderData: keepPreviousData,
-    staleTime: Number.POSITIVE_INFINITY,
+      dataOf(client.POST("/api/v1/sources/preview", { body: { url, source_id: sourceId, ...secrets, ...way } })),
+    staleTime: "static" as const,
     gcTime: 0,
     retry: false,
   });
-  const choices = error ? [] : (data?.choices ?? []);
+  const offered = useQuery(previewOf());
+  const { data, error, isFetching } = useQuery({ ...previewOf(tried), placeholderData: keepPreviousData });
+  const own = error ? [] : (data?.choices ?? []);
+  const others = (offered.data?.choices ?? []).filter((one) => !own.some((it) => placeOf(it) === placeOf(one)));
+  // Until it is known what the person's own way gives, another must not stand chosen in its place.
+  const choices = data || error ? [...own, ...others] : [];
   const choice = choices[place] ?? choices[0];
-  const way = choice?.reader ? choice : (tried ?? { reader: null, mapping: null });
+  const isMistaken = error && tried && place === 0;
+  const way = choice?.reader && !isMistaken ? choice : (tried ?? { reader: null, mapping: null });
   function tryWay(next: Way) {
     setTried(next);
     setPlace(0);
   }
   return (
-    <div className="stack" aria-busy={isFetching}>
+    <div className="stack" aria-busy={isFetching || offered.isFetching}>
       {error && <Callout>{error.message}</Callout>}
       {!data && !error && <p role="status">Reading the page…</p>}
       {!error &&
@@ -113,14 +121,14 @@ export function ChooseList<Result>({ url, sourceId, secrets, label, save, done, 
         ))}
       {choice && (
         <Form
-          label={label}
+          label="Follow this"
           done={done}
           onDone={onDone}
           submit={() => save({ url: choice.url, reader: choice.reader, mapping: choice.mapping })}
         >
           <div role="radiogroup" aria-label="What to follow">
             {choices.map((one, index) => (
-              <label key={`${one.url} ${one.reader?.items}`} className="check">
+              <label key={placeOf(one)} className="check">
                 <input type="radio" name="choice" checked={one === choice} onChange={() => setPlace(index)} />
                 <span className="clip">{nameOf(one)}</span>
               </label>

@@ -9,8 +9,6 @@ import { SecretFields, secretsOf } from "./secret-fields.tsx";
 const IDENTITY_NAMES = { id: "Their ids", link: "Their links", title_and_date: "Their titles and dates" };
 const IDENTITIES = Object.keys(IDENTITY_NAMES) as (keyof typeof IDENTITY_NAMES)[];
 
-const PATH = "/api/v1/sources/{id}";
-
 const MAPPED = { title: "title", summary: "summary", url: "link", author: "author", thumbnail_url: "picture" };
 
 /** A JSON list has its paths under "Choose list". */
@@ -66,9 +64,11 @@ function valuesOf(source: Source, entries: Entries) {
 }
 
 export function SourceForm({ source: stored, onSaved }: { source: Source; onSaved(): void }) {
-  const { opened: source, changesIn } = useEdit(stored, ({ id }) => client.GET(PATH, byId(id)));
-  const save = async (entries: Entries) =>
-    client.PATCH(PATH, { ...byId(source.id), body: await changesIn(valuesOf(source, entries)) });
+  const { opened: source, saveChanges } = useEdit(stored);
+  const save = (entries: Entries) =>
+    saveChanges(valuesOf(source, entries), (body) =>
+      client.PATCH("/api/v1/sources/{id}", { ...byId(source.id), body }),
+    );
   return (
     <Form label="Save" submit={save} done="The source is saved." onDone={onSaved}>
       <Input label="Title" name="title" defaultValue={source.title ?? ""} hint="Leave it blank for the feed's own." />

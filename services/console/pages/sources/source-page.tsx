@@ -15,7 +15,7 @@ import { PagesCard } from "../articles/pages-card.tsx";
 import { Teasers } from "../articles/teasers.tsx";
 import { FirstRuleHint } from "../rules/first-rule-hint.tsx";
 import { SaveSnapshot } from "../served-feeds/save-snapshot.tsx";
-import { ChooseList } from "./choose-list.tsx";
+import { ChangeList } from "./change-list.tsx";
 import { FetchLog } from "./fetch-log.tsx";
 import { SourceForm } from "./source-form.tsx";
 import { SourceItems } from "./source-items.tsx";
@@ -62,20 +62,7 @@ function Actions({ source }: { source: Source }) {
       )}
       {url && (source.reader || source.health === "no_feed") && (
         <DialogAction label="Choose list" icon={List}>
-          {(close) => (
-            <ChooseList
-              url={url}
-              sourceId={source.id}
-              label="Follow this"
-              save={({ url: chosen, ...way }) =>
-                client.PATCH("/api/v1/sources/{id}", {
-                  ...it,
-                  body: { ...way, url: chosen === url ? undefined : chosen },
-                })
-              }
-              onDone={close}
-            />
-          )}
+          {(close) => <ChangeList source={{ ...source, url }} onSaved={close} />}
         </DialogAction>
       )}
       <DialogAction label="Edit" icon={Pencil}>
