@@ -31,7 +31,7 @@ test("a pasted page shows its lists before anything is saved, and another can be
   await page.getByRole("cell", { name: "More about popular 4" }).waitFor();
   await page.getByText("Give CSS selectors").click();
   expect(await page.getByLabel("Each item, or its link").inputValue()).toBe("aside li");
-  await page.getByRole("radio", { name: headline(7) }).check();
+  await page.getByRole("radio", { name: "List of 8 items" }).check();
   await api("PATCH", `/sources/${(await api("GET", "/sources")).data[0].id}`, { reader: { type: "page" } });
   await click("Follow this");
   await page.getByText("changed elsewhere").waitFor();
