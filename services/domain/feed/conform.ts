@@ -54,21 +54,25 @@ export function conformEntry({ item, details }: Entry): Entry {
   return { item: conformItem(item), details: boundDetails({ ...details, enclosures }, text) };
 }
 
-/** A format's draft, whose text is already clean, as a frozen item with its details. */
-export function toEntry(draft: Draft, sourceId: number, externalId: string, kind = draft.kind): Entry {
-  const summary = cut(draft.summary, ITEM_LIMITS.summary);
-  const item = {
+/** A format's draft, whose text is already clean, as a frozen item. */
+export function toItem(draft: Draft, sourceId: number, externalId: string, kind = draft.kind): Item {
+  return {
     source_id: sourceId,
     external_id: externalId,
     title: cut(draft.title, ITEM_LIMITS.title),
     url: draft.url,
     author: cut(draft.author, ITEM_LIMITS.author),
-    summary,
+    summary: cut(draft.summary, ITEM_LIMITS.summary),
     thumbnail_url: draft.thumbnail_url,
     published_at: draft.published_at,
     kind,
   };
-  const details = boundDetails(draft, draft.text === summary ? null : draft.text);
+}
+
+/** `toItem`, with the details. */
+export function toEntry(draft: Draft, sourceId: number, externalId: string, kind = draft.kind): Entry {
+  const item = toItem(draft, sourceId, externalId, kind);
+  const details = boundDetails(draft, draft.text === item.summary ? null : draft.text);
   const extras = extrasOf(draft, item);
   return extras ? { item, details, extras } : { item, details };
 }

@@ -8,10 +8,8 @@ import { FeedError } from "./feed-error.ts";
 import type { FeedDocument, SplitFeed, Utf8Document } from "./format.ts";
 import { isJsonFeed, mentionsJsonFeed, readJsonFeed } from "./json/json-feed.ts";
 import { splitJson } from "./json/split.ts";
-import { readJsonList } from "./json-list/json-list.ts";
-import { FEED_LIMITS } from "./limits.ts";
-import { readListing } from "./page-list/page-list.ts";
-import type { Reader, Recollection, SplitList } from "./reader.ts";
+import { checkDocumentSize, FEED_LIMITS } from "./limits.ts";
+import type { SplitList } from "./reader.ts";
 import { sitemapRootOf } from "./sitemap/elements.ts";
 import { readSitemap } from "./sitemap/sitemap.ts";
 import { isStateFeed, readStateFeed } from "./state-feed/state-feed.ts";
@@ -26,25 +24,16 @@ const JSON_FORMATS = [
 
 const STARTS_AS_JSON = /^(?:\xef\xbb\xbf|[ \t\r\n])*(?:\{\s*["}]|\[\s*[[\]{"\d])/;
 
-interface Way {
-  reader?: Reader | null;
-  mapping?: unknown;
-}
+export type SplitDocument = SplitList & { invalidUtf8: boolean };
 
-const NO_PAST: Recollection = { memo: undefined, ids: () => new Set() };
+/** A feed of any format, or a sitemap. */
+export const splitFeed = (document: FeedDocument, mapping?: unknown) =>
+  splitAsUtf8(document, (utf8) => splitUtf8(utf8, mapping));
 
-export function splitFeed(
-  document: FeedDocument,
-  { reader, mapping }: Way = {},
-  past = NO_PAST,
-): SplitList & { invalidUtf8: boolean } {
-  if (document.bytes.length > FEED_LIMITS.documentBytes) {
-    throw new FeedError("too_large", `The document is larger than ${FEED_LIMITS.documentBytes / 2 ** 20} MiB.`);
-  }
-  if (reader?.type === "page") return { ...readListing(document, reader, past), invalidUtf8: false };
+export function splitAsUtf8(document: FeedDocument, split: (utf8: Utf8Document) => SplitList): SplitDocument {
+  checkDocumentSize(document.bytes);
   const bytes = toUtf8(document);
-  const utf8 = { view: new ByteView(bytes), url: document.url };
-  const feed = reader ? readJsonList(utf8, reader, mapping ?? {}, past) : splitUtf8(utf8, mapping);
+  const feed = split({ view: new ByteView(bytes), url: document.url });
   // A cut may fall inside a character.
   const end = feed.cutOff ? bytes.findLastIndex((byte) => byte < 0x80) + 1 : bytes.length;
   return Object.assign(feed, { invalidUtf8: !isUtf8(bytes.subarray(0, end)) });

@@ -23,6 +23,12 @@ export const DETAIL_LIMITS = {
   labelLength: 200,
 } as const;
 
+export function checkDocumentSize(bytes: Uint8Array): void {
+  if (bytes.length > FEED_LIMITS.documentBytes) {
+    throw new FeedError("too_large", `The document is larger than ${FEED_LIMITS.documentBytes / 2 ** 20} MiB.`);
+  }
+}
+
 export function checkEntryCount(count: number): void {
   if (count > FEED_LIMITS.entries) {
     throw new FeedError("too_large", `The document has more than ${FEED_LIMITS.entries} entries.`);

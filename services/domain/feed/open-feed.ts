@@ -1,10 +1,12 @@
-import { maskEchoedBytes, maskSecrets } from "../../../schemas/address-secrets.ts";
 import type { Identity, Kind } from "../../../schemas/item.ts";
-import { splitFeed } from "./detect.ts";
+import { type SplitDocument, splitAsUtf8, splitFeed } from "./detect.ts";
 import { decodeFingerprints, type Fingerprints } from "./fingerprints.ts";
 import type { FeedDocument } from "./format.ts";
+import { readJsonList } from "./json-list/json-list.ts";
+import { checkDocumentSize } from "./limits.ts";
+import { readListing } from "./page-list/page-list.ts";
 import type { Reader, Recollection } from "./reader.ts";
-import { webUrl } from "./urls.ts";
+import { withoutSecrets } from "./without-secrets.ts";
 
 export interface ReadOptions {
   sourceId: number;
@@ -29,23 +31,20 @@ function recollectionOf({ memo, entries }: Fingerprints): Recollection {
   return { memo, ids: () => (ids ??= new Set(entries.map(({ claimed }) => claimed))) };
 }
 
-/** A feed's address may hold a password or a token, which relative links must not inherit. */
-function baseAddress(url: string | null): string | null {
-  return webUrl(url && maskSecrets(url))?.replace(/^(https?:\/\/)[^/@]*@/, "$1") ?? null;
+function splitDocument(document: FeedDocument, { reader, mapping }: ReadOptions, past: Recollection): SplitDocument {
+  if (!reader) return splitFeed(document, mapping);
+  if (reader.type === "json") return splitAsUtf8(document, (utf8) => readJsonList(utf8, reader, mapping ?? {}, past));
+  checkDocumentSize(document.bytes);
+  return { ...readListing(document, reader, past), invalidUtf8: false };
 }
 
 /** Finds a document's entries in the way that its source's settings and earlier readings say. Throws `FeedError`. */
 export function openFeed(given: FeedDocument, options: ReadOptions, known?: Uint8Array | null) {
   const { identity = null, encoding } = options;
   const contentType = encoding ? `text/plain; charset=${encoding}` : given.contentType;
-  const document = {
-    ...given,
-    bytes: maskEchoedBytes(given.bytes, given.url ?? ""),
-    url: baseAddress(given.url),
-    contentType,
-  };
+  const document = withoutSecrets({ ...given, contentType });
   const before = decodeFingerprints(known);
-  const feed = splitFeed(document, options, recollectionOf(before));
+  const feed = splitDocument(document, options, recollectionOf(before));
   // A complete feed says exactly what there is, so its word is taken.
   const trustsIds = feed.info.complete || identity === "id" || (identity === null && feed.hasSureIds === true);
   return { document, before, feed, trustsIds };

@@ -38,8 +38,10 @@ function write(name: Trait, value: number): void {
   }
 }
 
+const hashOf = (text: string) => (text.length % 2 ** 16) * 2 ** 32 + crc32(text);
+
 function writeHash(name: Trait, text: string | null | undefined): void {
-  if (text) write(name, (text.length % 2 ** 16) * 2 ** 32 + crc32(text));
+  if (text) write(name, hashOf(text));
 }
 
 export function traitsOf(entry: Entry): string {
@@ -51,8 +53,11 @@ export function traitsOf(entry: Entry): string {
     written.write(hash("sha256", `${canonicalLink(url)}#${url.split("#")[1] ?? ""}`, "base64"), 0, WIDTH, "latin1");
   writeHash("file", filePath(fileOf(entry.details?.enclosures)));
   writeHash("title", title?.toLowerCase());
-  writeHash("text", summary);
-  writeHash("words", summary && withoutNumbers(summary));
+  if (summary) {
+    const [text, words] = [hashOf(summary), withoutNumbers(summary)];
+    write("text", text);
+    write("words", words === summary ? text : hashOf(words));
+  }
   if (published_at) write("date", Date.parse(published_at) / 1000 - FIRST_SECOND);
   return written.toString("latin1");
 }

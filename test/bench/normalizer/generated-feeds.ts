@@ -5,9 +5,9 @@ function prose(seed: number, words: number): string {
   return Array.from({ length: words }, (_, i) => WORDS[(seed * 7 + i * i + (i >> 2)) % WORDS.length]).join(" ");
 }
 
-function item(seed: number): string {
+function item(seed: number, mostParagraphs: number): string {
   const paragraphs = Array.from(
-    { length: seed % 8 },
+    { length: seed % (mostParagraphs + 1) },
     (_, i) => `<p>${prose(seed + i, 60)} <a href="https://example.com/${i}">more</a></p>`,
   ).join("\n");
   const body = seed % 2 ? `<![CDATA[${paragraphs}]]>` : paragraphs.replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -17,10 +17,10 @@ function item(seed: number): string {
 <description>${prose(seed, 40)}</description><content:encoded>${body}</content:encoded></item>\n`;
 }
 
-/** A blog's feed of 50 entries, for runs without a folder of real feeds. */
-export function generatedFeed(number: number): string {
+/** A blog's feed, for runs without a folder of real feeds. */
+export function generatedFeed(number: number, { entries = 50, mostParagraphs = 7 } = {}): string {
   return `<?xml version="1.0" encoding="UTF-8"?>
 <rss version="2.0" xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:content="http://purl.org/rss/1.0/modules/content/">
 <channel><title>Feed ${number}</title><link>https://example.com/</link><description>Generated</description>
-${Array.from({ length: 50 }, (_, i) => item(number * 50 + i)).join("")}</channel></rss>`;
+${Array.from({ length: entries }, (_, i) => item(number * entries + i, mostParagraphs)).join("")}</channel></rss>`;
 }

@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { messageOf } from "../../../../infra/runtime/errors.ts";
-import type { Entry } from "../../../../schemas/item.ts";
-import { readFeed } from "../../../domain/feed/index.ts";
+import type { Item } from "../../../../schemas/item.ts";
+import type { FeedDocument } from "../../../domain/feed/format.ts";
+import { type ItemReading, readItems } from "../../../domain/feed/read-items.ts";
+import type { Reader } from "../../../domain/feed/reader.ts";
 import { wholeNumber } from "../../options.ts";
 import { writeOut } from "../../stdout.ts";
 import { type ReaderOptions, readerOf, withReaderOptions } from "../sources/reader-options.ts";
@@ -35,16 +37,26 @@ export function define(command: Command): void {
 async function normalize(input: string, sourceId: number, options: Options): Promise<void> {
   const { url: base } = options;
   const reader = readerOf(options);
-  const document = await loadInput(input, { followsIndex: !reader });
-  const { feed, entries, cutOff } = readFeed({ ...document, url: base ?? document.url }, { sourceId, reader });
-  await print(entries);
-  if (cutOff) report(input, `The document is cut off. Whole entries before the cut: ${entries.length}.`);
-  if (feed.encoding_fault) report(input, feed.encoding_fault);
+  const loaded = await loadInput(input, { followsIndex: !reader });
+  const document = { ...loaded, url: base ?? loaded.url };
+  const { items, cutOff, encodingFault } = reader
+    ? await readList(document, sourceId, reader)
+    : readItems(document, sourceId);
+  await print(items);
+  if (cutOff) report(input, `The document is cut off. Whole entries before the cut: ${items.length}.`);
+  if (encodingFault) report(input, encodingFault);
 }
 
-async function print(entries: Entry[]): Promise<void> {
-  for (let start = 0; start < entries.length; start += ITEMS_PER_WRITE) {
-    const lines = entries.slice(start, start + ITEMS_PER_WRITE).map(({ item }) => `${JSON.stringify(item)}\n`);
+async function readList(document: FeedDocument, sourceId: number, reader: Reader): Promise<ItemReading> {
+  // The readers of pages take longer to load than a feed takes to normalize.
+  const { readFeed } = await import("../../../domain/feed/read-feed.ts");
+  const { feed, entries, cutOff } = readFeed(document, { sourceId, reader });
+  return { items: entries.map(({ item }) => item), cutOff, encodingFault: feed.encoding_fault };
+}
+
+async function print(items: Item[]): Promise<void> {
+  for (let start = 0; start < items.length; start += ITEMS_PER_WRITE) {
+    const lines = items.slice(start, start + ITEMS_PER_WRITE).map((item) => `${JSON.stringify(item)}\n`);
     await writeOut(lines.join(""));
   }
 }

@@ -1,9 +1,9 @@
-import { createReadStream, existsSync } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
+import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { InvalidArgumentError } from "commander";
 import { decodeBody, tooLarge } from "../../../../infra/http/content-encoding.ts";
-import { FEED_LIMITS, type FeedDocument } from "../../../domain/feed/index.ts";
+import type { FeedDocument } from "../../../domain/feed/format.ts";
+import { FEED_LIMITS } from "../../../domain/feed/limits.ts";
 import { webUrl } from "../../../domain/feed/urls.ts";
 import { fileFault } from "../../file-fault.ts";
 import { plain } from "../../plain.ts";
@@ -51,11 +51,11 @@ export async function loadInput(input: string, { followsIndex = false } = {}): P
   }
 }
 
-async function readPath(path: string): Promise<Buffer> {
-  const file = await stat(path);
+function readPath(path: string): Buffer | Promise<Buffer> {
+  const file = statSync(path);
   if (file.size > LIMIT) throw tooLarge(LIMIT);
   // A pipe has no size to check beforehand.
-  return file.isFile() ? readFile(path) : readAll(createReadStream(path));
+  return file.isFile() ? readFileSync(path) : readAll(createReadStream(path));
 }
 
 async function readAll(stream: Readable): Promise<Buffer> {

@@ -1,7 +1,7 @@
-import { XMLParser } from "fast-xml-parser";
 import type { ByteString } from "../byte-view.ts";
 import { FeedError } from "../feed-error.ts";
 import { checkEntryCount } from "../limits.ts";
+import { rawParser } from "../xml/parser.ts";
 
 /** The protocol allows an address of 2,048 characters, with 1,000 pictures. */
 const LONGEST_ENTRY = 1_000_000;
@@ -49,19 +49,12 @@ export function* elementsNamed(xml: ByteString, name: string): Generator<ByteStr
   }
 }
 
-const parser = new XMLParser({
-  removeNSPrefix: true,
-  parseTagValue: false,
-  processEntities: false,
-  // The text is still bytes, of which trimming would take 0xA0 for a space.
-  trimValues: false,
-  jPath: false,
-});
+const parse = rawParser({ removeNSPrefix: true });
 
 /** An element's children by their local names. One that is ill-formed has none. */
 export function parseElement(xml: ByteString, name: string): unknown {
   try {
-    return parser.parse(xml)[name];
+    return parse(xml)[name];
   } catch {
     return undefined;
   }

@@ -3,6 +3,7 @@ import type { Draft, Inherited } from "../format.ts";
 import { entryKind, isBlueskyId } from "../kind.ts";
 import { cleanId } from "../text/clean.ts";
 import { isAbsolute, webUrl } from "../urls.ts";
+import { namesOf } from "./attributes.ts";
 import { attribute, baseOf, firstOf } from "./element.ts";
 import { dateIn, labelIn, linkOf, PERSON, peopleIn, textIn, valueIn } from "./fields.ts";
 import { MEDIA, type Media, readMedia } from "./media.ts";
@@ -76,7 +77,7 @@ export function readEntry(entry: Element, feed: Inherited): Draft {
 }
 
 function aboutOf(entry: Element): string {
-  const name = entry.attributes && Object.keys(entry.attributes).find((key) => /(?:^|:)about$/.test(key));
+  const name = namesOf(entry.attributes).find((key) => /(?:^|:)about$/.test(key));
   return name ? attribute(entry, name) : "";
 }
 

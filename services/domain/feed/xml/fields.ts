@@ -34,7 +34,7 @@ function attributeInMarkup(markup: string, name: string): string | undefined {
 
 /** An element's text, read as its `type` attribute says, or else as such elements are usually filled. */
 export function textIn(element: Element, usual: TextType): string {
-  if (!element.attributes) return decodeText(element.content, usual);
+  if (element.attributes.length === 0) return decodeText(element.content, usual);
   const type = attribute(element, "type").toLowerCase();
   const mode = attribute(element, "mode");
   if (type.includes("/") && !/^text\/|xml|multipart/.test(type)) return "";

@@ -2,9 +2,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ITEM_LIMITS, KINDS } from "../../../../schemas/item.ts";
 import { conformEntry, parseDate } from "../../../../services/domain/feed/index.ts";
+import { readItems } from "../../../../services/domain/feed/read-items.ts";
 import { cleanText } from "../../../../services/domain/feed/text/clean.ts";
 import { plainText } from "../../../../services/domain/feed/text/plain-text.ts";
 import { webUrl } from "../../../../services/domain/feed/urls.ts";
+import { attributesOf, rawValue } from "../../../../services/domain/feed/xml/attributes.ts";
+import { startTagAt } from "../../../../services/domain/feed/xml/tags.ts";
 import { atom, COMPLETE, idsOf, itemsOf, jsonFeed, read, refusalOf, rss } from "./documents.ts";
 
 const settings = { seed: Number(process.env.FUZZ_SEED ?? 4), numRuns: Number(process.env.FUZZ_RUNS ?? 500) };
@@ -108,6 +111,40 @@ test("reordering entries changes no id", () => {
   check(
     fc.property(orders, ([one, other]) => {
       expect(idsOf(read(rss(other))).sort()).toEqual(idsOf(read(rss(one))).sort());
+    }),
+  );
+});
+
+test("reading only the items gives those of a first reading", () => {
+  const deleting = (id) => `<at:deleted-entry xmlns:at="http://purl.org/atompub/tombstones/1.0" ref="${id}"/>`;
+  const disputed = fc.tuple(clashing, fc.constantFrom("", deleting("g")), fc.nat()).map(([entries, head, pick]) => {
+    // One entry claims an id that freshet gave to another.
+    const given = idsOf(read(rss(entries)));
+    return Buffer.from(rss([...entries, `<guid>${given[pick % given.length]}</guid>`], head));
+  });
+  check(
+    fc.property(fc.oneof(damaged, disputed), (bytes) => {
+      if (refusalOf(bytes)) return;
+      const { entries, cutOff, feed } = read(bytes, undefined, { url: null });
+      expect(readItems({ bytes, url: null, contentType: null }, 1)).toEqual({
+        items: entries.map(({ item }) => item),
+        cutOff,
+        encodingFault: feed.encoding_fault,
+      });
+    }),
+  );
+});
+
+test("plain attributes are read as the XML parser reads them", () => {
+  const value = madeOf("a| |\t|\n|\r|=|'|>|/|&amp;|\xa0| url=", 5);
+  const name = fc.constantFrom("url", "type", "a:b", "constructor", "prototype");
+  const written = fc.array(fc.tuple(fc.constantFrom(" ", "\n\t", "\r\n "), name, value));
+  const valuesIn = (text: string) =>
+    ["url", "type", "a:b"].map((wanted) => rawValue(attributesOf(startTagAt(`<e${text}/>`, 0)!), wanted));
+  check(
+    fc.property(written, (parts) => {
+      const text = parts.map(([space, name, value]) => `${space}${name}="${value}"`).join("");
+      expect(valuesIn(text)).toEqual(valuesIn(`${text} odd='1'`));
     }),
   );
 });
