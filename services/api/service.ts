@@ -79,7 +79,7 @@ export function startApi(given: Context): Promise<HttpService> {
     overviewRoutes,
     probeRoutes,
     eventRoutes,
-    servedFeedRoutes,
+    (app) => servedFeedRoutes(app, context.db, search.segments),
     producerRoutes,
     configRoutes,
     keyRoutes,

@@ -3,9 +3,9 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Queryable } from "../../../../db/database.ts";
-import { atOneMoment } from "../../../../db/database.ts";
+import { atOneMoment, type Database } from "../../../../db/database.ts";
 import { findRule } from "../../../../db/rules/rules.ts";
-import { SegmentReader } from "../../../../db/search/segments.ts";
+import type { SegmentReader } from "../../../../db/search/segments.ts";
 import {
   findServedSource,
   findServedSources,
@@ -18,7 +18,7 @@ import type { Rule } from "../../../domain/rules/rule.ts";
 import { renderServedFeed, type ServedRevision } from "../../../domain/served-feeds/render.ts";
 import { etagOf, isNamed } from "../../etags.ts";
 import { found } from "../../problem.ts";
-import type { Routes } from "../../routes.ts";
+import type { App } from "../../routes.ts";
 import { idParams } from "../../shapes.ts";
 import { itemsOfRule, itemsOfSources } from "./contents.ts";
 import { type ServedFeedQuery, servedFeedQuery, servedFeedResponses } from "./shapes.ts";
@@ -80,8 +80,7 @@ function bodyOf({ fixtureId, feedKey, sources, definedAt }: Scope, query: Served
   return renderServedFeed(head, items, options);
 }
 
-export const servedFeedRoutes: Routes = (app, { db }) => {
-  const index = new SegmentReader(db);
+export function servedFeedRoutes(app: App, db: Database, index: SegmentReader): void {
   const bodies = new LRUCache<string, Buffer>({ ...KEPT_BODIES, sizeCalculation: (body) => body.length + 1000 });
 
   async function serve(
@@ -128,4 +127,4 @@ export const servedFeedRoutes: Routes = (app, { db }) => {
     { schema: schemaFor("The items that match a rule", idParams) },
     (request, reply) => serve(request, reply, (db, tenantId) => ruleScope(db, tenantId, request.params.id)),
   );
-};
+}
