@@ -45,7 +45,10 @@ test("a trace follows an item from its poll to each delivery, and shows where it
   const elapsed = way.map((step) => step.elapsed_ms);
   expect(elapsed).toEqual(way.map(({ at }) => Date.parse(at) - Date.parse(way[0].at)).sort((a, b) => a - b));
   await expect.poll(() => lastOf(calm)).toMatchObject({ step: "no_alert", detail: "No rule matched." });
-  expect(await lastOf(backlog)).toMatchObject({ step: "no_alert", detail: expect.stringContaining("was added") });
+  expect(await lastOf(backlog)).toMatchObject({
+    step: "no_alert",
+    detail: expect.stringContaining("before freshet followed"),
+  });
 
   const { stdout } = await runCli(["trace", String(news)], env);
   expect(stdout).toMatch(/^Item \d+ of source 1: Flood .*\n\nRevision 1\n {2}\S+Z +\+0 ms {2}polled +HTTP 200/);
