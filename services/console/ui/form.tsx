@@ -151,9 +151,10 @@ export function TextArea({ label, hint, fault, ...area }: Labelled & ComponentPr
   );
 }
 
-/** Labels by value. */
+/** Labels by value. The blank one comes first, though an object lists ids and other numbers ahead of it. */
 export function Options({ of }: { of: Record<string, string> }) {
-  return Object.entries(of).map(([value, label]) => (
+  const options = Object.entries(of).sort(([a], [b]) => Number(b === "") - Number(a === ""));
+  return options.map(([value, label]) => (
     <option key={value} value={value}>
       {label}
     </option>

@@ -78,10 +78,12 @@ test("a mistyped address is refused, and health is counted among the sources tha
   const { page, api, open, follow, click, fill } = await world.visit();
   const { id } = await follow("tides", rss([calm], { title: "Tides" }));
   await follow("ferries", rss([calm], { title: "Ferries" }));
-  await api("PATCH", `/sources/${id}`, { tags: ["Coast"] });
+  await api("PATCH", `/sources/${id}`, { tags: ["Coast", "2026"] });
   await open("/sources?tag=coast");
   await expect.poll(() => page.getByRole("group", { name: "Health" }).innerText()).toMatch(/All\s+1\s+Healthy\s+1/);
-  await expect.poll(() => page.getByLabel("Tag").locator("option").allInnerTexts()).toEqual(["Any tag", "Coast"]);
+  await expect
+    .poll(() => page.getByLabel("Tag").locator("option").allInnerTexts())
+    .toEqual(["Any tag", "2026", "Coast"]);
   await click("Add sources");
   await fill("Address", `${world.web.url}/nwes.xml`);
   await click("Follow");
