@@ -10,11 +10,12 @@ const NEW_ENTRIES = 10;
 async function readPages(system, web, serverPids) {
   try {
     await web.publish(0);
-    await system.prepare();
+    await system.makeDue?.();
     await system.sweep();
+    await system.catchUp?.();
     await system.readFullText();
     await web.publish(NEW_ENTRIES);
-    await system.prepare();
+    await system.makeDue?.();
     const { seconds, usage } = await measure({ itself: system.pid, ...serverPids, web: web.pid }, system.sweep);
     const articles = await system.articles();
     return { system: system.name, articles, seconds, usage, rate: articles / seconds };

@@ -6,6 +6,7 @@ import { spawnCli } from "../../support/cli.ts";
 import { apiAt, isDrained, until } from "../../support/pipeline.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 
+const ALL_REVIEWED = "NOT EXISTS (SELECT FROM source_polls WHERE review_at IS NOT NULL)";
 const ALL_GROUPED = `(SELECT c.last_seq = read_seq AND s.last_seq = published_story_seq
                       FROM change_counter c, grouper, story_counter s, relay)`;
 
@@ -44,15 +45,15 @@ export async function startFreshet(urls: string[], keyword = "water level", serv
     await wait(() => isTrue("NOT EXISTS (SELECT FROM page_queue) AND NOT EXISTS (SELECT FROM waiting_changes)"));
   }
 
-  const grouped = () => wait(() => isTrue(ALL_GROUPED));
-
   return {
     name: "freshet",
     pid: running.child.pid,
-    grouped,
-    // A source's cadence is reviewed, and backlog is grouped, a little later. That would otherwise fall in the next sweep.
-    prepare: () =>
-      wait(() => isTrue("NOT EXISTS (SELECT FROM source_polls WHERE review_at IS NOT NULL)")).then(grouped),
+    grouped: () => wait(() => isTrue(ALL_GROUPED)),
+    /** Ends the two jobs that freshet puts off while it is busy: reviewing sources' cadences, and grouping backlog. */
+    async catchUp() {
+      await db.query("UPDATE source_polls SET review_at = now() WHERE review_at > now()");
+      await wait(() => isTrue(`${ALL_REVIEWED} AND ${ALL_GROUPED}`));
+    },
     async sweep() {
       if (sweeps === 0) await importSources();
       else await api("POST", "/api/v1/sources/refresh");

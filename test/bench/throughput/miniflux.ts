@@ -50,7 +50,7 @@ export async function startMiniflux(urls: string[], binary: string) {
     pid: shell.pid,
     /** What a sweep takes when no feed is due. */
     startSeconds: idle.seconds,
-    prepare: () => db.query("UPDATE feeds SET next_check_at = now() - interval '1 hour'"),
+    makeDue: () => db.query("UPDATE feeds SET next_check_at = now() - interval '1 hour'"),
     sweep,
     items: async () => (await db.query<any>("SELECT count(*) FROM entries"))[0].count,
     ignoreEdits: () => db.query("UPDATE feeds SET ignore_entry_updates = true"),

@@ -8,8 +8,10 @@ const [sources, folder] = process.argv.slice(2);
 const documents = loadDocuments(folder);
 let edition = 0;
 let bodies: Buffer[] = [];
+let answers = 0;
 
 const server = createServer((request, response) => {
+  answers++;
   const etag = `"${edition}"`;
   if (request.headers["if-none-match"] === etag) return response.writeHead(304, { etag }).end();
   const body = bodies[Number(request.url!.slice(1)) % bodies.length];
@@ -24,7 +26,8 @@ const server = createServer((request, response) => {
 
 const { origins, hangUp } = await listenOnHosts(server, Number(sources));
 
-process.on("message", (newEntries: number) => {
+process.on("message", (newEntries: number | "count") => {
+  if (newEntries === "count") return void process.send!(answers);
   hangUp();
   if (newEntries !== edition || bodies.length === 0) {
     edition = newEntries;
