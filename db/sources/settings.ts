@@ -76,6 +76,9 @@ export function listSourceSettings(db: Queryable, tenantId: string, ids?: number
   );
 }
 
+export const findSourceSettings = async (db: Queryable, tenantId: string, id: number) =>
+  (await listSourceSettings(db, tenantId, [id])).at(0);
+
 /** Locks sources and then their polls, each in order of id as the fetcher does, so that neither waits in a circle. */
 export async function lockSources(tx: Queryable, tenantId: string, ids: number[]): Promise<void> {
   await tx.query(

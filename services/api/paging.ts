@@ -41,3 +41,11 @@ export async function newestFirst<Row extends { id: number }>(
   const rows = await fetch(readCursor(cursor, z.int()) ?? Number.MAX_SAFE_INTEGER, limit + 1);
   return toPage(rows, limit, (row) => row.id);
 }
+
+/** The same in rising order. `fetch` gives rows whose ids are above `afterId`. */
+export async function oldestFirst<Row extends { id: number }>(
+  { cursor, limit }: { cursor?: string; limit: number },
+  fetch: (afterId: number, limit: number) => Promise<Row[]>,
+): Promise<Page<Row>> {
+  return toPage(await fetch(readCursor(cursor, z.int()) ?? 0, limit + 1), limit, (row) => row.id);
+}

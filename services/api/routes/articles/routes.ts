@@ -1,5 +1,5 @@
 import { countPages } from "../../../../db/articles/counts.ts";
-import { listSourceSettings } from "../../../../db/sources/settings.ts";
+import { findSourceSettings } from "../../../../db/sources/settings.ts";
 import { createExtraction } from "../../../runtime/articles/extraction.ts";
 import { found } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
@@ -13,7 +13,7 @@ import { articlePreview, sourcePages } from "./shapes.ts";
 export const articleRoutes: Routes = (app, context) => {
   const { db } = context;
   const sourceWith = async (tenantId: string, id: number) =>
-    found((await listSourceSettings(db, tenantId, [id]))[0], "source");
+    found(await findSourceSettings(db, tenantId, id), "source");
   // A thread of its own, so that a preview does not wait behind a replay.
   const extraction = createExtraction(1);
   app.addHook("onClose", extraction.stop);

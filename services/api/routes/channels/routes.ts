@@ -1,11 +1,10 @@
 import type { FastifyError } from "fastify";
-import { z } from "zod";
 import { findChannel, listChannels, removeChannel } from "../../../../db/channels/channels.ts";
 import { countUndelivered } from "../../../../db/deliveries/log.ts";
 import { ChannelError } from "../../../domain/channels/channel-error.ts";
 import type { Caller } from "../../access.ts";
 import { assertAsExpected, expecting } from "../../expected.ts";
-import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { oldestFirst, pageOf, pageQuery } from "../../paging.ts";
 import { faultyFields, found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 import { idParams } from "../../shapes.ts";
@@ -42,12 +41,7 @@ export const channelRoutes: Routes = (app, context) => {
   app.get(
     "/api/v1/channels",
     { schema: { tags, summary: "List channels", querystring: pageQuery, response: { 200: pageOf(channel) } } },
-    async ({ caller, query: { cursor, limit } }) =>
-      toPage(
-        await listChannels(db, caller.tenantId, readCursor(cursor, z.int()) ?? 0, limit + 1),
-        limit,
-        ({ id }) => id,
-      ),
+    ({ caller, query }) => oldestFirst(query, (afterId, limit) => listChannels(db, caller.tenantId, afterId, limit)),
   );
 
   app.post(

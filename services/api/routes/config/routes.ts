@@ -6,7 +6,7 @@ import { type ConfigFile, MAX_FILE_BYTES, readConfigFile, writeConfigFile } from
 import { createConcealer } from "../../../domain/config/variables.ts";
 import { Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
-import { announceSourceChanges } from "../sources/routes.ts";
+import { announceSourceChanges } from "../sources/changes.ts";
 import { applyFile } from "./apply.ts";
 import { askServicesAhead, exportChannels } from "./channels.ts";
 import { exportRules } from "./rules.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { createKey, listKeys, ROLES, revokeKey } from "../../../../db/keys/keys.ts";
-import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { oldestFirst, pageOf, pageQuery } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 import { idParams } from "../../shapes.ts";
@@ -52,8 +52,7 @@ export const keyRoutes: Routes = (app, { db }) => {
       config,
       schema: { tags, summary: "List every tenant's keys", querystring: pageQuery, response: { 200: pageOf(apiKey) } },
     },
-    async ({ query: { cursor, limit } }) =>
-      toPage(await listKeys(db, readCursor(cursor, z.int()) ?? 0, limit + 1), limit, (key) => key.id),
+    ({ query }) => oldestFirst(query, (afterId, limit) => listKeys(db, afterId, limit)),
   );
 
   app.post(

@@ -10,8 +10,7 @@ import { MAX_TAGS } from "../../../domain/sources/labels.ts";
 import { retagged } from "../../../domain/tags/tags.ts";
 import { Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
-import { applyEdits, assertFitsExternal, type Edit } from "./changes.ts";
-import { announceSourceChanges } from "./routes.ts";
+import { announceSourceChanges, applyEdits, assertFitsExternal, type Edit } from "./changes.ts";
 import { type SourceChanges, sourceChanges, sourceHealth, sourceState, sourceType, TAGS as tags } from "./shapes.ts";
 
 const MOST_IDS = 100_000;

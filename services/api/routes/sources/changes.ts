@@ -3,7 +3,7 @@ import { addWithinQuotas, holdQuotas } from "../../../../db/quotas/quotas.ts";
 import { getSourceDetails } from "../../../../db/sources/details.ts";
 import { openAddress } from "../../../../db/sources/sealed-address.ts";
 import { forgetSecrets, saveBasicAuth, saveHeaders } from "../../../../db/sources/secrets.ts";
-import { insertSources, listSourceSettings, type SetUpSource, updateSources } from "../../../../db/sources/settings.ts";
+import { findSourceSettings, insertSources, type SetUpSource, updateSources } from "../../../../db/sources/settings.ts";
 import {
   changeAddress,
   findSourceAt,
@@ -171,7 +171,7 @@ export async function editSource(
   expected?: Record<string, unknown>,
 ): Promise<void> {
   const { db } = context;
-  const settingsIn = async (from: Queryable) => found((await listSourceSettings(from, tenantId, [id]))[0], "source");
+  const settingsIn = async (from: Queryable) => found(await findSourceSettings(from, tenantId, id), "source");
   const stored = await settingsIn(db);
   const { type, reader } = stored;
   if (type === "external") assertFitsExternal(given);
@@ -203,4 +203,9 @@ export async function editSource(
     }
     await applyEdits(context, tx, tenantId, [{ id, changes }]);
   });
+}
+
+export function announceSourceChanges({ nudges }: Context): void {
+  nudges.emit("fetcher");
+  nudges.emit("relay");
 }

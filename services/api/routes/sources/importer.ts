@@ -26,8 +26,7 @@ import { ListError } from "../../../domain/sources/outline.ts";
 import { readSubscriptionList } from "../../../domain/sources/subscription-list.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { Problem } from "../../problem.ts";
-import { sealJson } from "./changes.ts";
-import { announceSourceChanges } from "./routes.ts";
+import { announceSourceChanges, sealJson } from "./changes.ts";
 
 async function planFile(context: Context, tenantId: string, bytes: Buffer): Promise<NewImportItem[]> {
   const outlines = readSubscriptionList(toUtf8({ bytes, contentType: null }).toString());

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { listSourceSettings } from "../../../../db/sources/settings.ts";
+import { findSourceSettings } from "../../../../db/sources/settings.ts";
 import { type HttpClient, HttpError } from "../../../../infra/http/client.ts";
 import { takeTurn } from "../../../../infra/runtime/turns.ts";
 import { isMasked, maskSecrets } from "../../../../schemas/address-secrets.ts";
@@ -113,7 +113,7 @@ async function preview(http: HttpClient, given: z.output<typeof previewBody>): P
 async function secretsOf({ db, secrets }: Context, tenantId: string, given: z.output<typeof previewBody>) {
   const { url, source_id } = given;
   if (source_id === undefined) return {};
-  const source = found((await listSourceSettings(db, tenantId, [source_id]))[0], "source");
+  const source = found(await findSourceSettings(db, tenantId, source_id), "source");
   const address = readAddress(url, given, fillerFor(secrets, tenantId, source)).url;
   if (!source.url || !staysOnOrigin(source.url, address)) return {};
   const { basicAuth, headers } = openSecrets(secrets, tenantId, source);

@@ -3,11 +3,11 @@ import { getSourceDetails, listFetches, listSourceDetails } from "../../../../db
 import { lockSource, refreshAllSources, refreshSource, removeSources } from "../../../../db/sources/sources.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { expecting } from "../../expected.ts";
-import { pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
+import { oldestFirst, pageOf, pageQuery, readCursor, toPage } from "../../paging.ts";
 import { found, Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
 import { idParams } from "../../shapes.ts";
-import { addExternalSource, addFeedSource, editSource } from "./changes.ts";
+import { addExternalSource, addFeedSource, announceSourceChanges, editSource } from "./changes.ts";
 import {
   fetchSchema,
   newSource,
@@ -45,11 +45,6 @@ async function show({ db }: Context, tenantId: string, id: number): Promise<Sour
   return presentSource(found(await getSourceDetails(db, tenantId, id), "source"));
 }
 
-export function announceSourceChanges({ nudges }: Context): void {
-  nudges.emit("fetcher");
-  nudges.emit("relay");
-}
-
 export const sourceRoutes: Routes = (app, context) => {
   const { db } = context;
 
@@ -73,16 +68,11 @@ export const sourceRoutes: Routes = (app, context) => {
   app.get(
     "/api/v1/sources",
     { schema: { tags, summary: "List sources", querystring: listQuery, response: { 200: pageOf(sourceSchema) } } },
-    async ({ query: { cursor, limit, health, ...filter }, caller }) => {
-      const after = readCursor(cursor, z.int()) ?? 0;
-      const rows = await listSourceDetails(
-        db,
-        caller.tenantId,
-        { ...filter, health: health && [health].flat() },
-        after,
-        limit + 1,
+    ({ query, caller }) => {
+      const filter = { ...query, health: query.health && [query.health].flat() };
+      return oldestFirst(query, async (afterId, limit) =>
+        (await listSourceDetails(db, caller.tenantId, filter, afterId, limit)).map(presentSource),
       );
-      return toPage(rows.map(presentSource), limit, (source) => source.id);
     },
   );
 
@@ -129,9 +119,6 @@ function whyNotPolled({ type, state, last_error }: Source): string {
 
 export const sourceActionRoutes: Routes = (app, context) => {
   const { db, nudges } = context;
-  // These take no body, and clients send an empty one under any content type.
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, _body, done) => done(null));
 
   app.post(
     "/api/v1/sources/refresh",

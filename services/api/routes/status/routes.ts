@@ -6,7 +6,7 @@ import { status } from "./shapes.ts";
 const SAMPLE_MS = 20_000;
 
 /** An address without its password or its query, which can hold one too. */
-const withoutSecrets = (url: string) => url.replace(/^(\w+:\/\/[^:/]*):.*@/, "$1@").replace(/\?.*/, "");
+const withoutPassword = (url: string) => url.replace(/^(\w+:\/\/[^:/]*):.*@/, "$1@").replace(/\?.*/, "");
 
 export const statusRoutes: Routes = (app, context) => {
   const { settings, metrics } = context;
@@ -35,8 +35,8 @@ export const statusRoutes: Routes = (app, context) => {
     async ({ protocol, host }) => ({
       ...(await monitor.health()),
       kafka_brokers: settings.KAFKA_BROKERS?.join(",") ?? "",
-      database_url: withoutSecrets(settings.DATABASE_URL ?? ""),
-      schema_registry_url: withoutSecrets(settings.SCHEMA_REGISTRY_URL ?? `${protocol}://${host}/registry`),
+      database_url: withoutPassword(settings.DATABASE_URL ?? ""),
+      schema_registry_url: withoutPassword(settings.SCHEMA_REGISTRY_URL ?? `${protocol}://${host}/registry`),
     }),
   );
 };

@@ -9,7 +9,7 @@ import { countTags, foldTag, hasTag, type TagUse, withTagRenamed } from "../../.
 import { pageOf } from "../../paging.ts";
 import { Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
-import { announceSourceChanges } from "../sources/routes.ts";
+import { announceSourceChanges } from "../sources/changes.ts";
 
 const tags = ["Sources"];
 

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
+import { withoutSecrets } from "../../../../schemas/address-secrets.ts";
 import { type ApiClient, ApiError, connectApi } from "../../api-client.ts";
 import { counted } from "../../counted.ts";
 import { type CommonOptions, repeated, wholeNumber, withCommonOptions } from "../../options.ts";
@@ -18,7 +19,7 @@ async function forEach<Input>(inputs: Input[], act: (input: Input) => Promise<un
   for (const input of inputs) {
     await act(input).catch((error) => {
       if (!(error instanceof ApiError) || inputs.length === 1 || error.status === 401) throw error;
-      console.error(plain(`${String(input).replace(/[^/]*:[^/]*@/, "")}: ${error.message}`));
+      console.error(plain(`${withoutSecrets(String(input))}: ${error.message}`));
       process.exitCode = 1;
     });
   }
