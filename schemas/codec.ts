@@ -19,7 +19,14 @@ export interface Codec {
   decode<Name extends SchemaName>(name: Name, bytes: Buffer): Promise<Records[Name]>;
 }
 
-const HEADER_BYTES = 5;
+/** Stands for a schema that the registry does not have. No value has this id. */
+export const NO_ID = -1;
+export const HEADER_BYTES = 5;
+
+/** Undefined if the value is not in the wire format. */
+export const schemaIdOf = (bytes: Buffer): number | undefined =>
+  bytes.length >= HEADER_BYTES && bytes[0] === 0 ? bytes.readInt32BE(1) : undefined;
+
 const types = new Map<SchemaName, avsc.Type>();
 
 export function avroType(name: SchemaName): avsc.Type {
@@ -75,10 +82,10 @@ export function createCodec(registry: SchemaRegistry = builtInRegistry): Codec {
       return Buffer.from(scratch.subarray(0, end));
     },
     async decode(name, bytes) {
-      if (bytes.length < HEADER_BYTES || bytes[0] !== 0) {
+      const id = schemaIdOf(bytes);
+      if (id === undefined) {
         throw new Error("The value is not Avro in the Confluent wire format (a zero byte, a schema id, the body)");
       }
-      const id = bytes.readInt32BE(1);
       const resolver = id === ids[name] ? undefined : await resolverFor(name, id);
       return avroType(name).fromBuffer(bytes.subarray(HEADER_BYTES), resolver);
     },

@@ -1,5 +1,5 @@
 import { boundedType } from "./avro-bounds.ts";
-import { builtInRegistry, createCodec, type SchemaIds, type SchemaRegistry } from "./codec.ts";
+import { builtInRegistry, createCodec, NO_ID, type SchemaIds, type SchemaRegistry } from "./codec.ts";
 import type { Details } from "./item.ts";
 import { DETAILS_HEADER } from "./item-record.ts";
 import type { Records } from "./records.ts";
@@ -23,8 +23,6 @@ export interface Decoder {
   /** The full text, categories and enclosures in the headers of a record of the items topic. */
   details(headers: Record<string, unknown> | undefined): Promise<Details | null>;
 }
-
-const NO_ID = -1;
 
 function remoteRegistry(url: string, headers: DecoderOptions["headers"]): SchemaRegistry {
   return {

@@ -1,4 +1,4 @@
-import type { Codec } from "../../schemas/codec.ts";
+import { type Codec, schemaIdOf } from "../../schemas/codec.ts";
 import { DETAILS_HEADER, PROVENANCE_HEADER } from "../../schemas/item-record.ts";
 import type { SchemaName } from "../../schemas/records.ts";
 import { type IncomingRecord, TOPIC_NAMES, TOPICS, type Topic } from "../../schemas/topics.ts";
@@ -43,13 +43,14 @@ export async function assertSchemaIdsMatch(bus: Topics): Promise<void> {
   for (const topic of TOPIC_NAMES) {
     for await (const record of samples(bus, topic)) {
       for (const [name, bytes] of ownParts(topic, record)) {
-        if (!bytes || bytes.length < 5 || bytes[0] !== 0) continue;
+        const id = bytes ? schemaIdOf(bytes) : undefined;
+        if (!bytes || id === undefined) continue;
         try {
           await bus.codec.decode(name, bytes);
           readable.add(name);
         } catch (error) {
           if (sortError(error) !== "dead-letter") throw error;
-          unreadable.set(name, bytes.readInt32BE(1));
+          unreadable.set(name, id);
         }
       }
       if (topic !== "items" && readable.has(TOPICS[topic].schema)) break;

@@ -1,11 +1,9 @@
 import avsc from "avsc";
 import { CATALOG, currentVersion, type SchemaVersion, schemaText } from "../../schemas/catalog.ts";
-import { builtInRegistry, type SchemaIds, type SchemaRegistry } from "../../schemas/codec.ts";
+import { builtInRegistry, NO_ID, type SchemaIds, type SchemaRegistry } from "../../schemas/codec.ts";
 import { Misconfigured, messageOf } from "../runtime/errors.ts";
 import { requireSetting, type Settings } from "../runtime/settings/index.ts";
 import { openRegistryClient, type RegistryApi, sortRegistryError, statusOf } from "./registry-client.ts";
-
-const NO_ID = -1;
 
 const rethrowSorted = (error: unknown) => Promise.reject(sortRegistryError(error));
 

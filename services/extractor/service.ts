@@ -1,13 +1,12 @@
 import { availableParallelism } from "node:os";
 import { selectorsOf } from "../../db/articles/settings.ts";
+import { withThreads } from "../../infra/runtime/threads.ts";
 import { encodeArticleRecord } from "../../schemas/article-record.ts";
 import type { IncomingRecord } from "../../schemas/topics.ts";
 import { createExtraction, type PageToRead } from "../runtime/articles/extraction.ts";
 import type { StartService } from "../runtime/context.ts";
 import { startStage } from "../runtime/stage.ts";
 
-// After this long, stopping abandons the pages under way. They are read again at the next start.
-const DRAIN_MS = 2500;
 /** Bounds the text in memory, since a small compressed page can hold megabytes. */
 const PAGES_AT_ONCE = 64;
 
@@ -46,12 +45,5 @@ export const start: StartService = (context) => {
       }
     },
   });
-  return {
-    async stop() {
-      const cutOff = setTimeout(extraction.stop, DRAIN_MS);
-      await stage.stop();
-      clearTimeout(cutOff);
-      await extraction.stop();
-    },
-  };
+  return withThreads(stage, extraction.stop);
 };

@@ -1,14 +1,12 @@
 import avsc from "avsc";
 import type { SeenChange } from "../../db/items/change-order.ts";
 import { decodeAnnotations } from "../../schemas/annotations.ts";
-import { avroType, type Codec } from "../../schemas/codec.ts";
+import { avroType, type Codec, HEADER_BYTES, schemaIdOf } from "../../schemas/codec.ts";
 import type { Change } from "../../schemas/records.ts";
 import type { IncomingRecord } from "../../schemas/topics.ts";
 
 /** `live` is the whole change, unless it is backlog or replay. */
 export type ReadChange = SeenChange & { live: Change | null };
-
-const BODY_START = 5;
 
 const { fields } = avroType("change") as avsc.types.RecordType;
 const opening = avsc.Type.forSchema({
@@ -24,8 +22,7 @@ function openingOf(
   value: Buffer,
   codec: Codec,
 ): Pick<Change, "seq" | "origin" | "item_id" | "external_id" | "revision"> | undefined {
-  const isCurrent = value.length > BODY_START && value[0] === 0 && value.readInt32BE(1) === codec.ids.change;
-  return isCurrent ? opening.decode(value, BODY_START).value : undefined;
+  return schemaIdOf(value) === codec.ids.change ? opening.decode(value, HEADER_BYTES).value : undefined;
 }
 
 /** A first fetch is all backlog, which no rule looks at, so its text is never decoded. */

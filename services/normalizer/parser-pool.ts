@@ -11,10 +11,6 @@ export interface ParserPool {
 }
 
 export const THREAD_OPTIONS = {
-  // A thread has its next task at hand while the main thread is busy.
-  concurrentTasksPerWorker: 2,
-  // Its latency histogram samples on a timer.
-  recordTiming: false,
   resourceLimits: { maxOldGenerationSizeMb: 2048, maxYoungGenerationSizeMb: 48 },
 };
 

@@ -2,6 +2,7 @@ import { clearMendedSources, noteRefusedSnapshots } from "../../db/dead-letters/
 import { openGaps } from "../../db/sources/gaps.ts";
 import { loadSourcesToRead, saveReadings } from "../../db/sources/readings.ts";
 import { allOf } from "../../infra/runtime/service.ts";
+import { withThreads } from "../../infra/runtime/threads.ts";
 import type { Snapshot } from "../../schemas/records.ts";
 import type { IncomingRecord } from "../../schemas/topics.ts";
 import type { Context, StartService } from "../runtime/context.ts";
@@ -11,9 +12,6 @@ import { startStage } from "../runtime/stage.ts";
 import { unpack } from "./packed-records.ts";
 import { createParserPool, type ParserPool, threadCount } from "./parser-pool.ts";
 import { startReplayer } from "./replay/replayer.ts";
-
-// After this long, stopping abandons the parse under way. Its snapshot is read again at the next start.
-const DRAIN_MS = 2500;
 
 interface Pending {
   record: IncomingRecord;
@@ -74,13 +72,5 @@ export const start: StartService = (context) => {
       }
     },
   });
-  const running = allOf(stage, startReplayer(context), startErasureSweeper(context));
-  return {
-    async stop() {
-      const cutOff = setTimeout(() => void pool.destroy(), DRAIN_MS);
-      await running.stop();
-      clearTimeout(cutOff);
-      await pool.destroy();
-    },
-  };
+  return withThreads(allOf(stage, startReplayer(context), startErasureSweeper(context)), pool.destroy);
 };

@@ -2,8 +2,8 @@ import { Piscina } from "piscina";
 import type { NewGap } from "../../db/sources/gaps.ts";
 import type { Reading, SourceToRead } from "../../db/sources/readings.ts";
 import { builtInRegistry, createCodec, type SchemaIds } from "../../schemas/codec.ts";
-import { DETAILS_HEADER, encodeItemRecord, ITEM_HEADERS } from "../../schemas/item-record.ts";
-import type { OutgoingRecord } from "../../schemas/topics.ts";
+import { encodeItemRecord, ITEM_HEADERS } from "../../schemas/item-record.ts";
+import { type OutgoingRecord, payloadBytes } from "../../schemas/topics.ts";
 import { diffSnapshot, type PlacedSnapshot, savedReading } from "./diff.ts";
 import { type PackedRecords, pack } from "./packed-records.ts";
 
@@ -47,7 +47,7 @@ export default function diffSnapshots({ snapshots, sources }: DiffTask): unknown
     for (const record of diff.records) {
       const encoded = encodeItemRecord(codec, record);
       records.push(encoded);
-      bytes += (encoded.value?.length ?? 0) + (encoded.headers?.[DETAILS_HEADER]?.length ?? 0);
+      bytes += payloadBytes(encoded);
     }
   }
 

@@ -87,12 +87,15 @@ const DAY_SECONDS = 86_400;
 const LONGEST_HEADER = 2000;
 
 export function conditionalHeaders(facts: PollFacts): Record<string, string> {
-  const headers: Record<string, string> = {};
   // An error page or half a body may have come with the real document's validators.
-  if (facts.unconditional_in <= 0 || facts.reading_error) return headers;
-  if (facts.etag) headers["if-none-match"] = facts.etag;
-  if (facts.last_modified) headers["if-modified-since"] = facts.last_modified;
-  return headers;
+  return facts.unconditional_in <= 0 || facts.reading_error ? {} : validatorHeaders(facts);
+}
+
+export function validatorHeaders(
+  known: Partial<Pick<PollFacts, "etag" | "last_modified">> = {},
+): Record<string, string> {
+  const { etag, last_modified } = known;
+  return { ...(etag && { "if-none-match": etag }), ...(last_modified && { "if-modified-since": last_modified }) };
 }
 
 const storable = (value: string | undefined) => (value && value.length <= LONGEST_HEADER ? value : null);

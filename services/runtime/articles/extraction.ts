@@ -36,8 +36,6 @@ export function createExtraction(maxThreads: number): Extraction {
       minThreads: 0,
       maxThreads,
       idleTimeout: IDLE_MS,
-      concurrentTasksPerWorker: 2,
-      recordTiming: false,
       resourceLimits: { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 48 },
     });
   }

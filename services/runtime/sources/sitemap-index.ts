@@ -5,12 +5,12 @@ import { FeedError } from "../../domain/feed/index.ts";
 import { isWhole } from "../../domain/feed/sitemap/elements.ts";
 import { joinParts, type Part } from "../../domain/feed/sitemap/sitemap.ts";
 import { type Page, sitemapKindOf } from "../../domain/sources/discovery.ts";
+import { validatorHeaders } from "../../domain/sources/poll.ts";
 import {
   type IndexMemory,
   type ListedPart,
   newestFirst,
   PARTS_PER_POLL,
-  type PartMemory,
   partsOfIndex,
   partsToRead,
   recallParts,
@@ -33,10 +33,6 @@ export interface IndexReading {
   memory: IndexMemory;
   /** Set if no part could be read. One that fails is asked for again at the next poll. */
   fault?: string;
-}
-
-function validatorsOf({ etag, last_modified }: Partial<PartMemory> = {}): Record<string, string> {
-  return { ...(etag && { "if-none-match": etag }), ...(last_modified && { "if-modified-since": last_modified }) };
 }
 
 function sitemapIn(response: HttpResponse) {
@@ -64,7 +60,7 @@ export async function readIndex(
 
   async function readPart({ url, modified }: ListedPart): Promise<void> {
     const before = memory[url];
-    const response = await getFor(http, askedUrl, url, { ...options, headers: validatorsOf(before) });
+    const response = await getFor(http, askedUrl, url, { ...options, headers: validatorHeaders(before) });
     // Indexes go on listing parts that are gone, which must not make every quiet poll a failure.
     if (past.memory && [304, 404, 410].includes(response.status)) {
       memory[url] = { ...before, modified };
