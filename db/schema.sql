@@ -142,6 +142,11 @@ CREATE TABLE channels (
   UNIQUE (tenant_id, name)
 );
 
+CREATE TABLE complete_feeds (
+  source_id bigint NOT NULL,
+  PRIMARY KEY (source_id)
+);
+
 CREATE TABLE crowded_sites (
   site text NOT NULL,
   since timestamp(3) with time zone NOT NULL DEFAULT now(),
@@ -804,6 +809,7 @@ CREATE TABLE source_polls (
 );
 CREATE INDEX source_polls_claimed ON source_polls USING btree (claimed_until) WHERE claimed_until IS NOT NULL;
 CREATE INDEX source_polls_due ON source_polls USING btree (tenant_id, lane, due_at) WHERE due_at IS NOT NULL AND claimed_until IS NULL;
+CREATE INDEX source_polls_failing ON source_polls USING btree (tenant_id) WHERE failures > 0;
 CREATE INDEX source_polls_to_review ON source_polls USING btree (review_at) WHERE review_at IS NOT NULL;
 
 CREATE TABLE source_progress (
@@ -817,6 +823,8 @@ CREATE TABLE source_progress (
   newest_stamp bigint,
   PRIMARY KEY (source_id)
 );
+CREATE INDEX source_progress_by_number ON source_progress USING btree (last_seq) WHERE last_seq IS NOT NULL;
+CREATE INDEX source_progress_in_part ON source_progress USING btree (source_id) WHERE newest_stamp > COALESCE(served_stamp, 0::bigint);
 
 CREATE TABLE source_readings (
   source_id bigint NOT NULL,
@@ -833,6 +841,7 @@ CREATE TABLE source_readings (
   has_mapped boolean NOT NULL DEFAULT false,
   PRIMARY KEY (source_id)
 );
+CREATE INDEX source_readings_faulty ON source_readings USING btree (source_id) WHERE error IS NOT NULL OR cut_off;
 
 CREATE TABLE source_secrets (
   source_id bigint NOT NULL,
@@ -878,6 +887,7 @@ CREATE TABLE sources (
   UNIQUE (tenant_id, url_key),
   CHECK (type = ANY (ARRAY['feed'::text, 'external'::text]))
 );
+CREATE INDEX sources_by_creation ON sources USING btree (tenant_id, created_at);
 CREATE INDEX sources_by_regrouping ON sources USING btree (tenant_id, regrouped_at) WHERE regrouped_at IS NOT NULL;
 CREATE INDEX sources_by_tag ON sources USING gin (folded_tags(tags)) WITH (gin_pending_list_limit='256');
 CREATE INDEX sources_by_tenant ON sources USING btree (tenant_id, id);

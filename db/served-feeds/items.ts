@@ -6,9 +6,12 @@ import type { Queryable } from "../database.ts";
 import { sieveParameters, throughSieve } from "../search/sieve.ts";
 import type { ServedSource } from "./sources.ts";
 
+/** A source, and how much of what is stored of it may be served. */
+export type ServedExtent = Pick<ServedSource, "id" | "last_seq" | "held_at_stamp">;
+
 export interface ItemChoice {
   tenantId: string;
-  sources: ServedSource[];
+  sources: ServedExtent[];
   /** The newest this many; null for all. */
   limit: number | null;
   withText: boolean;

@@ -31,7 +31,7 @@ export interface ServedSource {
   is_stale: boolean;
 }
 
-const COLUMNS =
+export const COLUMNS =
   "id, is_feed, is_complete, last_seq, live_items, held_at_stamp, changed_at, articles_stamp, fixture_id, feed_key, is_stale";
 
 export async function findServedSource(db: Queryable, tenantId: string, id: number): Promise<ServedSource | undefined> {

@@ -26,6 +26,7 @@ export const SOURCE_TABLES = [
   "replay_results",
   "replay_plans",
   "article_stamps",
+  "complete_feeds",
 ];
 
 /** Deletes all that is stored of a source whose row says `erased`, but its items' heads. */

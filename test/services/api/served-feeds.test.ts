@@ -200,6 +200,51 @@ test("a rule's snapshot has the stored items that match it, and follows its edit
   expect((await get(`rules/${id}`, "", { key: await pipeline.keyFor("other") })).status).toBe(404);
 });
 
+test("a rule over very many sources is served as it would be source by source", async () => {
+  const [tenant, key] = ["large", await pipeline.keyFor("large")];
+  await pipeline.db.query("INSERT INTO sources (tenant_id, type) SELECT $1, 'external' FROM generate_series(1, 1000)", [
+    tenant,
+  ]);
+  const [growing, complete] = [await growingFeed({ tenant }), await insertSource(pipeline.db, { tenant })];
+  const { id } = (await pipeline.api("POST", "/api/v1/rules", { name: "Otters", query: "otter" }, { key })).body;
+  const otter = (number) => ({ ...day(number), title: "Otter" });
+  const snapshot = (query = "") => get(`rules/${id}`, `?window=2${query}`, { key });
+  const etags = new Set();
+  async function expectNew(...ids) {
+    const { body, headers } = await snapshot();
+    expect(body.items.map((item) => item.id.split(":")[1])).toEqual(ids);
+    // A time makes it list every source.
+    expect(body).toEqual((await snapshot("&at=2200-01-01")).body);
+    expect(etags).not.toContain(headers.get("etag"));
+    etags.add(headers.get("etag"));
+  }
+
+  await expectNew();
+  await put(growing, { a: otter(5), b: otter(6), c: otter(7), d: day(8) });
+  await expectNew("c", "b");
+  await put(complete, { x: otter(1), y: otter(2), z: otter(3) });
+  await expectNew("c", "b", "z", "y", "x");
+
+  const [first, last] = diff(growing, { e: otter(9), c: null });
+  await store(pipeline.db, [first]);
+  await expectNew("c", "b", "z", "y", "x");
+  await store(pipeline.db, [last]);
+  await expectNew("e", "b", "z", "y", "x");
+
+  await giveArticle(pipeline, growing, "d", { text: "An otter swam by." });
+  await expectNew("e", "d", "z", "y", "x");
+  await pipeline.db.query(`UPDATE source_readings SET feed = '{"complete": true}' WHERE source_id = $1`, [growing]);
+  await expectNew("e", "d", "b", "a", "z", "y", "x");
+  await pipeline.api("DELETE", `/api/v1/sources/${complete}`, undefined, { key });
+  await expectNew("e", "d", "b", "a");
+
+  await put(await external(), { other: otter(20) });
+  const { headers } = await snapshot();
+  expect([etags.has(headers.get("etag")), headers.get("freshet-stale")]).toEqual([true, "false"]);
+  await pipeline.db.query("UPDATE source_readings SET cut_off = true WHERE source_id = $1", [growing]);
+  expect((await snapshot()).headers.get("freshet-stale")).toBe("true");
+});
+
 test("another tenant's source is not found, and a bad query names its fault", async () => {
   const [own, foreign] = [await external(), await external({ tenant: "other" })];
   expect((await get(`sources/${foreign}`)).status).toBe(404);

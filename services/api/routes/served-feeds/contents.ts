@@ -9,6 +9,7 @@ import {
   pastRevisions,
 } from "../../../../db/served-feeds/items.ts";
 import type { ServedSource } from "../../../../db/served-feeds/sources.ts";
+import { type OtherSources, othersHolding } from "../../../../db/served-feeds/tenant.ts";
 import { isTurnOver, ownTime, takeTurn } from "../../../../infra/runtime/turns.ts";
 import { withArticle } from "../../../domain/articles/with-article.ts";
 import { planKeys } from "../../../domain/query/key-plan.ts";
@@ -29,12 +30,15 @@ const PATIENCE = { ms: 5000, msPerItem: 1 };
 export interface Request {
   tenantId: string;
   sources: ServedSource[];
+  /** For a rule: all the rest of the tenant's sources, which share the window. */
+  others?: OtherSources;
   window: number;
   at: Date | undefined;
   withText: boolean;
 }
 
-type Load = (choice: ItemChoice, moment: Moment | null) => Promise<ServedRevision[]>;
+type Choice = Omit<ItemChoice, "sources"> & Pick<Request, "sources" | "others">;
+type Load = (choice: Choice, moment: Moment | null) => Promise<ServedRevision[]>;
 
 function checkSize(items: number): void {
   if (items > MOST_ITEMS) {
@@ -52,11 +56,12 @@ function checkTime(startedAt: number, found: number): void {
 }
 
 /** Complete sources are served whole. Those that only grow share one window. */
-async function collect(db: Queryable, { sources, window, at, ...request }: Request, load: Load) {
+async function collect(db: Queryable, { sources, others, window, at, ...request }: Request, load: Load) {
   const moment = at ? { at, heldBack: await heldBackAt(db, sources, at) } : null;
   const part = async (isComplete: boolean, limit: number | null) => {
     const chosen = sources.filter((source) => source.is_complete === isComplete && source.last_seq > 0);
-    return chosen.length > 0 ? load({ ...request, sources: chosen, limit }, moment) : [];
+    const choice = { ...request, sources: chosen, others: isComplete ? undefined : others, limit };
+    return chosen.length > 0 || choice.others ? load(choice, moment) : [];
   };
   return [...(await part(true, null)), ...windowOf(await part(false, window), window)];
 }
@@ -104,7 +109,8 @@ export async function itemsOfRule(db: Queryable, index: SegmentReader, rule: Rul
   const sources = request.sources.filter(({ id }) => !tags || allowsTags(query, tags.get(id) ?? []));
   return collect(db, { ...request, sources }, async (choice, moment) => {
     const startedAt = ownTime();
-    const filter = { sourceIds: new Set(choice.sources.map(({ id }) => id)), kinds, since: null, until: null };
+    const sourceIds = choice.others ? null : new Set(choice.sources.map(({ id }) => id));
+    const filter = { sourceIds, kinds, since: null, until: null };
     const found: ServedRevision[] = [];
     const upcoming = inOrder(candidates, filter, "published", null);
     while (found.length < (choice.limit ?? Number.POSITIVE_INFINITY)) {
@@ -112,7 +118,10 @@ export async function itemsOfRule(db: Queryable, index: SegmentReader, rule: Rul
       if (positions.length === 0) break;
       checkTime(startedAt, found.length);
       const itemIds = [...new Set(positions.map(({ id }) => id))];
-      const revisions = await pastRevisions(db, { ...choice, limit: null, withText: true }, moment, { itemIds, sieve });
+      const { others } = choice;
+      const unlisted = others ? await othersHolding(db, request.tenantId, { ...request, others }, itemIds) : [];
+      const whole = { ...choice, sources: [...choice.sources, ...unlisted], limit: null, withText: true };
+      const revisions = await pastRevisions(db, whole, moment, { itemIds, sieve });
       // An item whose date was edited is listed under each of its dates, and counts under one.
       const listed = new Set(positions.map(({ id, published }) => `${id} ${published}`));
       for (const revision of revisions) {

@@ -2,8 +2,8 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import type { Queryable } from "../../../../db/database.ts";
-import { atOneMoment, type Database } from "../../../../db/database.ts";
+import type { Database, Queryable } from "../../../../db/database.ts";
+import { atOneMoment } from "../../../../db/database.ts";
 import { findRule } from "../../../../db/rules/rules.ts";
 import type { SegmentReader } from "../../../../db/search/segments.ts";
 import {
@@ -13,7 +13,10 @@ import {
   lastRegrouping,
   type ServedSource,
 } from "../../../../db/served-feeds/sources.ts";
+import { hasManySources, type OtherSources, summarizeSources } from "../../../../db/served-feeds/tenant.ts";
 import { VERSION } from "../../../../infra/runtime/package-root.ts";
+import { tagsNamedIn } from "../../../domain/query/facts.ts";
+import { queryOf } from "../../../domain/query/parse.ts";
 import type { Rule } from "../../../domain/rules/rule.ts";
 import { renderServedFeed, type ServedRevision } from "../../../domain/served-feeds/render.ts";
 import { etagOf, isNamed } from "../../etags.ts";
@@ -32,6 +35,7 @@ interface Scope {
   fixtureId: string;
   feedKey: string;
   sources: ServedSource[];
+  others?: OtherSources;
   /** For a tag or a rule: when it last came to cover other sources or items. */
   definedAt?: Date;
   rule?: Rule;
@@ -47,16 +51,24 @@ async function tagScope(db: Queryable, tenantId: string, tag: string): Promise<S
   return { fixtureId: tag, feedKey: "tag", sources, definedAt: await lastRegrouping(db, tenantId) };
 }
 
-async function ruleScope(db: Queryable, tenantId: string, id: number): Promise<Scope> {
-  const rule = found(await findRule(db, tenantId, id), "rule");
-  const sources = await findServedSources(db, { tenantId, sourceIds: rule.source_ids, tags: rule.tags });
-  const regroupedAt = await lastRegrouping(db, tenantId);
-  const definedAt = new Date(Math.max(+regroupedAt, +rule.updated_at));
-  return { fixtureId: `${id}`, feedKey: "rule", sources, definedAt, rule };
+async function sourcesOfRule(db: Database, tenantId: string, rule: Rule, at: Date | undefined) {
+  // The past, and a query's tags, are worked out source by source.
+  const isAlikeForAll = !at && rule.source_ids.length + rule.tags.length + tagsNamedIn(queryOf(rule)).length === 0;
+  if (isAlikeForAll && (await hasManySources(db, tenantId))) return summarizeSources(db, tenantId);
+  return { sources: await findServedSources(db, { tenantId, sourceIds: rule.source_ids, tags: rule.tags }) };
 }
 
-function headersOf({ sources, ...scope }: Scope, query: ServedFeedQuery) {
-  const versions = sources.map(
+async function ruleScope(db: Database, tenantId: string, id: number, at: Date | undefined): Promise<Scope> {
+  const rule = found(await findRule(db, tenantId, id), "rule");
+  const covered = await sourcesOfRule(db, tenantId, rule, at);
+  const regroupedAt = await lastRegrouping(db, tenantId);
+  const definedAt = new Date(Math.max(+regroupedAt, +rule.updated_at));
+  return { fixtureId: `${id}`, feedKey: "rule", ...covered, definedAt, rule };
+}
+
+function headersOf({ sources, others, ...scope }: Scope, query: ServedFeedQuery) {
+  const parts = others ? [...sources, { ...others, id: "others" }] : sources;
+  const versions = parts.map(
     (one) =>
       `${one.id} ${one.last_seq} ${one.held_at_stamp} ${one.is_complete} ${one.changed_at} ${one.articles_stamp}`,
   );
@@ -64,17 +76,22 @@ function headersOf({ sources, ...scope }: Scope, query: ServedFeedQuery) {
     etag: etagOf(JSON.stringify([VERSION, scope, query, versions])),
     "cache-control": "private, no-cache",
     // Not in the body, since an error upstream changes no item.
-    "freshet-stale": `${sources.some((source) => source.is_stale)}`,
+    "freshet-stale": `${parts.some((part) => part.is_stale)}`,
   };
 }
 
-function bodyOf({ fixtureId, feedKey, sources, definedAt }: Scope, query: ServedFeedQuery, items: ServedRevision[]) {
-  const latest = sources.reduce((time, { changed_at }) => Math.max(time, changed_at), definedAt?.getTime() ?? 0);
+function bodyOf(
+  { fixtureId, feedKey, sources, others, definedAt }: Scope,
+  query: ServedFeedQuery,
+  items: ServedRevision[],
+) {
+  const parts = others ? [...sources, others] : sources;
+  const latest = parts.reduce((time, { changed_at }) => Math.max(time, changed_at), definedAt?.getTime() ?? 0);
   const head = {
     fixtureId,
     feedKey,
     snapshotAt: new Date(Math.min(latest, query.at?.getTime() ?? latest)).toISOString(),
-    window: sources.every((source) => source.is_complete) ? null : query.window,
+    window: parts.every((part) => part.is_complete) ? null : query.window,
   };
   const options = { qualifyIds: definedAt !== undefined, atAction: query.atAction, withText: query.full_text };
   return renderServedFeed(head, items, options);
@@ -95,8 +112,9 @@ export function servedFeedRoutes(app: App, db: Database, index: SegmentReader): 
     if (kept) return reply.headers(validators).type(JSON_TYPE).send(kept) as never;
 
     const request = { tenantId, window: query.window, at: query.at, withText: query.full_text };
-    const [scope, items] = glimpsed.rule
-      ? [glimpsed, await itemsOfRule(db, index, glimpsed.rule, { ...request, sources: glimpsed.sources })]
+    const { rule, sources, others } = glimpsed;
+    const [scope, items] = rule
+      ? [glimpsed, await itemsOfRule(db, index, rule, { ...request, sources, others })]
       : await atOneMoment(db, async (tx) => {
           const pinned = await findScope(tx, tenantId);
           return [pinned, await itemsOfSources(tx, { ...request, sources: pinned.sources })] as const;
@@ -125,6 +143,7 @@ export function servedFeedRoutes(app: App, db: Database, index: SegmentReader): 
   app.get(
     "/api/v1/rules/:id/snapshot",
     { schema: schemaFor("The items that match a rule", idParams) },
-    (request, reply) => serve(request, reply, (db, tenantId) => ruleScope(db, tenantId, request.params.id)),
+    (request, reply) =>
+      serve(request, reply, (_, tenantId) => ruleScope(db, tenantId, request.params.id, request.query.at)),
   );
 }
