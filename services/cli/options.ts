@@ -34,3 +34,10 @@ export function rowCount(text: string): number {
   if (wholeNumber(text) === 0) throw new InvalidArgumentError("Expected at least 1.");
   return Number(text);
 }
+
+/** The flag of an option that the user gave and that would have no effect, since only `used` and the common ones have. */
+export function unusedOption(command: Command, used: string[]): string | undefined {
+  const isUnused = (name: string) =>
+    ![...used, "json", "data"].includes(name) && command.getOptionValueSource(name) === "cli";
+  return command.options.find((option) => isUnused(option.attributeName()))?.long;
+}

@@ -60,6 +60,17 @@ test("status shows the lag of stopped stages and exits 1, then their throughput 
   }
 });
 
+test("status shows nothing of the query in the database's address, even after an @", async () => {
+  const url = new URL(sandbox.env.DATABASE_URL);
+  url.search = "fallback_application_name=me@server&secret=hunter2";
+  const other = await startPipeline({
+    sandbox: { ...sandbox, env: { ...sandbox.env, DATABASE_URL: url.href } },
+    services: ["api"],
+  });
+  const { body } = await other.api("GET", "/api/v1/status").finally(other.stop);
+  expect(body.database_url).toBe(`${url.protocol}//${url.username}@${url.host}${url.pathname}`);
+});
+
 test("a tenant's overview has only its own counts, troubles and activity", async () => {
   const key = await api.keyFor("harbour");
   const source = await insertSource(api.db, { tenant: "harbour", type: "external" });

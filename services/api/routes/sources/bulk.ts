@@ -6,11 +6,9 @@ import { listSourceSettings, lockSources, type SetUpSource, updateSources } from
 import { removeSources } from "../../../../db/sources/sources.ts";
 import { SOURCE_CONDITIONS } from "../../../../db/sources/survey.ts";
 import { siteOf } from "../../../domain/sources/address.ts";
-import { MAX_TAGS } from "../../../domain/sources/labels.ts";
-import { retagged } from "../../../domain/tags/tags.ts";
 import { Problem } from "../../problem.ts";
 import type { Routes } from "../../routes.ts";
-import { announceSourceChanges, applyEdits, assertFitsExternal, type Edit } from "./changes.ts";
+import { announceSourceChanges, applyEdits, assertFitsExternal, type Edit, tagsAfter } from "./changes.ts";
 import { type SourceChanges, sourceChanges, sourceHealth, sourceState, sourceType, TAGS as tags } from "./shapes.ts";
 
 const MOST_IDS = 100_000;
@@ -67,8 +65,7 @@ function assertFitsAll(sources: SetUpSource[], set: SourceChanges): void {
 }
 
 function editOf(source: SetUpSource, { set, add_tags = [], remove_tags = [] }: z.output<typeof editing>): Edit {
-  const tags = retagged(set?.tags ?? source.tags, add_tags, remove_tags);
-  if (tags.length > MAX_TAGS) throw new Problem(400, `Source ${source.id} would have more than ${MAX_TAGS} tags.`);
+  const tags = tagsAfter({ id: source.id, tags: set?.tags ?? source.tags }, add_tags, remove_tags);
   return { id: source.id, changes: { ...set, tags: isDeepStrictEqual(tags, source.tags) ? undefined : tags } };
 }
 

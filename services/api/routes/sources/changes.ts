@@ -15,7 +15,8 @@ import {
   type StoredSource,
 } from "../../../../db/sources/sources.ts";
 import { addressKey } from "../../../domain/sources/address.ts";
-import { cleanTags } from "../../../domain/sources/labels.ts";
+import { MAX_TAGS } from "../../../domain/sources/labels.ts";
+import { retagged } from "../../../domain/tags/tags.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { fillerFor } from "../../../runtime/sources/masking.ts";
 import { staysOnOrigin } from "../../../runtime/sources/requests.ts";
@@ -58,6 +59,12 @@ export async function saveSecrets(
   if (headers !== undefined) {
     await saveHeaders(tx, tenantId, id, sealJson(context, tenantId, headers), Object.keys(headers ?? {}));
   }
+}
+
+export function tagsAfter({ id, tags }: Pick<StoredSource, "id" | "tags">, added: string[], removed: string[] = []) {
+  const after = retagged(tags, added, removed);
+  if (after.length > MAX_TAGS) throw new Problem(400, `Source ${id} would have more than ${MAX_TAGS} tags.`);
+  return after;
 }
 
 export interface Edit {
@@ -144,7 +151,7 @@ export async function addFeedSource(context: Context, tenantId: string, given: S
     if ((changes.basic_auth || changes.headers) && existing.url && !staysOnOrigin(url, existing.url)) {
       throw new Problem(409, `This is source ${existing.id}, at ${existing.url}. Edit it to give it secrets.`);
     }
-    const tags = changes.tags && cleanTags([...existing.tags, ...changes.tags]);
+    const tags = changes.tags && tagsAfter(existing, changes.tags);
     await applyEdits(context, tx, tenantId, [{ id: existing.id, changes: { ...changes, tags } }]);
     return { id: existing.id, isNew: false };
   });

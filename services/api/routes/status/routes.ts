@@ -6,7 +6,7 @@ import { status } from "./shapes.ts";
 const SAMPLE_MS = 20_000;
 
 /** An address without its password or its query, which can hold one too. */
-const withoutPassword = (url: string) => url.replace(/^(\w+:\/\/[^:/]*):.*@/, "$1@").replace(/\?.*/, "");
+const withoutPassword = (url: string) => url.replace(/\?.*/, "").replace(/^(\w+:\/\/[^:/]*):.*@/, "$1@");
 
 export const statusRoutes: Routes = (app, context) => {
   const { settings, metrics } = context;

@@ -47,7 +47,14 @@ export async function restoreBackup(file: string, databaseUrl: string, isOwnServ
   const program = isOwnServer ? join(await findPostgres(undefined, String(major)), "pg_restore") : "pg_restore";
   // Every user of the machine can read a process's arguments.
   const url = new URL(databaseUrl);
-  const env = { ...process.env, ...(url.password && { PGPASSWORD: decodeURIComponent(url.password) }) };
+  const password = url.searchParams.get("password") || decodeURIComponent(url.password);
+  const env = { ...process.env, ...(password && { PGPASSWORD: password }) };
   url.password = "";
+  // `searchParams` would write each space as a plus sign, which libpq does not read back.
+  url.search = url.search
+    .slice(1)
+    .split("&")
+    .filter((pair) => !pair.startsWith("password="))
+    .join("&");
   await run(program, ["--single-transaction", "--no-owner", "--no-acl", `--dbname=${url}`, resolve(file)], { env });
 }

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import type { Difference } from "../../../api/routes/replay/shapes.ts";
 import { type ApiClient, ApiError, connectApi } from "../../api-client.ts";
 import { moment } from "../../moment.ts";
-import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
+import { type CommonOptions, unusedOption, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printJson, printTable } from "../../output.ts";
 import { replayArticles } from "./articles.ts";
 import { agedOutNote, differenceLines, type Replay, summaryLines } from "./report.ts";
@@ -88,7 +88,6 @@ async function report(api: ApiClient, started: Replay, { wait, show, json }: Rep
 }
 
 export function define(command: Command): void {
-  const optionsOf = (subcommand: Command) => subcommand.optsWithGlobals<ReplayOptions>();
   withCommonOptions(command)
     .configureHelp({ showGlobalOptions: true })
     .option("--source <id>", "only this source; may be given several times", idList)
@@ -106,60 +105,57 @@ export function define(command: Command): void {
       await report(api, replay, options);
     });
 
-  command
-    .command("articles")
-    .description("Find the articles on kept pages again, with today's extractor and selectors")
-    .action(async (_options, subcommand: Command) => {
-      const options = optionsOf(subcommand);
-      if (options.since || options.until || options.prune || options.everyTenant || !options.wait)
-        subcommand.error("error: replay articles takes only --source, --apply and --show");
-      await replayArticles(connectApi(options), options);
-    });
-
-  command
-    .command("apply")
-    .description("Make the changes that a preview showed, and no others")
-    .argument("<id>", "the preview's id", wholeNumber)
-    .action(async (id: number, _options, subcommand: Command) => {
-      const api = connectApi(optionsOf(subcommand));
-      await report(api, await api.post<Replay>(`/replays/${id}/apply`), optionsOf(subcommand));
-    });
-
-  command
-    .command("show")
-    .description("Follow a replay to its end, and show what it found")
-    .argument("<id>", "the replay's id", wholeNumber)
-    .action(async (id: number, _options, subcommand: Command) => {
-      const api = connectApi(optionsOf(subcommand));
-      await report(api, await api.get<Replay>(`/replays/${id}`), optionsOf(subcommand));
-    });
-
-  command
-    .command("list")
-    .description("List the latest replays")
-    .action(async (_options, subcommand: Command) => {
-      const replays = await connectApi(optionsOf(subcommand)).list<Replay>("/replays", {}, LISTED);
-      if (optionsOf(subcommand).json) return printJson(replays);
-      printTable(replays, {
-        id: (replay) => replay.id,
-        started: (replay) => replay.created_at,
-        mode: ({ apply, prune }) => `${apply ? "apply" : "preview"}${prune ? ", prune" : ""}`,
-        state: (replay) =>
-          replay.finished_at ? replay.state : `${replay.state} ${Math.floor(replay.progress * 100)}%`,
-        snapshots: (replay) => replay.snapshots,
-        added: (replay) => replay.counts?.added,
-        changed: (replay) => replay.counts?.changed,
-        withdrawn: (replay) => replay.counts?.withdrawn,
+  /** The options are the parent's, so that they may come on either side of the subcommand's name. */
+  const options = () => command.opts<ReplayOptions>();
+  const subcommand = (name: string, used: (keyof ReplayOptions)[], description: string) =>
+    command
+      .command(name)
+      .description(description)
+      .hook("preAction", () => {
+        const unused = unusedOption(command, used);
+        if (unused) command.error(`error: replay ${name} does not take ${unused}`);
       });
+
+  subcommand(
+    "articles",
+    ["source", "apply", "show"],
+    "Find the articles on kept pages again, with today's extractor and selectors",
+  ).action(() => replayArticles(connectApi(options()), options()));
+
+  subcommand("apply", ["apply", "show", "wait"], "Make the changes that a preview showed, and no others")
+    .argument("<id>", "the preview's id", wholeNumber)
+    .action(async (id: number) => {
+      const api = connectApi(options());
+      await report(api, await api.post<Replay>(`/replays/${id}/apply`), options());
     });
 
-  command
-    .command("cancel")
-    .description("Stop a replay; what it has applied stays")
+  subcommand("show", ["show", "wait"], "Follow a replay to its end, and show what it found")
     .argument("<id>", "the replay's id", wholeNumber)
-    .action(async (id: number, _options, subcommand: Command) => {
-      const replay = await connectApi(optionsOf(subcommand)).post<Replay>(`/replays/${id}/cancel`);
-      if (optionsOf(subcommand).json) printJson(replay);
+    .action(async (id: number) => {
+      const api = connectApi(options());
+      await report(api, await api.get<Replay>(`/replays/${id}`), options());
+    });
+
+  subcommand("list", [], "List the latest replays").action(async () => {
+    const replays = await connectApi(options()).list<Replay>("/replays", {}, LISTED);
+    if (options().json) return printJson(replays);
+    printTable(replays, {
+      id: (replay) => replay.id,
+      started: (replay) => replay.created_at,
+      mode: ({ apply, prune }) => `${apply ? "apply" : "preview"}${prune ? ", prune" : ""}`,
+      state: (replay) => (replay.finished_at ? replay.state : `${replay.state} ${Math.floor(replay.progress * 100)}%`),
+      snapshots: (replay) => replay.snapshots,
+      added: (replay) => replay.counts?.added,
+      changed: (replay) => replay.counts?.changed,
+      withdrawn: (replay) => replay.counts?.withdrawn,
+    });
+  });
+
+  subcommand("cancel", [], "Stop a replay; what it has applied stays")
+    .argument("<id>", "the replay's id", wholeNumber)
+    .action(async (id: number) => {
+      const replay = await connectApi(options()).post<Replay>(`/replays/${id}/cancel`);
+      if (options().json) printJson(replay);
       else console.log(replay.state === "cancelled" ? `Cancelled replay ${id}.` : `Replay ${id} was already over.`);
     });
 }

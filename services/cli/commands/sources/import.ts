@@ -50,7 +50,7 @@ export async function importFile(api: ApiClient, path: string, paused = false): 
   return confirm(api, (await upload(api, path)).id, paused);
 }
 
-async function report(api: ApiClient, result: Import, json: boolean | undefined): Promise<void> {
+async function report(api: ApiClient, result: Import, { json, paused }: ImportOptions): Promise<void> {
   if (json) return printJson(result);
   const isPreview = result.status === "preview_ready";
   const counts = [
@@ -76,7 +76,10 @@ async function report(api: ApiClient, result: Import, json: boolean | undefined)
     console.log("\nSettings from another reader:");
     for (const { position, url, note } of items) console.log(plain(`#${position} ${url}: ${note}`));
   }
-  if (isPreview) console.log(`\nNothing is added yet. \`freshet sources confirm ${result.id}\` does that.`);
+  if (isPreview)
+    console.log(
+      `\nNothing is added yet. \`freshet sources confirm ${result.id}${paused ? " --paused" : ""}\` does that.`,
+    );
 }
 
 export function defineImporting(command: Command): void {
@@ -88,11 +91,7 @@ export function defineImporting(command: Command): void {
     .option(...paused)
     .action(async (path: string, options: ImportOptions) => {
       const api = connectApi(options);
-      await report(
-        api,
-        await (options.preview ? upload(api, path) : importFile(api, path, options.paused)),
-        options.json,
-      );
+      await report(api, await (options.preview ? upload(api, path) : importFile(api, path, options.paused)), options);
     });
 
   withCommonOptions(command.command("confirm").description("Carry out an import that was previewed"))
@@ -100,7 +99,7 @@ export function defineImporting(command: Command): void {
     .option(...paused)
     .action(async (id: number, options: ImportOptions) => {
       const api = connectApi(options);
-      await report(api, await confirm(api, id, options.paused), options.json);
+      await report(api, await confirm(api, id, options.paused), options);
     });
 
   withCommonOptions(command.command("export").description("Print every feed as OPML")).action(

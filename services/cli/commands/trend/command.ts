@@ -3,14 +3,12 @@ import type { Trend } from "../../../api/routes/trends/shapes.ts";
 import { STEPS } from "../../../domain/trends/periods.ts";
 import { ApiError, connectApi, type Wire } from "../../api-client.ts";
 import { moment } from "../../moment.ts";
-import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
+import { type CommonOptions, unusedOption, wholeNumber, withCommonOptions } from "../../options.ts";
 import { printJson } from "../../output.ts";
 import { pointingAt, printWarnings } from "../search/results.ts";
 import { type ScopeOptions, withScope } from "../search/scope.ts";
 import { printTrend } from "./chart.ts";
 import { showRising } from "./rising.ts";
-
-const RISING_OPTIONS = ["source", "tag", "json", "data"];
 
 interface TrendOptions extends CommonOptions, ScopeOptions {
   by: string;
@@ -44,11 +42,8 @@ export function define(command: Command): void {
     .option("--sources <count>", "how many sources to list", wholeNumber, 10)
     .action(async (q: string[], options: TrendOptions) => {
       if (q.length === 0) {
-        const unfit = command.options.find(
-          (option) =>
-            !RISING_OPTIONS.includes(option.name()) && command.getOptionValueSource(option.attributeName()) === "cli",
-        );
-        return unfit ? command.error(`error: ${unfit.long} needs a query`) : showRising(options);
+        const unused = unusedOption(command, ["source", "tag"]);
+        return unused ? command.error(`error: ${unused} needs a query`) : showRising(options);
       }
       const { by, since, until, source: source_id, tag, kind, exact, sources, wordForms: word_forms } = options;
       const time_zone = options.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;

@@ -59,6 +59,8 @@ test("a list or a filter chooses the sources to edit, and a fault in any changes
   ] as any) {
     expect((await edit({ add_tags: ["stray"], ...body })).detail).toContain(detail);
   }
+  const again = await call("POST", "/sources", { url: "https://a.example/1.xml", tags: fifty });
+  expect(again.detail).toContain("more than 50 tags");
   expect(await each("tags")).toEqual(before);
   expect((await call("POST", "/sources/remove", { where: { ids: [] } })).count).toBe(0);
   expect(await other.each("interval_seconds")).toEqual([null, null, null, null]);

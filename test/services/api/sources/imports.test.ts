@@ -110,8 +110,8 @@ test("the command line imports several batches, and its export imports as the sa
   expect(imported).toMatchObject({ code: 0, stdout: "5200 listed: 5200 added.\n" });
 
   const exported = (await first.cli(["export"])).stdout;
-  const preview = await second.cli(["import", "-", "--preview"], exported);
-  const id = /sources confirm (\d+)/.exec(preview.stdout)![1];
+  const preview = await second.cli(["import", "-", "--preview", "--paused"], exported);
+  const id = /sources confirm (\d+) --paused/.exec(preview.stdout)![1];
   expect(JSON.parse((await second.cli(["confirm", id, "--paused", "--json"])).stdout).imported_items).toBe(5200);
   expect((await second.get("/sources?limit=1")).data).toMatchObject([
     { state: "paused", tags: ["A & B", "C"], next_check_at: null },

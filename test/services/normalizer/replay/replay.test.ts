@@ -218,6 +218,8 @@ test("applying a preview makes the changes that it showed, no others, and once",
   expect(preview).toMatchObject({ can_apply: true, counts: { changed: 2 } });
   await db.query("UPDATE sources SET kind = 'video' WHERE id = $1", [rekinded]);
 
+  const narrowed = await runCli(["replay", "apply", String(preview.id), "--source", "1"], pipeline.env);
+  expect(narrowed).toMatchObject({ code: 1, stderr: "error: replay apply does not take --source\n" });
   const { stdout } = await runCli(["replay", "apply", String(preview.id)], pipeline.env);
   expect(stdout).toMatch(/2 changed.*Left alone: 3 differences that the preview did not show/s);
   expect(await titles(db, garbled)).toEqual({ a: "Weir shut", b: "Ferry late" });
