@@ -119,6 +119,11 @@ export function openDatabase(url: string, connections = 4): Database {
   };
 }
 
+export function usingDatabase<Result>(url: string, work: (db: Database) => Promise<Result>): Promise<Result> {
+  const db = openDatabase(url);
+  return work(db).finally(db.close);
+}
+
 /** For a statement that always gives a row. */
 export function onlyRow<Row>(rows: Row[]): Row {
   const [row] = rows;

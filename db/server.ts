@@ -1,15 +1,13 @@
 // What is asked of a PostgreSQL server before it has freshet's tables.
+
 import pg from "pg";
-import { onlyRow, openDatabase } from "./database.ts";
+import { onlyRow, usingDatabase } from "./database.ts";
 
 const NO_SUCH_DATABASE = "3D000";
 
 const creating = (name: string) => `CREATE DATABASE ${pg.escapeIdentifier(name)} ENCODING 'UTF8' TEMPLATE template0`;
 
-function runAt<Row>(url: string, sql: string): Promise<Row[]> {
-  const db = openDatabase(url);
-  return db.query<Row>(sql).finally(db.close);
-}
+const runAt = <Row>(url: string, sql: string) => usingDatabase(url, (db) => db.query<Row>(sql));
 
 export async function describeServer(databaseUrl: string): Promise<{ major: number; has_tables: boolean }> {
   const sql = `SELECT current_setting('server_version_num')::integer / 10000 AS major,

@@ -11,6 +11,7 @@ import { siteOf } from "../../services/domain/sources/address.ts";
 import { bigintArray, textArray } from "../columns.ts";
 import { onlyRow, type Queryable } from "../database.ts";
 import type { StoredChange } from "../items/heads.ts";
+import { holdSources } from "../sources/hold.ts";
 
 interface Link {
   id: number;
@@ -87,8 +88,7 @@ export interface Backfill {
 
 /** Queues the pages of a source's stored items, each behind what its site already has waiting. They raise no alert. */
 export async function queueOldPages(tx: Queryable, sourceId: number, { limit, since, retry }: Backfill) {
-  // The lock makes an erasure wait for this transaction.
-  await tx.query("SELECT FROM sources WHERE id = $1 FOR KEY SHARE", [sourceId]);
+  await holdSources(tx, [sourceId]);
   const links = await tx.query<Link>(
     `SELECT h.id, h.revision, r.url, r.extras
      FROM item_heads h, LATERAL (SELECT url, extras FROM revisions WHERE item_id = h.id AND revision = h.revision OFFSET 0) r

@@ -1,6 +1,7 @@
 // Writing what the compacted topics hold into the tables, with the ids and times that it had.
 
 import type { Change, Source } from "../../schemas/records.ts";
+import { SOURCE_SETTINGS } from "../../services/domain/sources/settings.ts";
 import { textArray } from "../columns.ts";
 import type { Queryable } from "../database.ts";
 import { contentHash } from "../items/heads.ts";
@@ -23,25 +24,7 @@ export async function releaseAddresses(tx: Queryable, ids: number[]): Promise<vo
   await tx.query("UPDATE sources SET url_key = NULL WHERE id = ANY($1)", [ids]);
 }
 
-const SETTINGS = [
-  "version",
-  "type",
-  "state",
-  "url",
-  "url_key",
-  "url_sealed",
-  "title",
-  "feed_title",
-  "tags",
-  "kind",
-  "interval_seconds",
-  "retention_days",
-  "identity",
-  "encoding",
-  "full_text",
-  "article_selector",
-  "exclude_selector",
-];
+const RESTORED = [...SOURCE_SETTINGS, "version", "tenant_id", "type", "url", "url_key", "url_sealed", "feed_title"];
 
 export async function restoreSources(tx: Queryable, sources: Source[]): Promise<void> {
   await tx.query("INSERT INTO tenants (id) SELECT DISTINCT unnest($1::text[]) ON CONFLICT DO NOTHING", [
@@ -55,11 +38,10 @@ export async function restoreSources(tx: Queryable, sources: Source[]): Promise<
     reader: source.reader && JSON.parse(source.reader),
     created_at: new Date(source.created_at),
   }));
-  const replaced = [...SETTINGS, "tenant_id", "mapping", "reader"];
   await tx.query(
-    `INSERT INTO sources (id, created_at, ${replaced})
-     SELECT id, created_at, ${replaced} FROM json_populate_recordset(NULL::sources, $1)
-     ON CONFLICT (id) DO UPDATE SET ${replaced.map((name) => `${name} = excluded.${name}`)}`,
+    `INSERT INTO sources (id, created_at, ${RESTORED})
+     SELECT id, created_at, ${RESTORED} FROM json_populate_recordset(NULL::sources, $1)
+     ON CONFLICT (id) DO UPDATE SET ${RESTORED.map((name) => `${name} = excluded.${name}`)}`,
     [JSON.stringify(rows)],
   );
   // The triggers have queued each of them to be published, and the log already has these versions.

@@ -1,7 +1,9 @@
 // Comparing a replay's results with the items. Its tables fill faster than their statistics, so every join here is
 // written as a look-up by key (a subquery, or LATERAL with OFFSET 0).
+
 import type { ItemRecord } from "../../schemas/item-record.ts";
 import { MARK_LENGTHS } from "../../services/domain/feed/ids.ts";
+import { isoText } from "../columns.ts";
 import { onlyRow, type Queryable } from "../database.ts";
 import { CONTENT_FIELDS } from "../items/content-columns.ts";
 import { ENTRY_COLUMNS, type EntryRow, entryOf } from "../items/revisions.ts";
@@ -167,10 +169,8 @@ export function listDifferences(
   after: number,
   limit: number,
 ): Promise<PlannedDifference[]> {
-  const content = `json_build_object(${CONTENT_FIELDS.map((field) =>
-    field === "published_at"
-      ? `'${field}', to_char(${field} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')`
-      : `'${field}', ${field}`,
+  const content = `json_build_object(${CONTENT_FIELDS.map(
+    (field) => `'${field}', ${field === "published_at" ? isoText(field) : field}`,
   )})`;
   return db.query(
     `SELECT position, action, source_id, external_id, item_id,

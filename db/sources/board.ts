@@ -1,6 +1,7 @@
 import type { Queryable } from "../database.ts";
-import { isSought, READING_ERROR, READING_FLAW } from "./details.ts";
+import { isSought } from "./details.ts";
 import { gapFault } from "./gaps.ts";
+import { READING_ERROR, READING_FLAW } from "./health.ts";
 import { CONDITION, SOURCES, type Sought, type SourceCondition } from "./survey.ts";
 
 export const BOARD_SORTS = ["name", "condition", "items", "gap", "newest", "drift", "checked"] as const;

@@ -1,6 +1,7 @@
 import { type Crowding, OVERLOAD } from "../../services/domain/sources/crowding.ts";
 import { STARTING_INTERVAL_SECONDS } from "../../services/domain/sources/schedule.ts";
 import type { Queryable } from "../database.ts";
+import { IS_POLLED } from "./health.ts";
 
 /** A source's interval, or its wait if cache hints or failures have made that longer. */
 const SECONDS_BETWEEN_POLLS = `greatest(
@@ -13,7 +14,7 @@ export async function surveyCrowding(db: Queryable, usualRate: number, rates: Re
     `WITH wanted AS (
        SELECT p.site, count(*) AS sources, sum(1 / ${SECONDS_BETWEEN_POLLS}) AS per_second
        FROM source_polls p JOIN sources s ON s.id = p.source_id
-       WHERE p.due_at IS NOT NULL OR p.claimed_until IS NOT NULL GROUP BY p.site
+       WHERE ${IS_POLLED} GROUP BY p.site
      ), loads AS (
        SELECT site, coalesce(rate, $1) AS per_second, per_second / coalesce(rate, $1) AS overload
        FROM wanted LEFT JOIN unnest($2::text[], $3::float8[]) AS r (site, rate) USING (site)

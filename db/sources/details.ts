@@ -4,12 +4,12 @@ import type { Mapping } from "../../services/domain/feed/state-feed/mapping.ts";
 import type { Cadence } from "../../services/domain/sources/cadence.ts";
 import type { Health } from "../../services/domain/sources/health.ts";
 import type { ExportedSource } from "../../services/domain/sources/opml-export.ts";
-import type { PollResult } from "../../services/domain/sources/poll.ts";
 import type { WarningFacts } from "../../services/domain/sources/warnings.ts";
 import { HAS_TEASERS } from "../articles/teasers.ts";
 import type { Queryable } from "../database.ts";
-import { gapFault, hasUnfilledGap } from "./gaps.ts";
-import { IS_WAITING, WAITING_UNTIL } from "./site-holds.ts";
+import { gapFault } from "./gaps.ts";
+import { conditionOf, HEALTH, READING_ERROR, READING_FLAW } from "./health.ts";
+import { WAITING_UNTIL } from "./site-holds.ts";
 
 export interface SourceDetails extends WarningFacts {
   id: number;
@@ -50,29 +50,6 @@ export interface SourceDetails extends WarningFacts {
   push_error: string | null;
   created_at: Date;
 }
-
-/** Why the last document in source_readings as r was not a whole feed. */
-export const READING_ERROR = `coalesce(r.error,
-  CASE WHEN r.cut_off THEN 'The document stops before its end, so only its whole entries were read.' END)`;
-
-/** What is amiss in a document that was read whole, which leaves its source healthy. */
-export const READING_FLAW = "coalesce(r.feed->>'warning', r.feed->>'encoding_fault')";
-
-/** Over sources as s, source_polls as p and source_readings as r. */
-export const HEALTH = `
-  CASE WHEN s.type = 'external' THEN NULL
-       WHEN p.retired IS NOT NULL THEN 'gone'
-       WHEN p.failures > 0 THEN 'failing'
-       WHEN r.error IS NOT NULL OR r.cut_off THEN 'no_feed'
-       WHEN ${IS_WAITING} THEN 'waiting'
-       WHEN r.source_id IS NULL THEN 'pending'
-       WHEN ${hasUnfilledGap("s.id")} THEN 'gap'
-       WHEN p.stale_at <= p.answered_at THEN 'stale'
-       ELSE 'ok' END`;
-
-/** A paused or external source has no health. */
-export const conditionOf = (state: string, health: string) =>
-  `CASE WHEN ${state} = 'paused' THEN 'paused' ELSE coalesce(${health}, 'external') END`;
 
 const ACTIVE_RULES = "FROM rules WHERE tenant_id = $1 AND is_active";
 
@@ -159,33 +136,6 @@ export async function findSourceIds(
     [tenantId, ...parametersOf(filter), filter.ids, filter.condition],
   );
   return rows.map(({ id }) => id);
-}
-
-export interface LoggedFetch {
-  number: number;
-  fetched_at: Date;
-  outcome: PollResult["outcome"];
-  status: number | null;
-  response_ms: number;
-  bytes: number;
-  error: string | null;
-}
-
-export function listFetches(
-  db: Queryable,
-  sourceId: number,
-  before: number | undefined,
-  limit: number,
-): Promise<LoggedFetch[]> {
-  return db.query<LoggedFetch>(
-    `SELECT number, fetched_at, outcome, status, response_ms, bytes,
-       coalesce(error, (SELECT error FROM source_readings WHERE source_id = $1 AND stamp = f.snapshot_stamp),
-         (SELECT 'The answer could not be read as a feed.' FROM refused_snapshots
-          WHERE source_id = $1 AND stamp = f.snapshot_stamp LIMIT 1)) AS error
-     FROM fetch_log f
-     WHERE source_id = $1 AND ($2::bigint IS NULL OR number < $2) ORDER BY number DESC LIMIT $3`,
-    [sourceId, before, limit],
-  );
 }
 
 export function listSourcesToExport(db: Queryable, tenantId: string) {

@@ -1,12 +1,13 @@
 import type { Standing } from "../../services/domain/sources/outage.ts";
 import { onlyRow, type Queryable } from "../database.ts";
+import { IS_POLLED } from "./health.ts";
 
 /** A few that answered last, of as many tenants as may be, and two at random, each on a site of its own. */
 export async function callWitnesses(db: Queryable, exceptSites: string[]): Promise<number[]> {
   const rows = await db.query<{ source_id: number }>(
     `WITH sites AS (
        SELECT DISTINCT ON (p.site) p.source_id, s.tenant_id, p.answered_at FROM source_polls p JOIN sources s ON s.id = p.source_id
-       WHERE p.answered_at IS NOT NULL AND (p.due_at IS NOT NULL OR p.claimed_until IS NOT NULL)
+       WHERE p.answered_at IS NOT NULL AND ${IS_POLLED}
          AND (p.not_before > now()) IS NOT true AND p.site NOT IN (SELECT unnest($1::text[]))
        ORDER BY p.site, p.answered_at DESC
      ), chosen AS (

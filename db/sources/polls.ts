@@ -2,8 +2,8 @@ import type { Trouble } from "../../services/domain/sources/health.ts";
 import type { PollFacts, PollMemory, PollResult } from "../../services/domain/sources/poll.ts";
 import { FEED_LANES, type FeedLane, type Share } from "../../services/domain/sources/shares.ts";
 import type { Queryable } from "../database.ts";
-import { READING_ERROR } from "./details.ts";
 import { gapFault, hasOpenGap } from "./gaps.ts";
+import { READING_ERROR } from "./health.ts";
 import type { SealedSecrets } from "./secrets.ts";
 import { IS_SITE_HELD } from "./site-holds.ts";
 

@@ -2,8 +2,8 @@ import type { FeedWindow } from "../../services/domain/feed/window/window.ts";
 import { CADENCE_SAMPLE, type Cadence } from "../../services/domain/sources/cadence.ts";
 import type { Trouble } from "../../services/domain/sources/health.ts";
 import type { Queryable } from "../database.ts";
-import { READING_ERROR } from "./details.ts";
 import { gapFault, hasUntriedGap } from "./gaps.ts";
+import { READING_ERROR } from "./health.ts";
 
 export interface SourceUnderReview {
   source_id: number;

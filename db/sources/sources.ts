@@ -2,6 +2,7 @@ import type { SecretBox } from "../../infra/runtime/secrets.ts";
 import { isMasked, unmask } from "../../schemas/address-secrets.ts";
 import { addressKey } from "../../services/domain/sources/address.ts";
 import { onlyRow, type Queryable } from "../database.ts";
+import { IS_POLLED } from "./health.ts";
 import { openAddress, type SealedAddress, sealAddress } from "./sealed-address.ts";
 import { WAITING_UNTIL } from "./site-holds.ts";
 
@@ -142,8 +143,8 @@ export async function restartPolling(tx: Queryable, ids: number[], idsIfRetired:
 /** Puts an active source at the front of the queue. False if it is retired, paused or never polled. */
 export async function refreshSource(db: Queryable, tenantId: string, id: number): Promise<boolean> {
   const rows = await db.query(
-    `UPDATE source_polls SET due_at = 'epoch'
-     WHERE source_id = $1 AND (due_at IS NOT NULL OR claimed_until IS NOT NULL)
+    `UPDATE source_polls p SET due_at = 'epoch'
+     WHERE source_id = $1 AND ${IS_POLLED}
        AND (SELECT tenant_id FROM sources WHERE id = $1) = $2
      RETURNING 1`,
     [id, tenantId],
@@ -158,7 +159,7 @@ export async function refreshAllSources(db: Queryable, tenantId: string) {
        UPDATE source_polls p SET due_at = least(due_at, greatest(now(), not_before))
        WHERE source_id IN (
          SELECT source_id FROM source_polls p JOIN sources s ON s.id = p.source_id
-         WHERE s.tenant_id = $1 AND (due_at IS NOT NULL OR claimed_until IS NOT NULL) ORDER BY source_id FOR UPDATE OF p)
+         WHERE s.tenant_id = $1 AND ${IS_POLLED} ORDER BY source_id FOR UPDATE OF p)
        RETURNING ${WAITING_UNTIL} AS until)
      SELECT count(*), count(until) AS waiting, max(until) AS waiting_until FROM refreshed`,
     [tenantId],

@@ -1,6 +1,7 @@
 import { HEALTHS } from "../../services/domain/sources/health.ts";
 import type { Queryable } from "../database.ts";
-import { conditionOf, HEALTH, isSought } from "./details.ts";
+import { isSought } from "./details.ts";
+import { conditionOf, HEALTH } from "./health.ts";
 
 export const SOURCES = `sources s
   LEFT JOIN source_polls p ON p.source_id = s.id

@@ -1,6 +1,6 @@
 import { onlyRow, type Queryable } from "../database.ts";
-import { READING_ERROR } from "../sources/details.ts";
 import { gapFault } from "../sources/gaps.ts";
+import { READING_ERROR } from "../sources/health.ts";
 import { SOURCES } from "../sources/survey.ts";
 
 export async function countTotals(db: Queryable, tenantId: string) {

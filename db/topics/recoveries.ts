@@ -1,5 +1,7 @@
 // How what a stage's lost records held is had again.
+
 import type { Reader } from "../../schemas/stages.ts";
+import { IS_POLLED } from "../sources/health.ts";
 
 export interface Recovery {
   /** Statements that ask for it. They run before the stage reads on, while `read_positions` is still the old log's. */
@@ -9,8 +11,6 @@ export interface Recovery {
   /** A condition over `unread_losses l`: some of what was asked for has yet to come. */
   isUnderWay: string;
 }
-
-const IS_POLLED = "(p.due_at IS NOT NULL OR p.claimed_until IS NOT NULL)";
 
 /**
  * Has sources send their whole document at once. A poll under way is void, since it would save its validators. The parts

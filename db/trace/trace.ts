@@ -1,3 +1,4 @@
+import { itemKey } from "../../schemas/item-record.ts";
 import type { AlertFacts, RevisionFacts } from "../../services/domain/trace/facts.ts";
 import type { Queryable } from "../database.ts";
 import { attemptsOf, listDeliveries } from "../deliveries/log.ts";
@@ -76,7 +77,7 @@ export async function revisionFacts(
        WHERE tenant_id = $3 AND stage = 'matcher' AND key = $4 AND failed_at >= r.committed_at ORDER BY id LIMIT 1
      ) l ON true
      WHERE r.item_id = $1 AND r.revision BETWEEN $5::bigint AND $6::bigint ORDER BY r.revision`,
-    [item.id, item.source_id, tenantId, `${item.source_id}:${item.external_id}`, from, to],
+    [item.id, item.source_id, tenantId, itemKey(item.source_id, item.external_id), from, to],
   );
   const alerts = await alertsOf(
     db,

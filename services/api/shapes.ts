@@ -1,5 +1,7 @@
 // Schemas that routes of several kinds share.
+
 import { z } from "zod";
+import { storableText } from "../../db/columns.ts";
 import { KINDS } from "../../schemas/item.ts";
 
 export const idParameter = z.coerce.number().int().positive();
@@ -28,3 +30,7 @@ export const frozenItem = z.object({
   published_at: text,
   kind: z.enum(KINDS),
 });
+
+export const storableString = z
+  .string()
+  .refine((given) => storableText(given) === given, "must be text without NUL or half a character");

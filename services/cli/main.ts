@@ -4,7 +4,7 @@ import { Command } from "commander";
 import { messageOf } from "../../infra/runtime/errors.ts";
 import { packageFile } from "../../infra/runtime/package-root.ts";
 import { COMMANDS } from "./commands/index.ts";
-import { plain } from "./plain.ts";
+import { plainLines } from "./plain.ts";
 import { endWithReader } from "./stdout.ts";
 
 /** With nothing left that could settle a promise, Node would end the process without a word. */
@@ -32,6 +32,6 @@ try {
 } catch (error) {
   const isBug =
     error instanceof TypeError || error instanceof ReferenceError || process.env.FRESHET_LOG_LEVEL === "debug";
-  console.error(isBug ? error : `freshet: ${messageOf(error).split("\n").map(plain).join("\n")}`);
+  console.error(isBug ? error : `freshet: ${plainLines(messageOf(error))}`);
   process.exit(1);
 }

@@ -1,4 +1,4 @@
-import { sealStoredAddress, sourcesInTheClear } from "../../../db/sources/sealed-address.ts";
+import { sealStoredAddress, sourcesInTheClear } from "../../../db/sources/seal-stored.ts";
 import type { Context } from "../context.ts";
 
 /** 0.1.0 stored addresses with their secrets. A migration cannot seal them, since it has no master key. */

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { generateKey } from "../../../db/keys/keys.ts";
 import { Unavailable } from "../../../infra/runtime/errors.ts";
 import { decodeItemRecord } from "../../../schemas/item-record.ts";
-import { startSendingLeftovers } from "../../../services/api/routes/producers/write-items.ts";
+import { startSendingLeftovers } from "../../../services/api/routes/producers/leftovers.ts";
 import { openEvents } from "../../support/events.ts";
 import { apiAt, readTopic, startPipeline, until } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";

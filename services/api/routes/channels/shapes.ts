@@ -5,6 +5,7 @@ import { LONGEST_TEMPLATE } from "../../../domain/channels/markup.ts";
 import { RESULTS } from "../../../domain/channels/outcome.ts";
 import { DISTINCT_FIELDS, destinationShape } from "../../../domain/channels/setup.ts";
 import { DAYS, quietHours, schedule } from "../../../domain/channels/timing.ts";
+import { storableString } from "../../shapes.ts";
 
 export const channel = z
   .object({
@@ -41,11 +42,9 @@ export const savedChannel = channel
   .meta({ id: "SavedChannel" });
 export type SavedChannel = z.infer<typeof savedChannel>;
 
-const template = z
-  .string()
+const template = storableString
   .max(LONGEST_TEMPLATE)
   .regex(/\S/, "must not be blank")
-  .refine((text) => text.isWellFormed() && !text.includes("\0"), "must be text without NUL or half a character")
   .overwrite((text) => text.replaceAll("\r\n", "\n"));
 
 const options = {

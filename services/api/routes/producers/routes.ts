@@ -3,8 +3,9 @@ import type { Queryable } from "../../../../db/database.ts";
 import { findWritten, type WrittenRow } from "../../../../db/producers/writes.ts";
 import type { Routes } from "../../routes.ts";
 import { frozenItem } from "../../shapes.ts";
+import { startSendingLeftovers } from "./leftovers.ts";
 import { answerAsPostgrest, checkConflictTarget, readPreferences, readSelection, refusal } from "./postgrest.ts";
-import { startSendingLeftovers, type Write, writeItems } from "./write-items.ts";
+import { type Write, writeItems } from "./write-items.ts";
 
 /** The second is the table's name in the document that froze the item. */
 const TABLES = ["items", "uwufeed_items"];

@@ -1,11 +1,9 @@
 import type { Queryable } from "../../../../db/database.ts";
 import type { NumberedChange } from "../../../../db/items/heads.ts";
-import { changesAfter } from "../../../../db/items/revisions.ts";
 import { storeItems } from "../../../../db/items/store.ts";
-import { markSent, noteUnsent, oldestUnsent } from "../../../../db/producers/unsent.ts";
+import { markSent, noteUnsent } from "../../../../db/producers/unsent.ts";
 import { findEntries, findStandings, issueStamps, keyOf } from "../../../../db/producers/writes.ts";
 import { holdSources } from "../../../../db/sources/hold.ts";
-import { type Loop, startLoop } from "../../../../infra/runtime/loop.ts";
 import type { Entry, Item } from "../../../../schemas/item.ts";
 import { encodeItemRecord, type ItemRecord } from "../../../../schemas/item-record.ts";
 import type { Condition } from "../../../../schemas/records.ts";
@@ -23,9 +21,6 @@ export interface Write {
   /** Those that this write applied itself. The sink may have been quicker with the rest. */
   changes: NumberedChange[];
 }
-
-const LEFTOVER_SECONDS = 10;
-const LEFTOVERS_AT_ONCE = 1000;
 
 async function checkSources({ db }: Context, tenantId: string, entries: Entry[]): Promise<void> {
   const sources = await findStandings(db, [...new Set(entries.map(({ item }) => item.source_id))]);
@@ -58,7 +53,7 @@ function checkAllInserted(entries: Entry[], changes: NumberedChange[]): void {
   throw new RowError("23505", index, "external_id", reason);
 }
 
-const recordOf = (entry: Entry, stamp: number, condition: Condition): ItemRecord => ({
+export const recordOf = (entry: Entry, stamp: number, condition: Condition): ItemRecord => ({
   sourceId: entry.item.source_id,
   externalId: entry.item.external_id,
   entry,
@@ -134,32 +129,4 @@ export async function writeItems(
   await bus.send("items", encoded);
   if (changes[0]) await markSent(db, changes[0].seq);
   return { items, stamps, changes };
-}
-
-/** Puts on the items topic what was stored by a request that then failed, or whose process died. */
-export function startSendingLeftovers(context: Context): Loop {
-  const { db, bus } = context;
-  return startLoop(context, {
-    idleMs: LEFTOVER_SECONDS * 1000,
-    async step() {
-      const write = await oldestUnsent(db, LEFTOVER_SECONDS);
-      if (!write) return false;
-      for (let after = write.first_seq - 1; after < write.last_seq; ) {
-        const changes = await changesAfter(db, after, Math.min(write.last_seq - after, LEFTOVERS_AT_ONCE));
-        // What has been erased since is no longer among them.
-        const records = changes.flatMap(({ seq, change, item, details, extras, observed_at }) =>
-          item && seq <= write.last_seq
-            ? recordOf({ item, details, extras }, observed_at, change === "revised" ? "always" : "if_absent")
-            : [],
-        );
-        await bus.send(
-          "items",
-          records.map((record) => encodeItemRecord(bus.codec, record)),
-        );
-        after = changes.at(-1)?.seq ?? write.last_seq;
-      }
-      await markSent(db, write.first_seq);
-      return true;
-    },
-  });
 }

@@ -7,13 +7,11 @@ import { QUERY_LIMITS } from "../../../domain/query/query.ts";
 import { ONCE_PER, type RuleSettings } from "../../../domain/rules/rule.ts";
 import { reworded } from "../../../domain/rules/wording.ts";
 import { faultyField } from "../../problem.ts";
+import { storableString } from "../../shapes.ts";
 import { kind } from "../items/shapes.ts";
 import { readQuery } from "../search/query.ts";
 
-const text = z
-  .string()
-  .trim()
-  .refine((value) => value.isWellFormed() && !value.includes("\0"), "must be text without NUL or half a character");
+const text = storableString.trim();
 const texts = z
   .array(text)
   .max(QUERY_LIMITS.terms)

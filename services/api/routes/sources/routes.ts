@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { getSourceDetails, listFetches, listSourceDetails } from "../../../../db/sources/details.ts";
+import { getSourceDetails, listSourceDetails } from "../../../../db/sources/details.ts";
+import { listFetches } from "../../../../db/sources/fetch-log.ts";
 import { lockSource, refreshAllSources, refreshSource, removeSources } from "../../../../db/sources/sources.ts";
 import type { Context } from "../../../runtime/context.ts";
 import { expecting } from "../../expected.ts";

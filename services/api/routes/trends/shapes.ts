@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Counts } from "../../../../db/trends/count.ts";
+import { sum } from "../../../../infra/kafka/lag.ts";
 import { type Period, STEPS } from "../../../domain/trends/periods.ts";
 import { warnings } from "../rules/warnings.ts";
 
@@ -41,7 +42,6 @@ export const trend = z
 export type Trend = z.infer<typeof trend>;
 
 const partOf = (count = 0, items = 0) => ({ count, items, share: items > 0 ? count / items : 0 });
-const sum = (counts: Iterable<number>) => [...counts].reduce((total, count) => total + count, 0);
 
 /** Each query's series, without the titles of its sources. */
 export function seriesOf({ all, matches, sourceIds }: Counts, queries: string[], periods: Period[], most: number) {

@@ -5,7 +5,7 @@ import { connectApi } from "../../api-client.ts";
 import { readNamedFile } from "../../file-fault.ts";
 import { type CommonOptions, rowCount } from "../../options.ts";
 import { printJson } from "../../output.ts";
-import { plain } from "../../plain.ts";
+import { plain, plainLines } from "../../plain.ts";
 import { channelNamed } from "./reference.ts";
 
 export interface TemplateOptions {
@@ -47,7 +47,7 @@ export function definePreview(command: Command): void {
       if (preview.is_sample) console.log("There are no alerts yet, so this one is made up.\n");
       for (const { subject, output, error } of preview.messages) {
         const shown = error ? `It fails: ${error}` : (output ?? "It gives nothing, so freshet's own layout is used.");
-        console.log([`── ${subject}`, ...shown.split("\n"), ""].map(plain).join("\n"));
+        console.log(`── ${plain(subject)}\n${plainLines(shown)}\n`);
       }
     });
 }

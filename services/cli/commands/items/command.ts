@@ -4,7 +4,7 @@ import { type ApiClient, connectApi, type Wire } from "../../api-client.ts";
 import { defineErasing } from "../../erasing.ts";
 import { type CommonOptions, type DataOptions, wholeNumber, withCommonOptions, withData } from "../../options.ts";
 import { printJson } from "../../output.ts";
-import { plain } from "../../plain.ts";
+import { plain, plainLines } from "../../plain.ts";
 import { writeOut } from "../../stdout.ts";
 import { fieldLines } from "./field-lines.ts";
 
@@ -35,7 +35,7 @@ export function define(command: Command): void {
       const revision = options.revision ?? (await revisionsOf(api, id, 1))[0]?.revision;
       const response = await api.send(`/items/${id}/revisions/${revision}/snapshot`, {});
       // A terminal would obey the escape sequences in a stranger's bytes.
-      if (process.stdout.isTTY) console.log((await response.text()).split("\n").map(plain).join("\n"));
+      if (process.stdout.isTTY) console.log(plainLines(await response.text()));
       else await writeOut(new Uint8Array(await response.arrayBuffer()));
     });
 

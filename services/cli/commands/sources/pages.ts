@@ -3,7 +3,7 @@ import type { ArticlePreview, SourcePages } from "../../../api/routes/articles/s
 import { connectApi } from "../../api-client.ts";
 import { wholeNumber, withCommonOptions } from "../../options.ts";
 import { printFields, printJson, printTable } from "../../output.ts";
-import { plain } from "../../plain.ts";
+import { plainLines } from "../../plain.ts";
 import { changesOf, type SourceOptions, withSelectorClearing, withSelectorOptions } from "./options.ts";
 
 const NAMED_SOURCES = 12;
@@ -47,6 +47,6 @@ export function defineArticlePreview(command: Command): void {
       if (options.json) return printJson(article);
       const { text, ...details } = article;
       printFields(details);
-      if (text !== null) console.log(`\n${text.split("\n").map(plain).join("\n")}`);
+      if (text !== null) console.log(`\n${plainLines(text)}`);
     });
 }

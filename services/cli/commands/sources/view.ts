@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { LoggedFetch } from "../../../../db/sources/details.ts";
+import type { LoggedFetch } from "../../../../db/sources/fetch-log.ts";
 import type { SourcePages } from "../../../api/routes/articles/shapes.ts";
 import type { Source as ApiSource } from "../../../api/routes/sources/shapes.ts";
 import { describeDuration, HEALTHS } from "../../../domain/sources/health.ts";

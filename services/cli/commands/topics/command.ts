@@ -1,7 +1,7 @@
 import { Argument, type Command } from "commander";
 import { groupLag } from "../../../../infra/kafka/lag.ts";
 import { registerBuiltInIds } from "../../../../infra/kafka/registry.ts";
-import { type Acl, requirements } from "../../../../infra/kafka/requirements.ts";
+import { requirements } from "../../../../infra/kafka/requirements.ts";
 import { readSettings } from "../../../../infra/runtime/settings/index.ts";
 import { READERS, type Reader, STAGES } from "../../../../schemas/stages.ts";
 import { type CommonOptions, wholeNumber, withCommonOptions } from "../../options.ts";
@@ -9,9 +9,9 @@ import { printJson, printTable } from "../../output.ts";
 import { findEnvironment } from "../../target.ts";
 import { withBus } from "../../wiring/bus.ts";
 import { withContext } from "../../wiring/context.ts";
-import { refill, repartition } from "./refill.ts";
-
-type Needs = ReturnType<typeof requirements>;
+import { printNeeds, printScript } from "./needs.ts";
+import { refill } from "./refill.ts";
+import { repartition } from "./repartition.ts";
 
 /** Printing connects to nothing, so it works before there is anything to connect to. */
 function environmentOf(options: CommonOptions) {
@@ -21,48 +21,6 @@ function environmentOf(options: CommonOptions) {
     if (options.data) throw error;
     return process.env;
   }
-}
-
-function printNeeds({ topics, groups, acls, subjects }: Needs): void {
-  for (const { name, partitions, replicas, configs } of topics) {
-    console.log(`${name}: ${partitions} partitions, ${replicas} replicas`);
-    for (const [config, value] of Object.entries(configs)) console.log(`  ${config}=${value}`);
-  }
-  console.log();
-  printTable(groups, { group: (group) => group.name, reads: (group) => group.reads });
-  console.log();
-  printTable(acls, {
-    "acl on": ({ resource, name, pattern }) => `${resource} ${name}${pattern === "prefixed" ? "*" : ""}`,
-    operations: (acl) => acl.operations,
-    needed: (acl) => (acl.required ? "yes" : "optional"),
-    for: (acl) => acl.purpose,
-  });
-  console.log();
-  printTable(subjects, {
-    subject: (each) => each.name,
-    schema: (each) => each.file,
-    "built-in id": (each) => each.built_in_id,
-  });
-}
-
-function printScript({ topics, acls }: Needs): void {
-  const resourceOf = ({ resource, name, pattern }: Acl) => `--${resource} ${name} --resource-pattern-type ${pattern}`;
-  const lines = [
-    ...topics.map(({ name, partitions, replicas, configs }) => [
-      `kafka-topics.sh "$@" --create --if-not-exists --topic ${name} --partitions ${partitions} --replication-factor ${replicas}`,
-      ...Object.entries(configs).map(([config, value]) => `--config ${config}=${value}`),
-    ]),
-    ...acls
-      .filter((acl) => acl.required)
-      .map((acl) => [
-        `kafka-acls.sh "$@" --add --allow-principal "$PRINCIPAL" ${resourceOf(acl)}`,
-        acl.operations.map((operation) => `--operation ${operation}`).join(" "),
-      ]),
-  ];
-  console.log(
-    "# Run as: PRINCIPAL=User:freshet sh THIS_FILE --bootstrap-server HOST:PORT --command-config FILE\nset -eu",
-  );
-  for (const line of lines) console.log(line.join(" \\\n  "));
 }
 
 function check(options: CommonOptions): Promise<void> {

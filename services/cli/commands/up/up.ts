@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { openDatabase } from "../../../../db/database.ts";
+import { usingDatabase } from "../../../../db/database.ts";
 import { findActiveKey, generateKey, seedOperatorKey } from "../../../../db/keys/keys.ts";
 import { assertMigrated } from "../../../../db/migrate.ts";
 import { evictMembers } from "../../../../infra/kafka/evict-members.ts";
@@ -76,9 +76,8 @@ async function startServers(folder: DataFolder, given: Variables, { log, stoppin
 }
 
 /** BOOTSTRAP_API_KEY, or else a key kept in the data folder, which is replaced if it has been revoked. */
-async function operatorKey(folder: DataFolder, settings: Settings, log: Logger): Promise<string> {
-  const db = openDatabase(requireSetting(settings, "DATABASE_URL"));
-  try {
+function operatorKey(folder: DataFolder, settings: Settings, log: Logger): Promise<string> {
+  return usingDatabase(requireSetting(settings, "DATABASE_URL"), async (db) => {
     await assertMigrated(db);
     for (const key of [settings.BOOTSTRAP_API_KEY, folder.savedSecret("apiKey")]) {
       if (!key) continue;
@@ -90,9 +89,7 @@ async function operatorKey(folder: DataFolder, settings: Settings, log: Logger):
     const key = folder.saveSecret("apiKey", generateKey());
     await seedOperatorKey(db, key);
     return key;
-  } finally {
-    await db.close();
-  }
+  });
 }
 
 /** Starts everything, and settles only on a failure. */
