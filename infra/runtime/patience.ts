@@ -7,7 +7,8 @@ const REMINDER_MS = 30_000;
 
 /** Resolves after `ms`, or as soon as the signal aborts. */
 export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
-  await sleep(ms, undefined, { signal }).catch(() => undefined);
+  // A wait for a time that has just passed is negative, of which newer Nodes print a warning.
+  await sleep(Math.max(ms, 0), undefined, { signal }).catch(() => undefined);
 }
 
 /** The work's result, or undefined as soon as the signal aborts. The work itself goes on. */

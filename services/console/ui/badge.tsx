@@ -23,7 +23,18 @@ const STATES: Record<Exclude<Tone, "plain">, string[]> = {
     "story",
     "excluded",
   ],
-  bad: ["failing", "failed", "gone", "disabled", "unreachable", "rejected", "invalid", "withdrawn", "withdraw"],
+  bad: [
+    "failing",
+    "failed",
+    "failed_validation",
+    "gone",
+    "disabled",
+    "unreachable",
+    "rejected",
+    "invalid",
+    "withdrawn",
+    "withdraw",
+  ],
 };
 
 const LABELS: Record<string, string> = {

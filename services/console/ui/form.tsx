@@ -182,3 +182,10 @@ export function Check({ label, ...input }: { label: string } & ComponentProps<"i
 export function toggled<Value>(values: Value[], value: Value): Value[] {
   return values.includes(value) ? values.filter((other) => other !== value) : [...values, value];
 }
+
+/** The file that was just chosen. The input is emptied, or it would ignore the same file after an edit. */
+export function takeFile(input: HTMLInputElement): File | undefined {
+  const file = input.files?.[0];
+  input.value = "";
+  return file;
+}

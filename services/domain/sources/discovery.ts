@@ -52,7 +52,7 @@ export async function discoverFeed(page: Page, load: Load): Promise<Discovery> {
     if (!document) continue;
     if (typeof document !== "string" && looksLikeFeed(document.bytes, document.contentType)) return { url };
     const why = typeof document === "string" ? document : "what it answers is no feed";
-    if (isDeclared) fault ??= `The page declares a feed at ${url.replace(/\?.*/, "")}, but that is down: ${why}`;
+    if (isDeclared) fault ??= `The page declares a feed at ${url.replace(/\?.*/, "")}, but it cannot be read: ${why}`;
   }
   return { url: null, fault };
 }

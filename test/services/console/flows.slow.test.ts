@@ -368,6 +368,9 @@ describe("operations", () => {
     await confirm("Apply");
     await sees("Changed");
     await expect.poll(async () => (await api("GET", "/items")).data[0].title).toBe(calm.title);
+    await click("Replays", "link");
+    await sees("0 added, 1 changed");
+    await sees("0 to add, 1 to change");
   });
 
   test("a key is made and revoked, which signs its browser out", async () => {

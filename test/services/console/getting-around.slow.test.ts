@@ -20,10 +20,10 @@ test("on a phone, items are filtered by source, tag and dates, with controls tha
   await click("Filters");
   await page.getByLabel("Tag").selectOption("water");
   await expect.poll(listedOn(page)).toEqual(["Open", "Shut"]);
-  await page.getByLabel("Tag").selectOption("");
   await click("Source: Any source");
   await fill("Find by title or address", "weir");
   await page.getByRole("button", { name: /^Weir/ }).click();
+  await expect.poll(() => page.getByLabel("Tag").inputValue()).toBe("");
   await page.getByLabel("Published").selectOption("dates");
   for (const end of ["From", "To"]) await fill(end, "2026-03-04");
   await expect.poll(listedOn(page)).toEqual(["Shut"]);

@@ -21,6 +21,8 @@ test("a file is previewed and applied, its sources are edited together, and its 
     .getByLabel("File", { exact: true })
     .setInputFiles({ name: "a.yaml", mimeType: "", buffer: Buffer.from(file) });
   await expect.poll(() => page.getByLabel("YAML").inputValue()).toBe(file);
+  // Otherwise the same file could not be chosen again after an edit.
+  expect(await page.getByLabel("File", { exact: true }).inputValue()).toBe("");
   await click("Preview");
   await sees("61 to add");
   expect([await tags(), await violations(page)]).toEqual([[], []]);
@@ -55,6 +57,9 @@ test("a file is previewed and applied, its sources are edited together, and its 
   await click("Publish");
   const url = await page.getByLabel("Atom").inputValue();
   expect((await fetch(url)).status).toBe(200);
+  await click("Revoke");
+  await page.keyboard.press("Escape");
+  await expect.poll(() => page.locator("dialog").count()).toBe(1);
   await click("Revoke");
   await page
     .getByRole("dialog", { name: /^Revoke/ })

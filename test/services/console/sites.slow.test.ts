@@ -37,6 +37,16 @@ test("a pasted page shows its lists before anything is saved, and another can be
   await page.getByText("changed elsewhere").waitFor();
 });
 
+test("a JSON list is offered as one, though its address looks like a feed's", async () => {
+  const { api, click, fill, sees } = await world.visit();
+  const flaws = [1, 2, 3].map((id) => ({ id, title: `Flaw ${id}` }));
+  await fill("Address", world.web.set("/flaws.json", JSON.stringify({ flaws })));
+  await click("Follow");
+  await click("Follow this");
+  await sees("You now follow");
+  await expect.poll(async () => (await api("GET", "/items")).data).toHaveLength(3);
+});
+
 test("the command line previews a page, and follows a choice by its number", async () => {
   const url = world.web.set("/notices", listingPage(range(0, 4), { date: "2026-03-04" }));
   const cli = (...args) => runCli(["sources", ...args], world.freshet.env);

@@ -112,7 +112,7 @@ test("a declared feed that is down is named, and no sitemap takes its place", as
     "/news": (response) => response.writeHead(503).end(),
     "/sitemap.xml": sitemap([]),
   });
-  const down = expect.stringMatching(/declares a feed at .*\/news, but that is down: .*HTTP 503/);
+  const down = expect.stringMatching(/declares a feed at .*\/news, but it cannot be read: .*HTTP 503/);
   expect(await pipeline.api("POST", "/api/v1/sources", { url: origin })).toMatchObject({
     status: 422,
     body: { detail: down },

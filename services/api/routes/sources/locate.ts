@@ -87,7 +87,7 @@ export function requestsFor(http: HttpClient, address: SourceAddress, changes: S
  */
 export async function locateFeed(http: HttpClient, address: SourceAddress, changes: SourceChanges): Promise<string> {
   const { urls, options } = requestsFor(http, address, changes);
-  const isExact = (url: string) => changes.reader || looksLikeFeedAddress(url);
+  const isExact = (url: string) => changes.reader || (!changes.discover && looksLikeFeedAddress(url));
   const isChecked = changes.discover ?? (Boolean(urls[1]) || !isExact(address.url));
   if (!isChecked) return address.url;
 

@@ -17,6 +17,6 @@ function kindOf(text: string): Kind {
 export function withScope(command: Command): Command {
   return command
     .option("--source <id>", "only this source (repeatable)", repeated(wholeNumber))
-    .option("--tag <tag>", "only sources with this tag (repeatable)", repeated(String))
+    .option("--tag <tag>", "only sources with this tag, and any given by --source (repeatable)", repeated(String))
     .option("--kind <kind>", `only ${KINDS.join(", ")} (repeatable)`, repeated(kindOf));
 }

@@ -6,7 +6,7 @@ import type { AppliedConfig } from "../../api/types.ts";
 import { Action } from "../../ui/action.tsx";
 import { Button } from "../../ui/button.tsx";
 import { saveFile } from "../../ui/download.ts";
-import { Check, Input, TextArea } from "../../ui/form.tsx";
+import { Check, Input, TextArea, takeFile } from "../../ui/form.tsx";
 import { useKept } from "../../ui/kept.ts";
 import { Card, Page } from "../../ui/page.tsx";
 import { reveal } from "../../ui/secret.tsx";
@@ -57,7 +57,7 @@ function Editor() {
         aside={<Action label="Load the current set-up" run={exportText} onDone={(file) => edit({ file })} />}
       >
         <div className="stack">
-          <Input label="File" type="file" onChange={({ target }) => open(target.files?.[0])} />
+          <Input label="File" type="file" onChange={({ target }) => open(takeFile(target))} />
           <TextArea
             label="YAML"
             className="mono"

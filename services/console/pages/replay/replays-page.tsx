@@ -18,10 +18,12 @@ import { isRunning, replayName, replayScope } from "./replay-facts.ts";
 
 function outcome(replay: Replay) {
   if (isRunning(replay)) return <progress aria-label="Progress" value={replay.progress} />;
-  const { counts } = replay;
-  return (
-    counts && `${count(counts.added)} added, ${count(counts.changed)} changed, ${count(counts.withdrawn)} withdrawn`
-  );
+  const { counts, apply } = replay;
+  if (!counts) return null;
+  const [added, changed, withdrawn] = [counts.added, counts.changed, counts.withdrawn].map(count);
+  return apply
+    ? `${added} added, ${changed} changed, ${withdrawn} withdrawn`
+    : `${added} to add, ${changed} to change, ${withdrawn} to withdraw`;
 }
 
 const COLUMNS: Column<Replay>[] = [

@@ -6,7 +6,7 @@ import type { Paths } from "../../api/types.ts";
 import { sourceName } from "../../format/text.ts";
 import { Action } from "../../ui/action.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Check, type Entries, entriesOf, Form, Input } from "../../ui/form.tsx";
+import { Check, type Entries, entriesOf, Form, Input, takeFile } from "../../ui/form.tsx";
 import { Callout } from "../../ui/states.tsx";
 import { type Outcome, useTask } from "../../ui/task.ts";
 import { ChooseList, type Chosen } from "./choose-list.tsx";
@@ -150,14 +150,7 @@ export function AddSource() {
           <FileUp />
           <span className="name">Drop an OPML file, or choose one</span>
           <small>You see what it holds before anything is added.</small>
-          <input
-            className="unseen"
-            type="file"
-            onChange={({ target }) => {
-              send(target.form, target.files?.[0]);
-              target.value = "";
-            }}
-          />
+          <input className="unseen" type="file" onChange={({ target }) => send(target.form, takeFile(target))} />
         </label>
       </form>
       <ExternalSource {...outcome} />

@@ -13,13 +13,13 @@ export interface Chosen {
 }
 
 function changesOf({ text, number }: Entries) {
-  const kind = text("kind") && (KINDS.find((kind) => kind === text("kind")) ?? null);
+  const kind = text("kind") === "auto" ? null : KINDS.find((kind) => kind === text("kind"));
   const interval = number("set.interval_seconds");
   return {
     add_tags: splitList(text("add_tags") ?? ""),
     remove_tags: splitList(text("remove_tags") ?? ""),
     set: {
-      kind: kind === "" ? undefined : kind,
+      kind,
       interval_seconds: interval === 0 ? null : interval,
       retention_days: number("set.retention_days"),
       full_text: text("full_text") === undefined ? undefined : text("full_text") === "on",

@@ -9,6 +9,10 @@ import { SourceName } from "./source-name.tsx";
 
 const LISTED = 8;
 
+/** Given both, the API takes the source and all that have the tag, which is no narrowing. So one replaces the other. */
+export const onlySource = (source: string) => (source ? { source, tag: "" } : { source });
+const onlyTag = (tag: string) => (tag ? { tag, source: "" } : { tag });
+
 function FindSource({ onChoose }: { onChoose(id: string): void }) {
   const [typed, setTyped] = useState("");
   const query = { q: useSettled(typed.trim()) || undefined, limit: LISTED };
@@ -47,7 +51,7 @@ export function SourceFilter() {
   const [isOpen, setOpen] = useState(false);
   const id = filters.id("source");
   function choose(source: string) {
-    filters.set({ source });
+    filters.set(onlySource(source));
     setOpen(false);
   }
   return (
@@ -74,5 +78,5 @@ export function TagFilter() {
   const tags = chosen ? [...known, chosen] : known;
   if (tags.length === 0) return null;
   const options = { "": "Any tag", ...Object.fromEntries(tags.map((tag) => [tag, tag])) };
-  return <Choice label="Tag" options={options} value={chosen} onChange={(tag) => filters.set({ tag })} />;
+  return <Choice label="Tag" options={options} value={chosen} onChange={(tag) => filters.set(onlyTag(tag))} />;
 }

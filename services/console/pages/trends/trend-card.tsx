@@ -8,6 +8,7 @@ import { Chip, Segments } from "../../ui/filters.tsx";
 import { useFilters } from "../../ui/hooks.ts";
 import { Card } from "../../ui/page.tsx";
 import { Loaded } from "../../ui/states.tsx";
+import { onlySource } from "../sources/source-filters.tsx";
 import { dateOf, MOST_LINES, TrendChart } from "./trend-chart.tsx";
 
 const STEPS = { day: "Days", week: "Weeks" };
@@ -88,7 +89,7 @@ export function TrendCard({ search, usualStep }: { search: Search; usualStep: Tr
           <div className="trend" aria-busy={answer.isPlaceholderData}>
             <TrendChart trend={trend} measure={measure} />
             {trend.series.map((series) => (
-              <Totals key={series.query} series={series} onSource={(id) => filters.set({ source: String(id) })} />
+              <Totals key={series.query} series={series} onSource={(id) => filters.set(onlySource(String(id)))} />
             ))}
             {trend.undated > 0 && <small>Not counted: {counted(trend.undated, "item")} with no date.</small>}
           </div>

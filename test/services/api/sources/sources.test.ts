@@ -69,10 +69,11 @@ describe("adding", () => {
   });
 
   test("an address with nothing at it is refused, and one that names a feed is checked when asked", async () => {
-    const { origin } = await site({ "/there.xml": FEED });
+    const { origin } = await site({ "/there.xml": FEED, "/list.json": '[{"id": 1, "title": "Weir shut"}]' });
     const refusal = { status: 422, body: { detail: expect.stringContaining("has nothing at this address") } };
     expect(await post({ url: `${origin}/nwes` })).toMatchObject(refusal);
     expect(await post({ url: `${origin}/nwes.xml`, discover: true })).toMatchObject(refusal);
+    expect((await post({ url: `${origin}/list.json`, discover: true })).body).toMatchObject({ can_preview: true });
     expect((await post({ url: `${origin}/there.xml`, discover: true })).status).toBe(201);
     expect((await post({ url: `${origin}/nwes`, discover: false })).status).toBe(201);
   });
