@@ -1,3 +1,4 @@
+import { text } from "node:stream/consumers";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { findProgram } from "./programs.ts";
@@ -18,4 +19,10 @@ export async function violations(page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate("axe.run()");
   return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+}
+
+/** The text of the file that `start` makes the page download. */
+export async function downloaded(page, start) {
+  const [download] = await Promise.all([page.waitForEvent("download"), start()]);
+  return text(await download.createReadStream());
 }

@@ -27,6 +27,10 @@ export const LIST_HINT = "With commas between, and quotes around one that holds 
 export const sourceName = (source: { id: number; title: string | null; url: string | null }) =>
   source.title ?? (source.url ? withoutScheme(source.url) : `Source ${source.id}`);
 
+/** The name of the source that an item, a story or a count belongs to. */
+export const sourceOf = ({ source_id, source_title }: { source_id: number; source_title: string | null }) =>
+  sourceName({ id: source_id, title: source_title, url: null });
+
 type Wording = { title: string | null; summary: string | null };
 
 export const itemName = (item: Wording & { page?: Wording; external_id: string }) =>

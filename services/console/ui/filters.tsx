@@ -1,5 +1,6 @@
 import { Search, SlidersHorizontal, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { stateLabel } from "./badge.tsx";
 import { Options } from "./form.tsx";
 
 interface FilterProps {
@@ -35,6 +36,11 @@ export function Choice({ label, value = "", onChange, options }: FilterProps & {
       <Options of={options} />
     </select>
   );
+}
+
+export function StateChoice({ states, ...choice }: Omit<FilterProps, "label"> & { states: readonly string[] }) {
+  const options = { "": "Any state", ...Object.fromEntries(states.map((state) => [state, stateLabel(state)])) };
+  return <Choice label="State" options={options} {...choice} />;
 }
 
 export function Segments({

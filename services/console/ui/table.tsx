@@ -5,7 +5,7 @@ import { restButtons } from "./button.tsx";
 export interface Column<Row> {
   name: string;
   cell(row: Row): ReactNode;
-  /** `main` takes the width that the others leave. `actions` has no visible heading. */
+  /** `main` takes the width that the others leave. `actions` is a row of controls, with no visible heading. */
   as?: "main" | "number" | "actions";
   /** Left out on a narrow screen. */
   minor?: boolean;
@@ -64,7 +64,7 @@ export function Table<Row>({ rows, columns, keyOf }: Props<Row>) {
           <tr key={keyOf(row)}>
             {columns.map((column) => (
               <td key={column.name} className={classOf(column)}>
-                {column.cell(row)}
+                {column.as === "actions" ? <div className="row">{column.cell(row)}</div> : column.cell(row)}
               </td>
             ))}
           </tr>

@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { downloaded } from "../../support/browser.ts";
 import { itemRecord, store } from "../../support/records.ts";
 import { play, snapshotOf } from "../../support/snapshots.ts";
 import { rss, startReceiver, startServer } from "../../support/web.ts";
@@ -9,11 +9,6 @@ const world = setUpConsole();
 const calm = { id: "calm", title: "The river is calm", description: "The gauge reads 2 m." };
 const flood = { id: "flood", title: "Flood warning", description: "Water is rising at the mill." };
 const names = (page) => page.locator("main .name").allInnerTexts();
-
-async function downloaded(page, start) {
-  const [download] = await Promise.all([page.waitForEvent("download"), start()]);
-  return readFileSync(await download.path(), "utf8");
-}
 
 describe("signing in", () => {
   test("the printed link signs in, and its key stays in no address", async () => {

@@ -1,5 +1,5 @@
-import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { downloaded } from "../../support/browser.ts";
 import { SIGNING_KEY } from "../../support/channels/services.ts";
 import { startWebhookReceiver } from "../../support/channels/webhook.ts";
 import { scriptedServer } from "../../support/scripted-server.ts";
@@ -7,11 +7,6 @@ import { rss } from "../../support/web.ts";
 import { setUpConsole } from "./harness.ts";
 
 const world = setUpConsole();
-
-async function download(page, click) {
-  const [file] = await Promise.all([page.waitForEvent("download"), click()]);
-  return JSON.parse(await text(await file.createReadStream()));
-}
 
 test("a source is added with a header, paused, and its header is replaced", async () => {
   const { page, api, click, fill, sees } = await world.visit();
@@ -63,7 +58,7 @@ test("a snapshot feed's fields are mapped, and its items are downloaded as one",
   await fill("Path of the title", "lead");
   await click("Save");
   await expect.poll(async () => (await api("GET", "/items")).data).toMatchObject([{ title: "Mapped" }]);
-  expect((await download(page, () => click("Snapshot feed"))).items).toMatchObject([{ id: "a" }]);
+  expect(JSON.parse(await downloaded(page, () => click("Snapshot feed"))).items).toMatchObject([{ id: "a" }]);
 });
 
 test("an earlier import is found again, and its sources start paused", async () => {

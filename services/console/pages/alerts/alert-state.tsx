@@ -25,9 +25,5 @@ export function Release({ alert }: { alert: Alert }) {
 export const RELEASE: Column<Alert> = {
   name: "Actions",
   as: "actions",
-  cell: (alert) => (
-    <div className="row">
-      <Release alert={alert} />
-    </div>
-  ),
+  cell: (alert) => <Release alert={alert} />,
 };

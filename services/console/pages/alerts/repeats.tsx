@@ -4,7 +4,7 @@ import type { Alert } from "../../api/types.ts";
 import { counted } from "../../format/numbers.ts";
 import { itemName } from "../../format/text.ts";
 import { Card } from "../../ui/page.tsx";
-import { Paged } from "../../ui/states.tsx";
+import { Paged } from "../../ui/paged.tsx";
 import { type Column, Named, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 import { AlertState, RELEASE } from "./alert-state.tsx";

@@ -5,7 +5,8 @@ import type { Channel } from "../../api/types.ts";
 import { count } from "../../format/numbers.ts";
 import { DialogAction } from "../../ui/action.tsx";
 import { Card, Page } from "../../ui/page.tsx";
-import { Empty, Paged } from "../../ui/states.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { type Column, Named, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 import { ChannelForm } from "./channel-form.tsx";
@@ -29,11 +30,7 @@ const COLUMNS: Column<Channel>[] = [
   {
     name: "Actions",
     as: "actions",
-    cell: ({ id }) => (
-      <div className="row">
-        <SendTest id={id} />
-      </div>
-    ),
+    cell: ({ id }) => <SendTest id={id} />,
   },
 ];
 

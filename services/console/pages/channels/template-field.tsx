@@ -3,7 +3,7 @@ import { useState } from "react";
 import { api } from "../../api/client.ts";
 import type { Channel } from "../../api/types.ts";
 import { TextArea } from "../../ui/form.tsx";
-import { useSettled } from "../../ui/hooks.ts";
+import { useSettled } from "../../ui/settled.ts";
 import { Callout } from "../../ui/states.tsx";
 
 interface Props {

@@ -4,12 +4,14 @@ import { api, livePages } from "../../api/client.ts";
 import type { DeadLetter } from "../../api/types.ts";
 import { counted } from "../../format/numbers.ts";
 import { OperationsPage } from "../../shell/operations-page.tsx";
+import { useFilters } from "../../ui/address.ts";
 import { Choice } from "../../ui/filters.tsx";
-import { useFilters } from "../../ui/hooks.ts";
 import { Card } from "../../ui/page.tsx";
-import { Empty, Paged } from "../../ui/states.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { type Column, Named, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
+import { useAllChannels } from "../channels/all-channels.ts";
 import { SourceFilter } from "../sources/source-filters.tsx";
 import { SourceName } from "../sources/source-name.tsx";
 import { LetterActions } from "./letter-actions.tsx";
@@ -49,17 +51,13 @@ const COLUMNS: Column<DeadLetter>[] = [
     name: "Actions",
     as: "actions",
     minor: true,
-    cell: ({ id }) => (
-      <div className="row">
-        <LetterActions of={{ id }} />
-      </div>
-    ),
+    cell: ({ id }) => <LetterActions of={{ id }} />,
   },
 ];
 
 function ChannelFilter() {
   const filters = useFilters();
-  const channels = api.useQuery("get", "/api/v1/channels", { params: { query: { limit: 1000 } } }).data?.data ?? [];
+  const channels = useAllChannels().data?.data ?? [];
   const options = { "": "Any channel", ...Object.fromEntries(channels.map(({ id, name }) => [id, name])) };
   const value = filters.text("channel");
   return <Choice label="Channel" options={options} value={value} onChange={(channel) => filters.set({ channel })} />;

@@ -4,20 +4,19 @@ import { Link } from "wouter";
 import { api, byId, client, LIVE, livePages } from "../../api/client.ts";
 import type { Delivery } from "../../api/types.ts";
 import { count, counted } from "../../format/numbers.ts";
-import { sentence } from "../../format/text.ts";
 import { exactTime } from "../../format/time.ts";
 import { Action } from "../../ui/action.tsx";
+import { useFilters } from "../../ui/address.ts";
 import { State } from "../../ui/badge.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
-import { Choice } from "../../ui/filters.tsx";
-import { useFilters } from "../../ui/hooks.ts";
+import { StateChoice } from "../../ui/filters.tsx";
 import { Card } from "../../ui/page.tsx";
-import { Empty, Loaded, Paged } from "../../ui/states.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
 import { type Column, Named, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 
 const STATUSES = ["pending", "retrying", "sent", "failed", "disabled", "skipped", "collapsed"] as const;
-const STATUS_OPTIONS = { "": "Any state", ...Object.fromEntries(STATUSES.map((one) => [one, sentence(one)])) };
 
 function Attempts({ id }: { id: number }) {
   const answer = api.useQuery("get", "/api/v1/deliveries/{id}", byId(id), LIVE);
@@ -50,7 +49,7 @@ function Attempts({ id }: { id: number }) {
 function DeliveryActions({ id, status, attempts }: Delivery) {
   const [open, setOpen] = useState(false);
   return (
-    <div className="row">
+    <>
       {status !== "pending" && (
         <Action
           label={status === "retrying" ? "Send now" : "Send again"}
@@ -66,7 +65,7 @@ function DeliveryActions({ id, status, attempts }: Delivery) {
           <Attempts id={id} />
         </Dialog>
       )}
-    </div>
+    </>
   );
 }
 
@@ -106,9 +105,7 @@ export function Deliveries({ of }: { of: { alert_id?: number; channel_id?: numbe
     livePages(),
   );
   const first = of.alert_id ? CHANNEL : subjectColumn(!of.channel_id);
-  const choice = (
-    <Choice label="State" options={STATUS_OPTIONS} value={status} onChange={(status) => filters.set({ status })} />
-  );
+  const choice = <StateChoice states={STATUSES} value={status} onChange={(status) => filters.set({ status })} />;
   return (
     <Card title="Deliveries" aside={!of.alert_id && choice} flush>
       <Paged

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { Link } from "wouter";
 import type { FoundItem } from "../../api/types.ts";
-import { itemName, webAddress } from "../../format/text.ts";
+import { itemName, sourceOf, webAddress } from "../../format/text.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Time } from "../../ui/time.tsx";
 import { FoldControls, type Folded, useFolded } from "../stories/fold.tsx";
@@ -56,7 +56,7 @@ function ItemRow({ item }: { item: Folded<FoundItem> }) {
         )}
         <div className="meta">
           <Link className="clip" href={`/sources/${item.source_id}`}>
-            {item.source_title ?? `Source ${item.source_id}`}
+            {sourceOf(item)}
           </Link>
           <span>{KIND_NAMES[item.kind]}</span>
           <Time at={item.published_at} otherwise="Undated" />

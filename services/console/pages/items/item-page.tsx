@@ -4,7 +4,7 @@ import { Link, useLocation } from "wouter";
 import { api, byId, client } from "../../api/client.ts";
 import type { FullItem } from "../../api/types.ts";
 import { bytes } from "../../format/numbers.ts";
-import { itemName, webAddress } from "../../format/text.ts";
+import { itemName, sourceOf, webAddress } from "../../format/text.ts";
 import { exactTime } from "../../format/time.ts";
 import { Action } from "../../ui/action.tsx";
 import { OutsideLink } from "../../ui/outside-link.tsx";
@@ -124,7 +124,7 @@ export function ItemPage({ id }: { id: number }) {
   const item = answer.data;
   const about = item && (
     <>
-      <Link href={`/sources/${item.source_id}`}>{item.source_title ?? `Source ${item.source_id}`}</Link>
+      <Link href={`/sources/${item.source_id}`}>{sourceOf(item)}</Link>
       <span>{KIND_NAMES[item.kind]}</span>
       <Time at={item.published_at} otherwise="Undated" />
     </>

@@ -7,7 +7,7 @@ import { State } from "../../ui/badge.tsx";
 import { saveFile } from "../../ui/download.ts";
 import { FieldDiff } from "../../ui/field-diff.tsx";
 import { Card } from "../../ui/page.tsx";
-import { Paged } from "../../ui/states.tsx";
+import { Paged } from "../../ui/paged.tsx";
 import { Time } from "../../ui/time.tsx";
 
 export const useRevisions = (id: number) =>

@@ -7,8 +7,8 @@ import { Action, DialogAction } from "../../ui/action.tsx";
 import { State } from "../../ui/badge.tsx";
 import { type Entries, Form, Input, Options, Select } from "../../ui/form.tsx";
 import { Card } from "../../ui/page.tsx";
+import { Paged } from "../../ui/paged.tsx";
 import { reveal } from "../../ui/secret.tsx";
-import { Paged } from "../../ui/states.tsx";
 import { type Column, Named, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 
@@ -40,7 +40,7 @@ const COLUMNS: Column<ApiKey>[] = [
   {
     name: "Actions",
     as: "actions",
-    cell: (key) => <div className="row">{key.revoked_at ? <State of="revoked" /> : <Revoke of={key} />}</div>,
+    cell: (key) => (key.revoked_at ? <State of="revoked" /> : <Revoke of={key} />),
   },
 ];
 

@@ -2,7 +2,8 @@ import { Inbox } from "lucide-react";
 import { Link } from "wouter";
 import { api, livePages } from "../../api/client.ts";
 import { sentence } from "../../format/text.ts";
-import { Empty, Paged } from "../../ui/states.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
 import { SourceName } from "../sources/source-name.tsx";
 

@@ -8,7 +8,8 @@ import { Action } from "../../ui/action.tsx";
 import { State } from "../../ui/badge.tsx";
 import { FieldDiff } from "../../ui/field-diff.tsx";
 import { Card, Page, Stat } from "../../ui/page.tsx";
-import { Callout, Empty, Loaded, Paged } from "../../ui/states.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Callout, Empty, Loaded } from "../../ui/states.tsx";
 import { isRunning, replayName, replayScope } from "./replay-facts.ts";
 
 const PROGRESS_MS = 500;

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
-import { api, byId, client } from "../../api/client.ts";
+import { byId, client } from "../../api/client.ts";
 import type { Rule } from "../../api/types.ts";
 import { LIST_HINT } from "../../format/text.ts";
 import { useEdit } from "../../ui/edit.ts";
@@ -8,6 +8,7 @@ import { Check, Form, Input, toggled } from "../../ui/form.tsx";
 import { useKept } from "../../ui/kept.ts";
 import { Card } from "../../ui/page.tsx";
 import { Failure } from "../../ui/states.tsx";
+import { useAllChannels } from "../channels/all-channels.ts";
 import { KIND_NAMES, KINDS } from "../items/kinds.ts";
 import { SourcePicker } from "../sources/source-picker.tsx";
 import { criteriaOf, type Draft, draftOf, settingsOf } from "./draft.ts";
@@ -16,7 +17,7 @@ import { Trial, useTrial } from "./trial.tsx";
 import { WordingFields } from "./wording-fields.tsx";
 
 function ChannelChoice({ chosen, onChange }: { chosen: number[]; onChange(ids: number[]): void }) {
-  const answer = api.useQuery("get", "/api/v1/channels", { params: { query: { limit: 1000 } } });
+  const answer = useAllChannels();
   const channels = answer.data?.data;
   const removed = channels ? chosen.filter((id) => !channels.some((channel) => channel.id === id)) : [];
   return (

@@ -2,14 +2,13 @@ import { Bell, Rss, Trash2 } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { api, byId, client } from "../../api/client.ts";
 import { Action, DialogAction } from "../../ui/action.tsx";
-import { listed, useFilters } from "../../ui/hooks.ts";
+import { listed, useFilters } from "../../ui/address.ts";
 import { Page } from "../../ui/page.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { KINDS } from "../items/kinds.ts";
 import { RuleEditor } from "./rule-editor.tsx";
 import { RuleFeed } from "./rule-feed.tsx";
-import { RuleState } from "./rule-state.tsx";
-import { PauseRule } from "./rules-page.tsx";
+import { PauseRule, RuleState } from "./rule-state.tsx";
 
 const BACK: [string, string] = ["Rules", "/rules"];
 

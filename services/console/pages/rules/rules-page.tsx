@@ -1,15 +1,15 @@
-import { ListFilter, Pause, Play, Plus } from "lucide-react";
+import { ListFilter, Plus } from "lucide-react";
 import { Link } from "wouter";
 import { useCaller } from "../../api/caller.ts";
-import { api, byId, client, PAGED } from "../../api/client.ts";
+import { api, PAGED } from "../../api/client.ts";
 import type { Rule } from "../../api/types.ts";
 import { count } from "../../format/numbers.ts";
 import { TIME_ZONE } from "../../format/time.ts";
-import { Action } from "../../ui/action.tsx";
 import { Card, Page } from "../../ui/page.tsx";
-import { Empty, Paged } from "../../ui/states.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { type Column, Named, Table } from "../../ui/table.tsx";
-import { RuleState } from "./rule-state.tsx";
+import { PauseRule, RuleState } from "./rule-state.tsx";
 import { Warnings } from "./warnings.tsx";
 
 const DAYS = 14;
@@ -50,17 +50,6 @@ function Spark({ days }: { days: { day: string; alerts: number }[] }) {
   );
 }
 
-export function PauseRule({ rule: { id, is_active } }: { rule: Rule }) {
-  return (
-    <Action
-      label={is_active ? "Pause" : "Resume"}
-      icon={is_active ? Pause : Play}
-      run={() => client.PATCH("/api/v1/rules/{id}", { ...byId(id), body: { is_active: !is_active } })}
-      done={is_active ? "The rule is paused." : "The rule is active again."}
-    />
-  );
-}
-
 export function RulesPage() {
   const { mayWrite } = useCaller();
   const answer = api.useInfiniteQuery("get", "/api/v1/rules", {}, PAGED);
@@ -91,11 +80,7 @@ export function RulesPage() {
     {
       name: "Actions",
       as: "actions",
-      cell: (rule) => (
-        <div className="row">
-          <PauseRule rule={rule} />
-        </div>
-      ),
+      cell: (rule) => <PauseRule rule={rule} />,
     },
   ];
   const add = (

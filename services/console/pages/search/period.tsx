@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { startOfDay } from "../../format/time.ts";
+import { useFilters } from "../../ui/address.ts";
 import { Choice } from "../../ui/filters.tsx";
-import { useFilters } from "../../ui/hooks.ts";
 
 const PERIODS = {
   "": "Any time",

@@ -2,10 +2,12 @@ import { Layers, ListFilter, Newspaper, Pause, Play, SearchX } from "lucide-reac
 import { Link } from "wouter";
 import { useChanges } from "../../api/changes.ts";
 import { api, PAGED, queries, statusOf } from "../../api/client.ts";
+import { addressQuery, listed, useFilters } from "../../ui/address.ts";
 import { Choice, FilterBar, SearchBox } from "../../ui/filters.tsx";
-import { addressQuery, listed, useFilters, useSettled } from "../../ui/hooks.ts";
 import { Card, Page } from "../../ui/page.tsx";
-import { Empty, Paged } from "../../ui/states.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { useSettled } from "../../ui/settled.ts";
+import { Empty } from "../../ui/states.tsx";
 import { ItemList } from "../items/item-list.tsx";
 import { KIND_NAMES, KINDS } from "../items/kinds.ts";
 import { Warnings } from "../rules/warnings.tsx";

@@ -3,7 +3,8 @@ import { api, livePages } from "../../api/client.ts";
 import { bytes, count } from "../../format/numbers.ts";
 import { State } from "../../ui/badge.tsx";
 import { Card } from "../../ui/page.tsx";
-import { Empty, Paged } from "../../ui/states.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
 
 export function FetchLog({ id }: { id: number }) {

@@ -3,13 +3,14 @@ import { Link } from "wouter";
 import { api, byId, client, livePages, PAGED } from "../../api/client.ts";
 import type { Import, ImportItem } from "../../api/types.ts";
 import { count, counted } from "../../format/numbers.ts";
-import { sentence, withoutScheme } from "../../format/text.ts";
+import { withoutScheme } from "../../format/text.ts";
 import { Action } from "../../ui/action.tsx";
+import { useFilters } from "../../ui/address.ts";
 import { State } from "../../ui/badge.tsx";
-import { Choice } from "../../ui/filters.tsx";
-import { useFilters } from "../../ui/hooks.ts";
+import { StateChoice } from "../../ui/filters.tsx";
 import { Card, Page, Stat } from "../../ui/page.tsx";
-import { Callout, Empty, Loaded, Paged } from "../../ui/states.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Callout, Empty, Loaded } from "../../ui/states.tsx";
 import { type Column, Named, Table } from "../../ui/table.tsx";
 
 const PROGRESS_MS = 500;
@@ -41,11 +42,10 @@ function Contents({ upload }: { upload: Import }) {
     { params },
     isUnderWay(upload) ? livePages() : PAGED,
   );
-  const options = { "": "All", ...Object.fromEntries(STATUSES.map((one) => [one, sentence(one)])) };
   return (
     <Card
       title="In the file"
-      aside={<Choice label="State" options={options} value={status} onChange={(status) => filters.set({ status })} />}
+      aside={<StateChoice states={STATUSES} value={status} onChange={(status) => filters.set({ status })} />}
       flush
     >
       <Paged answer={answer} empty={<Empty icon={FileText} title="None" />}>

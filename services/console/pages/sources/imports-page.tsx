@@ -5,7 +5,8 @@ import type { Import } from "../../api/types.ts";
 import { count } from "../../format/numbers.ts";
 import { State } from "../../ui/badge.tsx";
 import { Card, Page } from "../../ui/page.tsx";
-import { Empty, Paged } from "../../ui/states.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { type Column, Named, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 

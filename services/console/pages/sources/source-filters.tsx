@@ -1,9 +1,10 @@
 import { useState } from "react";
 import { api } from "../../api/client.ts";
 import { sourceName, withoutScheme } from "../../format/text.ts";
+import { useFilters } from "../../ui/address.ts";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Choice, SearchBox } from "../../ui/filters.tsx";
-import { useFilters, useSettled } from "../../ui/hooks.ts";
+import { useSettled } from "../../ui/settled.ts";
 import { Loaded } from "../../ui/states.tsx";
 import { SourceName } from "./source-name.tsx";
 

@@ -3,7 +3,7 @@ import { api } from "../../api/client.ts";
 import { sourceName } from "../../format/text.ts";
 import { Chip } from "../../ui/filters.tsx";
 import { Check, Input } from "../../ui/form.tsx";
-import { useSettled } from "../../ui/hooks.ts";
+import { useSettled } from "../../ui/settled.ts";
 import { Failure } from "../../ui/states.tsx";
 import { SourceName } from "./source-name.tsx";
 

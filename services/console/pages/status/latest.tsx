@@ -2,27 +2,12 @@ import { Bell, Newspaper } from "lucide-react";
 import { Link } from "wouter";
 import { api, LIVE } from "../../api/client.ts";
 import { itemName } from "../../format/text.ts";
+import { Line } from "../../ui/line.tsx";
 import { Card } from "../../ui/page.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
-import { Named } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 
 const limit = 5;
-
-function Line({ href, name, note, at }: { href: string; name: string; note: string | null; at: string }) {
-  return (
-    <li>
-      <div className="grow">
-        <Named note={note}>
-          <Link href={href}>{name}</Link>
-        </Named>
-      </div>
-      <small>
-        <Time at={at} />
-      </small>
-    </li>
-  );
-}
 
 export function LatestItems() {
   const answer = api.useQuery("get", "/api/v1/items", { params: { query: { order: "arrived", limit } } }, LIVE);
@@ -40,7 +25,7 @@ export function LatestItems() {
                   href={`/items/${item.id}`}
                   name={itemName(item)}
                   note={item.source_title}
-                  at={item.fetched_at}
+                  aside={<Time at={item.fetched_at} />}
                 />
               ))}
             </ul>
@@ -69,7 +54,7 @@ export function LatestAlerts() {
                   href={`/alerts/${id}`}
                   name={itemName(item)}
                   note={matches.map(({ name }) => name).join(", ")}
-                  at={created_at}
+                  aside={<Time at={created_at} />}
                 />
               ))}
             </ul>

@@ -2,9 +2,9 @@ import { ChevronDown, ChevronUp, Layers } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { count } from "../../format/numbers.ts";
+import { useFilters } from "../../ui/address.ts";
 import { toggled } from "../../ui/form.tsx";
-import { useFilters } from "../../ui/hooks.ts";
-import { storyHref } from "./stories-page.tsx";
+import { storyHref } from "./story-facts.ts";
 
 /** The choice lives in the address, so a list that is opened afresh hides nothing. */
 export function FoldSwitch() {

@@ -3,39 +3,31 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { api, livePages } from "../../api/client.ts";
 import type { StorySummary } from "../../api/types.ts";
-import { counted } from "../../format/numbers.ts";
+import { sourceOf } from "../../format/text.ts";
+import { useFilters } from "../../ui/address.ts";
 import { Segments } from "../../ui/filters.tsx";
-import { useFilters } from "../../ui/hooks.ts";
+import { Line } from "../../ui/line.tsx";
 import { Card, Page } from "../../ui/page.tsx";
-import { Empty, Loaded, Paged } from "../../ui/states.tsx";
-import { Named } from "../../ui/table.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
+import { storyHref, storyName, storySize } from "./story-facts.ts";
 
 const REFRESH_MS = 10_000;
 const WEEK_MS = 7 * 86_400_000;
 const VIEWS = { "": "Largest today", week: "Largest this week", newest: "Newest" };
 
-export const storyHref = (id: number) => `/items/stories/${id}`;
-export const storyName = ({ id, title }: StorySummary) => title || `Story ${id}`;
-export const storySize = ({ item_count, source_count }: StorySummary) =>
-  `${counted(item_count, "item")} from ${counted(source_count, "source")}`;
-
 function StoryList({ stories }: { stories: StorySummary[] }) {
   return (
     <ul className="list">
       {stories.map((story) => (
-        <li key={story.id}>
-          <div className="grow">
-            <Named note={`${storySize(story)}, first in ${story.source_title ?? `source ${story.source_id}`}`}>
-              <Link href={storyHref(story.id)} dir="auto">
-                {storyName(story)}
-              </Link>
-            </Named>
-          </div>
-          <small>
-            <Time at={story.first_at} />
-          </small>
-        </li>
+        <Line
+          key={story.id}
+          href={storyHref(story.id)}
+          name={storyName(story)}
+          note={`${storySize(story)}, first in ${sourceOf(story)}`}
+          aside={<Time at={story.first_at} />}
+        />
       ))}
     </ul>
   );

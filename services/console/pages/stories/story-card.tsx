@@ -1,7 +1,7 @@
 import { Link } from "wouter";
 import { api } from "../../api/client.ts";
 import { Card } from "../../ui/page.tsx";
-import { storyHref, storyName, storySize } from "./stories-page.tsx";
+import { storyHref, storyName, storySize } from "./story-facts.ts";
 
 /** On an item's page. An item that is alone in its story has none. */
 export function StoryCard({ id, copyOf }: { id: number; copyOf: number | null }) {

@@ -2,17 +2,15 @@ import { Link } from "wouter";
 import { api, livePages } from "../../api/client.ts";
 import type { Story } from "../../api/types.ts";
 import { counted } from "../../format/numbers.ts";
-import { itemName } from "../../format/text.ts";
+import { itemName, sourceOf } from "../../format/text.ts";
 import { duration, exactTime } from "../../format/time.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Card, Page } from "../../ui/page.tsx";
-import { Paged } from "../../ui/states.tsx";
+import { Paged } from "../../ui/paged.tsx";
 import { Time } from "../../ui/time.tsx";
-import { storyName, storySize } from "./stories-page.tsx";
+import { storyName, storySize } from "./story-facts.ts";
 
 type Report = Story["items"][number];
-
-const sourceName = (item: Report) => item.source_title ?? `Source ${item.source_id}`;
 
 function Reports({ reports }: { reports: Report[] }) {
   const byId = new Map(reports.map((report) => [report.id, report]));
@@ -35,11 +33,11 @@ function Reports({ reports }: { reports: Report[] }) {
               </Link>
               <div className="meta">
                 <Link className="clip" href={`/sources/${report.source_id}`}>
-                  {sourceName(report)}
+                  {sourceOf(report)}
                 </Link>
                 <span>{exactTime(report.reported_at)}</span>
                 {isCopy && <Badge tone="info">Copy</Badge>}
-                {original && <span className="clip">same text as {sourceName(original)}</span>}
+                {original && <span className="clip">same text as {sourceOf(original)}</span>}
               </div>
             </div>
           </li>

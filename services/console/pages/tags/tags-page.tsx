@@ -42,12 +42,12 @@ const COLUMNS: Column<Tag>[] = [
     name: "Actions",
     as: "actions",
     cell: ({ name }) => (
-      <div className="row">
+      <>
         <SaveSnapshot of={{ tag: name }} />
         <DialogAction label="Rename" icon={Pencil}>
           {(close) => <Rename from={name} onSaved={close} />}
         </DialogAction>
-      </div>
+      </>
     ),
   },
 ];

@@ -1,10 +1,9 @@
 import { TrendingUp } from "lucide-react";
-import { Link } from "wouter";
 import { api } from "../../api/client.ts";
 import { counted, roughly } from "../../format/numbers.ts";
+import { Line } from "../../ui/line.tsx";
 import { Card } from "../../ui/page.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
-import { Named } from "../../ui/table.tsx";
 
 const REFRESH_MS = 30_000;
 
@@ -22,18 +21,13 @@ export function RisingTerms() {
           ) : (
             <ul className="list">
               {data.map(({ term, query: q, sources, usual, related }) => (
-                <li key={term}>
-                  <div className="grow">
-                    <Named note={related.join(", ")}>
-                      <Link href={`/items?${new URLSearchParams({ q })}`} dir="auto">
-                        {term}
-                      </Link>
-                    </Named>
-                  </div>
-                  <small>
-                    {counted(sources, "source")}, usually {roughly(usual)}
-                  </small>
-                </li>
+                <Line
+                  key={term}
+                  href={`/items?${new URLSearchParams({ q })}`}
+                  name={term}
+                  note={related.join(", ")}
+                  aside={`${counted(sources, "source")}, usually ${roughly(usual)}`}
+                />
               ))}
             </ul>
           )

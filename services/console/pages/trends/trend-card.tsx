@@ -3,9 +3,10 @@ import { useState } from "react";
 import { api, problemOf, statusOf } from "../../api/client.ts";
 import type { QueryOf, Trend } from "../../api/types.ts";
 import { count, counted, percent } from "../../format/numbers.ts";
+import { sourceOf } from "../../format/text.ts";
 import { TIME_ZONE } from "../../format/time.ts";
+import { useFilters } from "../../ui/address.ts";
 import { Chip, Segments } from "../../ui/filters.tsx";
-import { useFilters } from "../../ui/hooks.ts";
 import { Card } from "../../ui/page.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { onlySource } from "../sources/source-filters.tsx";
@@ -28,15 +29,15 @@ function Totals({ series, onSource }: { series: Trend["series"][number]; onSourc
         {dateOf(series.periods[0]?.since ?? 0)}
         {!series.exact && `, give or take ${count(series.margin)}`}
       </span>
-      {series.sources.map(({ source_id, source_title, ...part }) => (
+      {series.sources.map((part) => (
         <button
-          key={source_id}
+          key={part.source_id}
           type="button"
           className="chip"
           title={`${percent(part.share)} of its items. Show only this source.`}
-          onClick={() => onSource(source_id)}
+          onClick={() => onSource(part.source_id)}
         >
-          <span className="clip">{source_title ?? `Source ${source_id}`}</span> {about}
+          <span className="clip">{sourceOf(part)}</span> {about}
           {count(part.count)}
         </button>
       ))}
