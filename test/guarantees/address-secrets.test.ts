@@ -2,10 +2,12 @@ import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { decodeBody } from "../../infra/http/content-encoding.ts";
 import { TOPIC_NAMES } from "../../schemas/topics.ts";
+import { backupsOf } from "../support/backups.ts";
 import { runCli } from "../support/cli.ts";
-import { backupsOf, replay, settleAlerts, tablesHolding } from "../support/history.ts";
+import { replay, settleAlerts } from "../support/history.ts";
 import { readTopic, startPipeline, until } from "../support/pipeline.ts";
 import { createSandbox } from "../support/sandbox.ts";
+import { tablesHolding } from "../support/tables.ts";
 import { rss, startReceiver, startServer } from "../support/web.ts";
 
 const [ONE, TWO, THREE] = ["s3cr3t-first", "s3cr3t-second", "s3cr3t-third"];

@@ -1,10 +1,10 @@
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { decodeBody } from "../../infra/http/content-encoding.ts";
-import { tablesHolding } from "../support/history.ts";
 import { startPipeline, until } from "../support/pipeline.ts";
 import { sourcesOf } from "../support/polling.ts";
 import { scriptedServer } from "../support/scripted-server.ts";
+import { tablesHolding } from "../support/tables.ts";
 import { startHub } from "../support/websub-hub.ts";
 
 const TOKEN = "s3cr3t-first";

@@ -3,7 +3,7 @@ import { openDatabase } from "../../db/database.ts";
 import { migrate } from "../../db/migrate.ts";
 import { describeServer } from "../../db/server.ts";
 
-async function withDatabase(url, work) {
+export async function withDatabase(url, work) {
   const db = openDatabase(url);
   return work(db).finally(db.close);
 }

@@ -1,11 +1,9 @@
 // A pipeline's past, made with a normalizer that has a bug.
 
-import { openDatabase } from "../../db/database.ts";
 import { encodeItemRecord } from "../../schemas/item-record.ts";
 import { diffSnapshot } from "../../services/normalizer/diff.ts";
 import { isDrained, startPipeline, until } from "./pipeline.ts";
 import { nextStamp, sendSnapshot, snapshotValue } from "./records.ts";
-import { testServers } from "./sandbox.ts";
 
 /** Waits until the normalizer, the sink and the relay have nothing left to do. */
 export async function settle({ bus, db }) {
@@ -58,29 +56,6 @@ export async function replay({ api }, request = {}, options = {}) {
   return replayEnd(api, body.id, options);
 }
 
-/** A source's live items, as their titles by external id. */
-export async function titles(db, sourceId) {
-  const rows = await db.query("SELECT external_id, title FROM items WHERE source_id = $1", [sourceId]);
-  return Object.fromEntries(rows.map((row) => [row.external_id, row.title]));
-}
-
-export const countRows = async (db, table) => (await db.query(`SELECT count(*) FROM ${table}`))[0].count;
-
-/** A sandbox's database can be copied, put back and dropped while nothing is connected to it. */
-export function backupsOf({ name }) {
-  async function run(...statements) {
-    const db = openDatabase(testServers().databaseUrl);
-    for (const sql of statements) await db.query(sql);
-    await db.close();
-  }
-  const drop = `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`;
-  return {
-    take: () => run(`CREATE DATABASE ${name}_backup TEMPLATE ${name}`),
-    restore: () => run(drop, `ALTER DATABASE ${name}_backup RENAME TO ${name}`),
-    drop: () => run(drop),
-  };
-}
-
 /** Runs services on a sandbox for as long as `work` takes. */
 export async function whileRunning(
   sandbox,
@@ -104,18 +79,4 @@ export async function settleAlerts(pipeline) {
     "SELECT FROM postponed_changes UNION ALL SELECT FROM alert_outbox UNION ALL SELECT FROM deliveries WHERE due_at IS NOT NULL";
   await until(async () => (await db.query(waiting)).length === 0);
   await until(() => isDrained(bus, "alerts", "notifier"));
-}
-
-/** The tables in which some row holds the text, as text or as bytes. */
-export async function tablesHolding(db, text) {
-  const holding: string[] = [];
-  const tables = await db.query(
-    "SELECT format('%I.%I', schemaname, relname) AS name, relname FROM pg_stat_user_tables",
-  );
-  for (const { name, relname } of tables) {
-    const sql = `SELECT FROM ${name} t WHERE t::text ILIKE $1 OR t::text LIKE $2 LIMIT 1`;
-    const rows = await db.query(sql, [`%${text}%`, `%${Buffer.from(text).toString("hex")}%`]);
-    if (rows.length > 0) holding.push(relname);
-  }
-  return holding.sort();
 }

@@ -4,6 +4,7 @@ import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { kafkaJars } from "../../infra/local/kafka-jars.ts";
 import { findJava, findMaven, javaEnvironment } from "../../infra/local/tools.ts";
+import { JAVA_QUICK_START } from "./programs.ts";
 
 const run = promisify(execFile);
 
@@ -33,6 +34,6 @@ async function classPath(java) {
 export async function consumerGroupsTool(brokers, args) {
   const java = await findJava();
   const main = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand";
-  const options = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", await classPath(java)];
+  const options = [...JAVA_QUICK_START, "-cp", await classPath(java)];
   return (await run(java, [...options, main, "--bootstrap-server", brokers, ...args])).stdout;
 }

@@ -14,6 +14,9 @@ export function findProgram(...names) {
   return found;
 }
 
+/** Options for a Java program that lives only a few seconds. */
+export const JAVA_QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
+
 /** The folder of pg_dump and pg_restore in the server's own version, which need not be on PATH. */
 export async function postgresPrograms(databaseUrl) {
   return findPostgres(undefined, String((await describeServer(databaseUrl)).major));

@@ -3,9 +3,9 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { bigintArray, textArray } from "../../../db/columns.ts";
 import { openDatabase } from "../../../db/database.ts";
 import { changesAfter } from "../../../db/items/revisions.ts";
-import { titles } from "../../support/history.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
+import { titles } from "../../support/tables.ts";
 
 let sandbox;
 let db;

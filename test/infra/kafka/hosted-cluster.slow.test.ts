@@ -5,13 +5,15 @@ import { createClient } from "../../../infra/kafka/client.ts";
 import { createReader } from "../../../infra/kafka/reader.ts";
 import { readSettings } from "../../../infra/runtime/settings/index.ts";
 import { startServices } from "../../../services/cli/wiring/services.ts";
+import { backupsOf } from "../../support/backups.ts";
 import { runCli } from "../../support/cli.ts";
-import { backupsOf, countRows, replay, settleAlerts } from "../../support/history.ts";
+import { replay, settleAlerts } from "../../support/history.ts";
 import { startHostedKafka } from "../../support/managed/hosted-kafka.ts";
 import { isDrained, readTopic, startPipeline, until } from "../../support/pipeline.ts";
 import { sourcesOf } from "../../support/polling.ts";
 import { insertSource, itemRecord } from "../../support/records.ts";
 import { createSandbox, testServers } from "../../support/sandbox.ts";
+import { countRows } from "../../support/tables.ts";
 import { temporaryFolders } from "../../support/temporary-folder.ts";
 import { rss, startFeedServer, startReceiver } from "../../support/web.ts";
 

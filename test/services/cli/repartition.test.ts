@@ -4,9 +4,10 @@ import { METADATA_AGE_MS } from "../../../infra/kafka/cluster.ts";
 import { pause } from "../../../infra/runtime/patience.ts";
 import { sourceIdOfKey, TOPIC_NAMES } from "../../../schemas/topics.ts";
 import { runCli } from "../../support/cli.ts";
-import { countRows, feedWithFault, replay, settleAlerts, titles } from "../../support/history.ts";
+import { feedWithFault, replay, settleAlerts } from "../../support/history.ts";
 import { readTopic, startPipeline } from "../../support/pipeline.ts";
 import { insertSource, sendSnapshot } from "../../support/records.ts";
+import { countRows, titles } from "../../support/tables.ts";
 import { rss } from "../../support/web.ts";
 
 test("added partitions are used at once, and `topics repartition` leaves each key in one", async () => {

@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { refill } from "../../../services/cli/commands/topics/refill.ts";
+import { backupsOf } from "../../support/backups.ts";
 import { runCli } from "../../support/cli.ts";
-import { backupsOf, settleAlerts, whileRunning } from "../../support/history.ts";
+import { settleAlerts, whileRunning } from "../../support/history.ts";
 import { startPipeline, until } from "../../support/pipeline.ts";
 import { itemRecord, store } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";

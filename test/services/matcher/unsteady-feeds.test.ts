@@ -1,7 +1,8 @@
 // What a user sees of feeds that misbehave, through every service.
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { backupsOf } from "../../support/backups.ts";
 import { runCli } from "../../support/cli.ts";
-import { backupsOf, replay, settleAlerts, whileRunning } from "../../support/history.ts";
+import { replay, settleAlerts, whileRunning } from "../../support/history.ts";
 import { startPipeline } from "../../support/pipeline.ts";
 import { sourcesOf } from "../../support/polling.ts";
 import { documentOf } from "../../support/publishers/stage.ts";

@@ -7,20 +7,14 @@ import { queueRefill } from "../../../db/topics/refill.ts";
 import { publishChanges } from "../../../services/runtime/publish-changes.ts";
 import { publishErasures } from "../../../services/runtime/sources/erasure.ts";
 import { applyRetention } from "../../../services/sink/retention.ts";
+import { backupsOf } from "../../support/backups.ts";
 import { runCli } from "../../support/cli.ts";
 import { openEvents } from "../../support/events.ts";
-import {
-  backupsOf,
-  countRows,
-  replay,
-  settleAlerts,
-  tablesHolding,
-  titles,
-  whileRunning,
-} from "../../support/history.ts";
+import { replay, settleAlerts, whileRunning } from "../../support/history.ts";
 import { readTopic, startPipeline, until } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, sendSnapshot, store } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
+import { countRows, tablesHolding, titles } from "../../support/tables.ts";
 import { rss } from "../../support/web.ts";
 
 const MARK = "zqxmarker";

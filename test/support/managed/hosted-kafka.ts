@@ -7,9 +7,7 @@ import { startKafka } from "../../../infra/local/kafka.ts";
 import { kafkaJars } from "../../../infra/local/kafka-jars.ts";
 import { findJava, javaEnvironment } from "../../../infra/local/tools.ts";
 import { packageFile } from "../../../infra/runtime/package-root.ts";
-import { findProgram } from "../programs.ts";
-
-const QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
+import { findProgram, JAVA_QUICK_START } from "../programs.ts";
 
 /** A broker with Kafka's default limits, whose policy refuses nearly every config; and Kafka's Java client for it. */
 export async function startHostedKafka(folder, properties = {}) {
@@ -28,7 +26,7 @@ export async function startHostedKafka(folder, properties = {}) {
   /** `lines` grows as it prints. `end` gives it its input, and waits for it to exit. */
   function javaClient(mode, topic, configs = {}) {
     const pairs = Object.entries({ "bootstrap.servers": kafka.brokers, ...configs }).map((pair) => pair.join("="));
-    const child = spawn(java, [...QUICK_START, ...classPath, "JavaClient", mode, topic, ...pairs], {
+    const child = spawn(java, [...JAVA_QUICK_START, ...classPath, "JavaClient", mode, topic, ...pairs], {
       env,
       stdio: ["pipe", "pipe", "inherit"],
     });

@@ -6,6 +6,7 @@ import { startKafka } from "../../../infra/local/kafka.ts";
 import { kafkaJars } from "../../../infra/local/kafka-jars.ts";
 import { claimPort } from "../../../infra/local/ports.ts";
 import { findJava, javaEnvironment } from "../../../infra/local/tools.ts";
+import { JAVA_QUICK_START } from "../programs.ts";
 
 const SECURITY = "org.apache.kafka.common.security";
 
@@ -46,7 +47,7 @@ export async function startSecuredKafka(folder, pem, password) {
   const kafka = await startKafka({ folder, properties, heapMegabytes: 256 }, { port, controllerPort });
   try {
     const java = await findJava();
-    const tool = ["-XX:TieredStopAtLevel=1", "-cp", join(await kafkaJars(java), "*"), "kafka.admin.ConfigCommand"];
+    const tool = [...JAVA_QUICK_START, "-cp", join(await kafkaJars(java), "*"), "kafka.admin.ConfigCommand"];
     for (const mechanism of ["SCRAM-SHA-256", "SCRAM-SHA-512"]) {
       const change = ["--alter", "--user", "freshet", "--add-config", `${mechanism}=[password=${password}]`];
       await promisify(execFile)(java, [...tool, "--bootstrap-server", kafka.brokers, ...change], {

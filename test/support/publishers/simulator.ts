@@ -7,7 +7,7 @@ import { createStage, KEYWORD, POLL_GAP_MS, POLLS } from "./stage.ts";
 export const PUBLISHERS = { newsSite, syndication, searchFeed, bridge, statusPages, monitors, jobBoard, podcast };
 
 /** One publisher's life. Each call of `poll` gives the time, and the document of each of its feeds. */
-export function createScene(kind, seed, start) {
+function createScene(kind, seed, start) {
   const stage = createStage(`${kind} ${seed}`, start);
   const documents = PUBLISHERS[kind](stage);
   let polls = 0;

@@ -5,11 +5,13 @@ import { queueLearnedRepairs, straysAmong } from "../../../../db/learned/repairs
 import { encodeArticleRecord } from "../../../../schemas/article-record.ts";
 import { refill } from "../../../../services/cli/commands/topics/refill.ts";
 import { articleRecord, giveArticle } from "../../../support/articles.ts";
+import { backupsOf } from "../../../support/backups.ts";
 import { runCli } from "../../../support/cli.ts";
-import { backupsOf, settle, tablesHolding, whileRunning } from "../../../support/history.ts";
+import { settle, whileRunning } from "../../../support/history.ts";
 import { isDrained, readTopic, until } from "../../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../../support/records.ts";
 import { createSandbox } from "../../../support/sandbox.ts";
+import { tablesHolding } from "../../../support/tables.ts";
 
 const SERVICES = ["sink", "matcher", "api"];
 

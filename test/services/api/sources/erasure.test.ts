@@ -5,22 +5,15 @@ import { raiseNotices } from "../../../../db/notices/notices.ts";
 import { eraseSource, SOURCE_TABLES } from "../../../../db/sources/erasure.ts";
 import { createClient } from "../../../../infra/kafka/client.ts";
 import { SERVICE_NAMES } from "../../../../services/cli/wiring/services.ts";
+import { backupsOf } from "../../../support/backups.ts";
 import { startWebhookReceiver } from "../../../support/channels/webhook.ts";
 import { runCli } from "../../../support/cli.ts";
-import {
-  backupsOf,
-  countRows,
-  replay,
-  settle,
-  settleAlerts,
-  tablesHolding,
-  titles,
-  whileRunning,
-} from "../../../support/history.ts";
+import { replay, settle, settleAlerts, whileRunning } from "../../../support/history.ts";
 import { readTopic, startPipeline, until } from "../../../support/pipeline.ts";
 import { sourcesOf } from "../../../support/polling.ts";
 import { insertSource, sendSnapshot } from "../../../support/records.ts";
 import { createSandbox } from "../../../support/sandbox.ts";
+import { countRows, tablesHolding, titles } from "../../../support/tables.ts";
 import { rss, startFeedServer } from "../../../support/web.ts";
 
 const MARK = "zqxmarker";

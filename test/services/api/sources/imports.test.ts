@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { runCli } from "../../../support/cli.ts";
-import { tablesHolding } from "../../../support/history.ts";
 import { apiAt, startPipeline, until } from "../../../support/pipeline.ts";
+import { tablesHolding } from "../../../support/tables.ts";
 
 // No fetcher runs here, so none of these addresses is ever asked for.
 let pipeline;

@@ -5,22 +5,15 @@ import { openDatabase } from "../../../../db/database.ts";
 import { restoreAlerts } from "../../../../db/rebuild/alerts.ts";
 import { createClient } from "../../../../infra/kafka/client.ts";
 import { LogReader } from "../../../../services/cli/commands/rebuild/log-reader.ts";
+import { backupsOf } from "../../../support/backups.ts";
 import { startWebhookReceiver } from "../../../support/channels/webhook.ts";
 import { runCli } from "../../../support/cli.ts";
-import {
-  backupsOf,
-  countRows,
-  feedWithFault,
-  replay,
-  settle,
-  settleAlerts,
-  titles,
-  whileRunning,
-} from "../../../support/history.ts";
+import { feedWithFault, replay, settle, settleAlerts, whileRunning } from "../../../support/history.ts";
 import { isDrained, startPipeline, until } from "../../../support/pipeline.ts";
 import { dumpDatabase, postgresPrograms } from "../../../support/programs.ts";
 import { insertSource, itemRecord, sendSnapshot, store } from "../../../support/records.ts";
 import { createSandbox } from "../../../support/sandbox.ts";
+import { countRows, titles } from "../../../support/tables.ts";
 import { temporaryFolders } from "../../../support/temporary-folder.ts";
 import { rss } from "../../../support/web.ts";
 

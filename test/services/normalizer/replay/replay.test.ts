@@ -2,10 +2,11 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { createClient } from "../../../../infra/kafka/client.ts";
 import { startWebhookReceiver } from "../../../support/channels/webhook.ts";
 import { runCli } from "../../../support/cli.ts";
-import { countRows, feedWithFault, replay, settle, titles } from "../../../support/history.ts";
+import { feedWithFault, replay, settle } from "../../../support/history.ts";
 import { isDrained, startPipeline, until } from "../../../support/pipeline.ts";
 import { insertSource, nextStamp, sendSnapshot } from "../../../support/records.ts";
 import { play, snapshotOf } from "../../../support/snapshots.ts";
+import { countRows, titles } from "../../../support/tables.ts";
 import { rss } from "../../../support/web.ts";
 
 let pipeline;

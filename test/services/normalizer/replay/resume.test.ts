@@ -1,9 +1,10 @@
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { runCli, spawnCli } from "../../../support/cli.ts";
-import { countRows, replay, replayEnd, settle, whileRunning } from "../../../support/history.ts";
+import { replay, replayEnd, settle, whileRunning } from "../../../support/history.ts";
 import { isDrained, until } from "../../../support/pipeline.ts";
 import { insertSource, sendSnapshot } from "../../../support/records.ts";
 import { createSandbox } from "../../../support/sandbox.ts";
+import { countRows } from "../../../support/tables.ts";
 import { rss } from "../../../support/web.ts";
 
 const ITEMS = 6000;

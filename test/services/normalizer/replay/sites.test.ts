@@ -1,9 +1,11 @@
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { backupsOf } from "../../../support/backups.ts";
 import { runCli } from "../../../support/cli.ts";
-import { backupsOf, replay, settle, titles, whileRunning } from "../../../support/history.ts";
+import { replay, settle, whileRunning } from "../../../support/history.ts";
 import { insertSource, sendSnapshot } from "../../../support/records.ts";
 import { createSandbox } from "../../../support/sandbox.ts";
 import { headline, listingPage, range, sitemap, teaser } from "../../../support/sites.ts";
+import { titles } from "../../../support/tables.ts";
 
 let sandbox;
 beforeEach(async () => {
