@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { runChaos } from "./chaos.ts";
-import { CHECKS, violationsIn } from "./checks.ts";
+import { checkNamed, violationsIn } from "./checks.ts";
 import { createTeardown } from "./teardown.ts";
 
 const edited = ({ revisions }) => revisions.find(({ revision, title }) => revision === 2 && title);
@@ -33,10 +33,13 @@ const FORGERIES: [string, string, (evidence) => unknown][] = [
   ],
   ["7.", "an older stamp", (e) => Object.assign(edited(e), { stamp: 1 })],
   ["8.", "half a snapshot", (e) => e.reads.push({ isOwner: true, status: 200, isWhole: false })],
-  ["9.", "a poison record that vanished", (e) => e.deadLetters.pop()],
+  ["9.", "a poison record that vanished", (e) => e.deadLetters.splice(0)],
   ["10.", "a read by another tenant", (e) => e.reads.push({ isOwner: false, status: 200 })],
   ["11.", "an item with no story", (e) => Object.assign(e.stories[0], { story_id: null })],
   ["11.", "a story that changed", (e) => e.storyRecords.push({ ...e.storyRecords[0], story_id: -1 })],
+  ["Search", "an item that is not found", (e) => e.searches[0].found.pop()],
+  ["Search", "another tenant's item", (e) => e.searches[0].found.push(e.searches.at(-1).stored[0])],
+  ["Search", "an item that was missed for a while", (e) => Object.assign(e.lookUps[0], { isMissing: true })],
   ["Flow", "a slow recovery", (e) => Object.assign(e, { limitSeconds: -1 })],
   ["Services", "a crash", (e) => e.crashes.push("sink exited")],
 ];
@@ -62,6 +65,6 @@ describe.runIf(process.platform === "linux")("one fault of each kind", () => {
   test.each(FORGERIES)("check %s would notice %s", (start, _what, forge) => {
     const forged = structuredClone(evidence);
     forge(forged);
-    expect(violationsIn(forged)).toHaveProperty([Object.keys(CHECKS).find((name) => name.startsWith(start))]);
+    expect(violationsIn(forged)).toHaveProperty([checkNamed(start)]);
   });
 });

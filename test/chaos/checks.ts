@@ -44,7 +44,8 @@ function* oneRowForEachItem({ expected, rows, revisions }) {
   }
 }
 
-function* everyChangeHasItsEvent({ revisions, events }) {
+function* everyChangeHasItsEvent({ revisions, events, tombstones }) {
+  for (const place of tombstones) yield `${place} has a tombstone, though nothing was erased`;
   const describe = ({ seq, key, revision, title }) => `change ${seq} (${key}, revision ${revision}, ${title})`;
   const [stored, published] = [revisions, events].map((changes) => new Set(changes.map(describe)));
   for (const change of stored) if (!published.has(change)) yield `${change} has no event`;
@@ -155,6 +156,16 @@ function* pagesBecomeArticles({ expected, articles, articleRecords }) {
   for (const key of stored.keys()) yield `the page of ${key} should not have been fetched`;
 }
 
+function* searchAgrees({ searches, lookUps }) {
+  for (const { tenant, words, stored, found } of searches) {
+    const [due, given] = [new Set(stored), new Set(found)];
+    for (const key of due) if (!given.has(key)) yield `${tenant}'s search for "${words}" misses ${key}`;
+    for (const key of given) if (!due.has(key)) yield `${tenant}'s search for "${words}" gives ${key}`;
+    if (given.size < found.length) yield `${tenant}'s search for "${words}" gives an item twice`;
+  }
+  for (const { key, isMissing, round } of lookUps) if (isMissing) yield `a search in round ${round} missed ${key}`;
+}
+
 function* flowIsRestored({ rounds, limitSeconds }) {
   for (const [index, { recoverySeconds, arrears, faults }] of rounds.entries()) {
     if (arrears.length > 0) yield `round ${index} (${faults}) never caught up with ${arrears.slice(0, 3)}`;
@@ -162,9 +173,10 @@ function* flowIsRestored({ rounds, limitSeconds }) {
   }
 }
 
-function* servicesCarryOn({ crashes, reads }) {
+function* servicesCarryOn({ crashes, reads, lookUps }) {
   yield* crashes;
-  for (const { status } of reads) if (![200, 404, 503].includes(status)) yield `the API answered ${status}`;
+  for (const { status } of [...reads, ...lookUps])
+    if (![200, 404, 503].includes(status)) yield `the API answered ${status}`;
 }
 
 export const CHECKS = {
@@ -180,9 +192,14 @@ export const CHECKS = {
   "9. No record blocks its partition": noRecordBlocks,
   "10. Tenants stay apart": tenantsStayApart,
   "11. One story for each item": oneStoryForEachItem,
+  "Search agrees with the table": searchAgrees,
+  "The database agrees with the topics": ({ differences }) => differences,
   "Flow is restored in time": flowIsRestored,
   "Services carry on by themselves": servicesCarryOn,
+  "Every fault was injected": ({ mishaps }) => mishaps,
 };
+
+export const checkNamed = (start: string) => Object.keys(CHECKS).find((name) => name.startsWith(start))!;
 
 /** The violations of each check that has any. */
 export function violationsIn(evidence): Record<string, string[]> {

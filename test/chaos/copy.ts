@@ -17,7 +17,7 @@ export async function startCopy(services: string[], env, logFile: string, onCras
     void started.exited.then(({ code, stderr }) => {
       if (running !== started) return;
       running = undefined;
-      onCrash(`${services} exited with ${code}: ${stderr.slice(-600)}`);
+      onCrash(`${services} exited with ${code ?? started.child.signalCode}: ${stderr.slice(-600)}`);
       start();
     });
   }

@@ -23,8 +23,22 @@ export async function arrears({ db, recorder }, workload): Promise<string[]> {
   ];
 }
 
-/** The queues that still hold something. */
-export async function busyQueues({ db, bus }): Promise<string[]> {
+const topicEnds = async (bus) =>
+  JSON.stringify(await Promise.all(READERS.map((stage) => bus.admin.ranges(STAGES[stage].topic))));
+
+/**
+ * The queues that still hold something. Work moves from the sites to the topics, and from those to the tables and back,
+ * so they are looked at in that order and none of it can slip between two looks.
+ */
+export async function busyQueues({ db, bus, sites }): Promise<string[]> {
+  const unfetched = sites.unfetched();
+  if (unfetched.length > 0) return unfetched;
+  const ends = await topicEnds(bus);
+  const busy: string[] = [];
+  for (const stage of READERS) {
+    const { topic } = STAGES[stage];
+    if (!(await isDrained(bus, topic, stage))) busy.push(topic);
+  }
   const [tables] = await db.query(
     `SELECT EXISTS (SELECT FROM change_counter, relay WHERE last_seq > published_seq) AS relay,
             EXISTS (SELECT FROM change_counter, grouper WHERE last_seq > read_seq) AS grouper,
@@ -32,24 +46,31 @@ export async function busyQueues({ db, bus }): Promise<string[]> {
             EXISTS (SELECT FROM change_repairs) AS repairs, EXISTS (SELECT FROM alert_outbox UNION ALL SELECT FROM postponed_changes) AS alert_outbox,
             EXISTS (SELECT FROM page_queue) AS page_queue, EXISTS (SELECT FROM waiting_changes) AS waiting_changes,
             EXISTS (SELECT FROM learned_repairs) AS learned_repairs, EXISTS (SELECT FROM story_waits) AS story_waits,
-            EXISTS (SELECT FROM deliveries WHERE due_at IS NOT NULL) AS deliveries,
+            EXISTS (SELECT FROM deliveries WHERE due_at IS NOT NULL) AS deliveries, EXISTS (SELECT FROM source_outbox) AS source_outbox,
             EXISTS (SELECT FROM replays WHERE finished_at IS NULL) AS replays`,
   );
-  const busy = Object.keys(tables).filter((name) => tables[name]);
-  for (const stage of READERS) {
-    const { topic } = STAGES[stage];
-    if (!(await isDrained(bus, topic, stage))) busy.push(topic);
-  }
-  return busy;
+  busy.push(...Object.keys(tables).filter((name) => tables[name]));
+  return busy.length === 0 && ends !== (await topicEnds(bus)) ? ["a topic that grows"] : busy;
+}
+
+/** What a rebuild cannot restore. */
+export async function keptOnlyInTables({ db }) {
+  return {
+    deadLetters: await db.query(`SELECT concat_ws(' ', topic, partition, "offset") AS place, error FROM dead_letters`),
+    replays: await db.query("SELECT id, state, error FROM replays"),
+  };
 }
 
 export async function gatherEvidence({ db, bus }) {
   const poisons: string[] = [];
+  const tombstones: string[] = [];
   async function decoded(topic) {
     const values: any[] = [];
     for (const { key, value, partition, offset } of await readTopic(bus, topic)) {
       if (key.endsWith(POISON_KEY)) poisons.push(`${topic} ${partition} ${offset}`);
-      else if (topic !== "items") values.push(await bus.codec.decode(TOPICS[topic].schema, value));
+      else if (topic === "items") continue;
+      else if (value === null) tombstones.push(`${key} on ${topic}`);
+      else values.push(await bus.codec.decode(TOPICS[topic].schema, value));
     }
     return values;
   }
@@ -57,6 +78,7 @@ export async function gatherEvidence({ db, bus }) {
   await decoded("pages");
   return {
     poisons,
+    tombstones,
     snapshots: (await decoded("snapshots")).map(({ source_id, observed_at, compression, body }) => ({
       sourceId: source_id,
       stamp: observed_at,
@@ -95,7 +117,5 @@ export async function gatherEvidence({ db, bus }) {
               jsonb_path_query_array(a.matches, '$[*].name') AS rules
        FROM alerts a JOIN revisions r USING (item_id, revision) WHERE held_reason IS NULL`,
     ),
-    deadLetters: await db.query(`SELECT concat_ws(' ', topic, partition, "offset") AS place, error FROM dead_letters`),
-    replays: await db.query("SELECT id, state, error FROM replays"),
   };
 }

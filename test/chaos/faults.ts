@@ -28,13 +28,17 @@ async function ambush({ rig, random }, service) {
   const copies = rig.copiesOf(service);
   const fallback = random.pick(copies);
   const wantsProduce = service === "fetcher" || random.chance(0.7);
+  const [server, isWanted] =
+    service === "grouper"
+      ? ["postgres", (sql) => sql.includes("INSERT INTO item_stories")]
+      : ["kafka", (isProduce) => isProduce === wantsProduce];
   const signal = AbortSignal.timeout(AMBUSH_MS);
   try {
     if (service === "notifier") await once(rig.recorder, "message", { signal });
     else if (service !== "api") {
-      for await (const [pid, isProduce] of on(rig.writes, "write", { signal })) {
+      for await (const [pid, write] of on(rig.writes, server, { signal })) {
         const busy = copies.find((copy) => copy.pid() === pid);
-        if (busy && isProduce === wantsProduce) return busy;
+        if (busy && isWanted(write)) return busy;
       }
     }
   } catch (error) {
@@ -69,17 +73,32 @@ const freeze = (service): Fault => ({
   },
 });
 
+export function poisonTopic({ bus, insist }, topic, random) {
+  const framed = (id, ...bytes) => Buffer.from([0, 0, 0, 0, id, ...bytes]);
+  const ownId = bus.codec.ids[TOPICS[topic].schema];
+  const values = [Buffer.from("not Avro"), Buffer.alloc(0), framed(250, 1), framed(ownId, 2, 255, 255, 255, 255, 15)];
+  const records = random.shuffled(values).map((value, index) => ({ key: `${index + 1}${POISON_KEY}`, value }));
+  return insist(() => bus.send(topic, records));
+}
+
+const REPEATED_OF_PARTITION = 50;
+
+/** Sends the latest item records again, the oldest last, as stalled normalizers might. */
+export const repeatItems = ({ bus, insist }) =>
+  insist(async () => {
+    const repeats: any[] = [];
+    for (const { partition, from, to } of await bus.admin.ranges("items")) {
+      const latest = { partition, from: Math.max(from, to - REPEATED_OF_PARTITION), to };
+      for await (const records of bus.read("items", latest)) repeats.push(...records);
+    }
+    await bus.send("items", repeats.filter(({ key }) => !key.endsWith(POISON_KEY)).reverse());
+  });
+
 const poison = (topic): Fault => ({
   name: `poison ${topic}`,
   target: topic,
   seconds: [0, 0],
-  inject({ rig, random }) {
-    const framed = (id, ...bytes) => Buffer.from([0, 0, 0, 0, id, ...bytes]);
-    const ownId = rig.bus.codec.ids[TOPICS[topic].schema];
-    const values = [Buffer.from("not Avro"), Buffer.alloc(0), framed(250, 1), framed(ownId, 2, 255, 255, 255, 255, 15)];
-    const records = random.shuffled(values).map((value, index) => ({ key: `${index + 1}${POISON_KEY}`, value }));
-    return rig.insist(() => rig.bus.send(topic, records));
-  },
+  inject: ({ rig, random }) => poisonTopic(rig, topic, random),
 });
 
 /** Gives each of the objects another value for a property, while the fault lasts. */
@@ -100,6 +119,9 @@ const revive = (server) =>
       ),
     { everyMs: 500 },
   );
+
+/** Starts any server that has ended by itself, or that a fault has failed to bring back. */
+export const reviveServers = ({ postgres, brokers = [] }) => Promise.all([postgres ?? [], brokers].flat().map(revive));
 
 async function outage(server, lasting) {
   await server.kill();
@@ -138,6 +160,7 @@ export const FAULTS: Fault[] = [
     restart(`rebalance ${service}`, service, "SIGTERM"),
   ),
   ...TOPIC_NAMES.map(poison),
+  fault("repeat items", "repeats", [0, 0], ({ rig }) => repeatItems(rig)),
 
   fault("kill broker", "broker", [0, 4], ({ rig, random, lasting }) => outage(random.pick(rig.brokers), lasting)),
   fault("pause broker", "broker", [9, 12], async ({ rig, random, lasting }) => {
@@ -183,17 +206,23 @@ export const FAULTS: Fault[] = [
       () => random.chance(0.2) && over,
     );
   }),
-  fault("cut postgres", "postgres links", [0, 4], ({ rig, lasting }) => cut([rig.postgresProxy], lasting), {
+  fault("cut postgres", "postgres links", [0, 4], ({ rig, lasting }) => cut(rig.postgresProxies, lasting), {
     hidesOutcomes,
   }),
-  fault("silence postgres", "postgres links", [0, 0], async ({ rig }) => rig.postgresProxy.silence(), {
-    hidesOutcomes,
-  }),
+  fault(
+    "silence postgres",
+    "postgres links",
+    [0, 0],
+    async ({ rig }) => rig.postgresProxies.map((proxy) => proxy.silence()),
+    {
+      hidesOutcomes,
+    },
+  ),
   fault(
     "lose postgres's acks",
     "postgres acks",
     [3, 6],
-    ({ rig, random, lasting }) => during(lasting, [rig.postgresProxy], "losesAck", () => random.chance(0.15)),
+    ({ rig, random, lasting }) => during(lasting, rig.postgresProxies, "losesAck", () => random.chance(0.15)),
     { hidesOutcomes },
   ),
 

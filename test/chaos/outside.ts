@@ -8,19 +8,26 @@ import { startServer } from "../support/web.ts";
 // A fetcher leaves alone a site that another is working on, so it takes several to keep both busy.
 const HOSTS = ["127.0.0.1", "127.0.0.2", "127.0.0.3", "127.0.0.4", "127.0.0.5"];
 
+// A fetcher has a document's ETag only once Kafka has its snapshot. One that does not send it has had time enough.
+const ENOUGH_ANSWERS = 3;
+
 export async function startSites(workload) {
   function serve(request, response) {
     const id = request.url.slice(1);
-    if (id === "robots.txt") return response.writeHead(404).end();
     if (workload.pages.has(id)) return response.end(articlePage([...workload.pages.get(id), id].join(" ")));
-    const { document } = workload.feeds[Number.parseInt(id, 10)];
+    const feed = workload.feeds[Number.parseInt(id, 10)];
+    if (!feed) return response.writeHead(404).end();
+    const { document } = feed;
     const etag = `"${hash("sha1", document)}"`;
-    if (request.headers["if-none-match"] === etag) response.writeHead(304, { etag }).end();
+    const isKnown = request.headers["if-none-match"] === etag;
+    feed.isFetched ||= isKnown || ++feed.answers >= ENOUGH_ANSWERS;
+    if (isKnown) response.writeHead(304, { etag }).end();
     else response.writeHead(200, { etag, "content-type": "application/rss+xml" }).end(document);
   }
   const servers = await Promise.all(HOSTS.map((host) => startServer(serve, host)));
   workload.begin(servers.map(({ url }) => url));
   return {
+    unfetched: () => workload.feeds.filter(({ isFetched }) => !isFetched).map(({ index }) => `feed ${index}`),
     urlOf: ({ index }) => `${servers[index % servers.length].url}/${index}.xml`,
     stop: () => Promise.all(servers.map((server) => server.stop())),
   };

@@ -1,11 +1,11 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 import { runChaos } from "./chaos.ts";
 import { CHECKS, violationsIn } from "./checks.ts";
 import { runNeighbours } from "./neighbours.ts";
-import { SABOTAGE } from "./sabotage.ts";
+import { runSabotage } from "./sabotage.ts";
 import { median, runSoak } from "./soak.ts";
 import { createTeardown } from "./teardown.ts";
 
@@ -22,7 +22,8 @@ const options = new Command("npm run chaos --")
   .option("--faults <count>", "how many to inject (default: one of each kind)", count)
   .option("--overlap <count>", "the most faults in one round", count, 13)
   .option("--only <pattern>", "only the faults whose names match", (pattern) => new RegExp(pattern))
-  .addOption(new Option("--sabotage <bug>", "break a guarantee on purpose").choices(Object.keys(SABOTAGE)))
+  .option("--sabotage [pattern]", "inject nothing, and plant each bug whose name matches, to see its check fail")
+  .option("--times <count>", "how often to plant each bug", count, 1)
   .option("--soak <minutes>", "inject nothing, and watch memory for this long", count)
   .option("--neighbours [pattern]", "inject nothing, and time an alert beside each bad neighbour whose name matches")
   .option("--keep", "keep the logs of a run that passes")
@@ -32,7 +33,7 @@ const options = new Command("npm run chaos --")
 const say = (line: string) => console.log(`${new Date().toISOString().slice(11, 19)} ${line}`);
 
 function summarise({ rounds, rows, revisions, alerts, received, events, poisons, reads }) {
-  const played = rounds.slice(1);
+  const played = rounds.slice(1).filter(({ faults }) => !faults.includes("rebuild"));
   const seconds = played.map((round) => round.recoverySeconds);
   const taken = received.filter((attempt) => attempt.taken);
   const messages = new Set(taken.map(({ message }) => message)).size;
@@ -46,27 +47,43 @@ ${alerts.length} alerts, ${messages} messages, ${taken.length - messages} repeat
 
 const folder = mkdtempSync(join(tmpdir(), "freshet-chaos-"));
 let teardown = createTeardown();
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => teardown.run().then(() => process.exit(130)));
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
+  process.on(signal, () => teardown.run().then(() => process.exit(130)));
+let passed = true;
+// Ending here would leave the servers and services running, and the rounds so far unjudged.
+process.on("uncaughtException", (error) => {
+  console.error("FAILED  The run itself has a fault:", error);
+  passed = false;
+});
 say(`Starting. The services' logs are in ${folder}`);
 
-const results: [string, string[]][] = [];
-if (!options.neighbours) {
-  const given: any = { ...options, minutes: options.soak, folder, defer: teardown.defer, say };
-  const evidence: any = await (options.soak ? runSoak(given) : runChaos(given)).finally(teardown.run);
+/** Runs one part, undoes what it started, and prints its results. */
+async function report(part: (given: any) => Promise<[string, string[]][]>, pattern = options.only) {
+  teardown = createTeardown();
+  const only = pattern === true ? undefined : pattern;
+  const results = await part({ ...options, only: new RegExp(only ?? ""), folder, defer: teardown.defer, say })
+    .catch((error) => [["The run came to its end", [error.stack]]])
+    .finally(teardown.run);
+  for (const [name, violations] of results) {
+    console.log(violations.length === 0 ? `ok      ${name}` : `FAILED  ${name} (${violations.length})`);
+    for (const violation of violations.slice(0, SHOWN)) console.log(`          ${violation}`);
+    passed &&= violations.length === 0;
+  }
+}
+
+async function judgeWorkload(given): Promise<[string, string[]][]> {
+  const evidence: any = await (options.soak ? runSoak({ ...given, minutes: options.soak }) : runChaos(given));
   summarise(evidence);
   const found = violationsIn({ ...evidence, limitSeconds: LIMIT_SECONDS });
-  for (const name of Object.keys(CHECKS)) results.push([name, found[name] ?? []]);
-  if (options.soak) results.push(["Memory stays flat", evidence.growth]);
+  const results = Object.keys(CHECKS).map((name): [string, string[]] => [name, found[name] ?? []]);
+  return options.soak ? [...results, ["Memory stays flat", evidence.growth]] : results;
 }
-if (options.neighbours || !(options.soak || options.only || options.sabotage)) {
-  teardown = createTeardown();
-  const only = new RegExp(typeof options.neighbours === "string" ? options.neighbours : "");
-  results.push(...(await runNeighbours({ only, folder, defer: teardown.defer, say }).finally(teardown.run)));
+
+if (options.sabotage) await report(runSabotage, options.sabotage);
+else if (options.neighbours) await report(runNeighbours, options.neighbours);
+else {
+  await report(judgeWorkload);
+  if (!options.soak && !options.only) await report(runNeighbours);
 }
-for (const [name, violations] of results) {
-  console.log(violations.length === 0 ? `ok      ${name}` : `FAILED  ${name} (${violations.length})`);
-  for (const violation of violations.slice(0, SHOWN)) console.log(`          ${violation}`);
-}
-const passed = results.every(([, violations]) => violations.length === 0);
 if (passed && !options.keep) rmSync(folder, { recursive: true });
 process.exit(passed ? 0 : 1);

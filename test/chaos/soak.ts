@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { SERVICE_NAMES } from "../../services/cli/wiring/services.ts";
+import { startServers } from "./servers.ts";
 import { startTrial } from "./trial.ts";
 
 const REPORT_MINUTES = 5;
@@ -14,16 +15,9 @@ function sample(pid: number) {
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 /** The workload with no faults, on one process that runs every service. Gives the evidence, and what grew. */
-export async function runSoak({ seed, sabotage, minutes, folder, defer, say }) {
-  const trial = await startTrial({
-    seed,
-    sabotage,
-    folder,
-    defer,
-    processes: [SERVICE_NAMES],
-    brokers: 1,
-    smallDisks: false,
-  });
+export async function runSoak({ seed, minutes, folder, defer, say }) {
+  const servers = await startServers({ folder, defer, brokers: 1 });
+  const trial = await startTrial({ seed, folder, defer, servers, processes: [SERVICE_NAMES] });
   const began = performance.now();
   const elapsed = () => (performance.now() - began) / 60_000;
   const samples: any[] = [];

@@ -4,6 +4,9 @@ import { apiAt, until } from "../support/pipeline.ts";
 import { CHANNELS, digestOf, RULES, TENANTS } from "./workload.ts";
 
 const ANSWER_MS = 3000;
+const PATIENCE_MS = 120_000;
+
+const keyOf = ({ source_id, external_id }) => `${source_id}:${external_id}`;
 
 export async function setUpTenants(rig, workload) {
   const keys = {};
@@ -17,7 +20,7 @@ export async function setUpTenants(rig, workload) {
       const answer = await apiAt(nextUrl(), keys[tenant])(method, `/api/v1${path}`, body).catch(() => undefined);
       return answer?.status !== 503 && answer;
     };
-    return until(attempt, { timeoutMs: 120_000, everyMs: 250 });
+    return until(attempt, { timeoutMs: PATIENCE_MS, everyMs: 250 });
   }
 
   async function create(tenant, path, body) {
@@ -34,25 +37,52 @@ export async function setUpTenants(rig, workload) {
       await create(tenant, "/rules", { name, include_keywords: [name], channel_ids });
   }
 
+  async function get(url, tenant, path, timeoutMs = ANSWER_MS) {
+    const response = await fetch(`${url}/api/v1${path}`, {
+      headers: { authorization: `Bearer ${keys[tenant]}` },
+      signal: AbortSignal.timeout(timeoutMs),
+    });
+    return { status: response.status, body: (await response.json()) as any };
+  }
+
   /** The status, and for a snapshot whether the feed ever held just that. Undefined if no answer came. */
   async function readSnapshot(feed, tenant) {
-    try {
-      const response = await fetch(`${nextUrl()}/api/v1/sources/${feed.sourceId}/snapshot`, {
-        headers: { authorization: `Bearer ${keys[tenant]}` },
-        signal: AbortSignal.timeout(ANSWER_MS),
+    const answer = await get(nextUrl(), tenant, `/sources/${feed.sourceId}/snapshot`).catch(() => undefined);
+    if (!answer) return undefined;
+    const pairs = answer.body.items?.map((item) => [item.id, item.content.title]);
+    const isWhole = pairs && feed.states.has(digestOf(pairs));
+    return { sourceId: feed.sourceId, isOwner: tenant === feed.tenant, status: answer.status, isWhole };
+  }
+
+  /** The status of a search for the item's id, which is in its title, and whether it found it. Undefined if no answer came. */
+  async function lookUp({ feed, id }) {
+    const answer = await get(nextUrl(), feed.tenant, `/items?q=${id}`).catch(() => undefined);
+    const key = `${feed.sourceId}:${id}`;
+    const isMissing = answer?.body.next_cursor === null && !answer.body.data.map(keyOf).includes(key);
+    return answer && { key, status: answer.status, isMissing, round: workload.round() };
+  }
+
+  /** The keys of all that one copy of the API finds. */
+  async function search({ url }, tenant, q) {
+    const found: string[] = [];
+    for (let cursor: string | null = ""; cursor !== null; ) {
+      const path = `/items?${new URLSearchParams({ q, limit: "1000", ...(cursor && { cursor }) })}`;
+      const { status, body } = await until(async () => {
+        const answer = await get(url, tenant, path, PATIENCE_MS);
+        return answer.status !== 503 && answer;
       });
-      const { items } = (await response.json()) as any;
-      const pairs = items?.map((item) => [item.id, item.content.title]);
-      const isWhole = pairs && feed.states.has(digestOf(pairs));
-      return { sourceId: feed.sourceId, isOwner: tenant === feed.tenant, status: response.status, isWhole };
-    } catch {
-      return undefined;
+      if (status !== 200) throw new Error(`the answer ${status}`);
+      found.push(...body.data.map(keyOf));
+      cursor = body.next_cursor;
     }
+    return found;
   }
 
   return {
     call,
     readSnapshot,
+    lookUp,
+    search,
     async addNewFeeds() {
       for (const feed of workload.feeds) {
         const source = { url: rig.sites.urlOf(feed), discover: false, interval_seconds: 1, full_text: feed.fullText };

@@ -41,6 +41,7 @@ export function createWorkload(seed) {
   function publish(feed) {
     const items = [...feed.shown].map((item) => ({ id: item.id, link: item.link, title: titleOf(item) }));
     feed.document = rss(items, { complete: feed.complete });
+    Object.assign(feed, { isFetched: false, answers: 0 });
     feed.states.add(digestOf(items.map(({ id, title }) => [id, title])));
   }
 
@@ -117,6 +118,7 @@ export function createWorkload(seed) {
       while (feeds.length < FEEDS_AT_START) addFeed();
     },
     round: () => round,
+    nextRound: () => round++,
     beginRound() {
       round++;
       if (feeds.length < MOST_FEEDS) addFeed();
@@ -125,6 +127,17 @@ export function createWorkload(seed) {
       const peers = established();
       for (const feed of peers) if (random.chance(0.5)) change(feed, peers);
     },
+    addNews,
+    /** Edits so many items in one document. */
+    editFirst(feed, count) {
+      for (const item of [...feed.shown].slice(0, count)) edit(feed, item, 1);
+      publish(feed);
+    },
+    /** Items that are stored and will never be withdrawn. */
+    lasting: () =>
+      established()
+        .filter((feed) => !feed.complete)
+        .flatMap((feed) => feed.items.filter((item) => item.round < round).map(({ id }) => ({ feed, id }))),
     /** News on a run of feeds that covers each partition. The others stay still, so that no later poll hides a loss. */
     probe() {
       for (const feed of feeds.slice((round % 2) * 4 + 2).slice(0, 4)) addNews([feed], ["storm"]);
