@@ -20,10 +20,10 @@ function count(text: string): number {
 const options = new Command("npm run chaos --")
   .option("--seed <text>", "decides the workload and the faults", "1")
   .option("--faults <count>", "how many to inject (default: one of each kind)", count)
-  .option("--overlap <count>", "the most faults in one round", count, 13)
+  .option("--overlap <count>", "the most faults in one round", count, 15)
   .option("--only <pattern>", "only the faults whose names match", (pattern) => new RegExp(pattern))
   .option("--sabotage [pattern]", "inject nothing, and plant each bug whose name matches, to see its check fail")
-  .option("--times <count>", "how often to plant each bug", count, 1)
+  .option("--times <count>", "with how many seeds to plant each bug, all at once", count, 1)
   .option("--soak <minutes>", "inject nothing, and watch memory for this long", count)
   .option("--neighbours [pattern]", "inject nothing, and time an alert beside each bad neighbour whose name matches")
   .option("--keep", "keep the logs of a run that passes")
@@ -83,7 +83,7 @@ if (options.sabotage) await report(runSabotage, options.sabotage);
 else if (options.neighbours) await report(runNeighbours, options.neighbours);
 else {
   await report(judgeWorkload);
-  if (!options.soak && !options.only) await report(runNeighbours);
+  if (!options.soak && !options.only && !options.faults) await report(runNeighbours);
 }
 if (passed && !options.keep) rmSync(folder, { recursive: true });
 process.exit(passed ? 0 : 1);

@@ -1,129 +1,47 @@
-// Bugs that show that the checks can fail. Each is a trigger, which changes what freshet does and none of its code.
-import { mkdirSync } from "node:fs";
+// Runs every service in one process, with a planted bug and no fault but what its provocation brings.
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { SERVICE_NAMES } from "../../services/cli/wiring/services.ts";
 import { startBenchServers } from "../bench/servers.ts";
 import { testServers } from "../support/sandbox.ts";
+import { BUGS, type Bug } from "./bugs.ts";
 import { checkNamed, violationsIn } from "./checks.ts";
-import * as provocations from "./provocations.ts";
 import { createTeardown } from "./teardown.ts";
 import { prepareTrial } from "./trial.ts";
 
-const { badRecords, edit, news, newsInTwoFeeds, oldRecordAfterEdit, readAmidDocument, refusedMessage } = provocations;
-
-interface Bug {
-  name: string;
-  /** The start of the name of the check that must catch it. */
-  check: string;
-  plant: string;
-  /** Absent if the first feeds' backlog is enough. */
-  provoke?(trial): unknown;
-  /** For a bug that never lets freshet settle: how long to wait for that. */
-  patienceMs?: number;
-}
-
-const trigger = (event, statement) => `
-  CREATE FUNCTION sabotage() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ${statement}; RETURN NEW; END $$;
-  CREATE TRIGGER sabotage ${event} FOR EACH ROW EXECUTE FUNCTION sabotage()`;
-
-const overstep = (position) =>
-  trigger("BEFORE UPDATE ON relay", `NEW.${position} := NEW.${position} + (NEW.${position} > OLD.${position})::int`);
-
-const BUGS: Bug[] = [
-  {
-    name: "the sink drops an entry",
-    check: "1.",
-    plant: trigger("BEFORE INSERT ON item_heads", "IF NEW.external_id = 's1' THEN RETURN NULL; END IF"),
-  },
-  {
-    name: "an edit makes a second row",
-    check: "2.",
-    plant: trigger(
-      "BEFORE INSERT ON item_heads",
-      `IF EXISTS (SELECT FROM item_heads WHERE (source_id, external_id) = (NEW.source_id, NEW.external_id))
-       THEN NEW.external_id := NEW.external_id || '+'; END IF`,
-    ),
-    provoke: edit,
-  },
-  { name: "the relay steps over a change", check: "3.", plant: overstep("published_seq"), provoke: news },
-  {
-    name: "a copy in a second feed is not held back",
-    check: "4.",
-    plant: trigger("BEFORE INSERT ON alerts", "NEW.held_reason := NULL"),
-    provoke: newsInTwoFeeds,
-  },
-  {
-    name: "a retry gets a new id",
-    check: "5.",
-    plant: trigger("BEFORE UPDATE ON deliveries", "NEW.message_id := gen_random_uuid()"),
-    provoke: refusedMessage,
-  },
-  {
-    name: "a new source counts as read before",
-    check: "6.",
-    plant: trigger(
-      "AFTER INSERT ON sources",
-      "INSERT INTO source_readings (source_id, stamp, caught_up, cut_off) VALUES (NEW.id, 0, true, false)",
-    ),
-  },
-  {
-    name: "the sink forgets an item's stamp",
-    check: "7.",
-    plant: trigger("BEFORE UPDATE ON item_heads", "NEW.stamp := 0"),
-    provoke: oldRecordAfterEdit,
-  },
-  {
-    name: "a document is served from its first record on",
-    check: "8.",
-    plant: trigger("BEFORE INSERT OR UPDATE ON source_progress", "NEW.served_stamp := NEW.newest_stamp"),
-    provoke: readAmidDocument,
-  },
-  {
-    name: "a bad record is tried for ever",
-    check: "9.",
-    plant: trigger("BEFORE INSERT ON dead_letters", "RAISE serialization_failure"),
-    provoke: badRecords,
-    patienceMs: 10_000,
-  },
-  {
-    name: "an item is stored as another tenant's",
-    check: "10.",
-    plant: trigger("BEFORE INSERT ON item_heads", "NEW.tenant_id := 'north'"),
-  },
-  { name: "the relay steps over a story", check: "11.", plant: overstep("published_story_seq"), provoke: news },
-  {
-    name: "the filer drops an article",
-    check: "Pages",
-    plant: trigger("BEFORE INSERT ON articles", "RETURN NULL"),
-    provoke: news,
-  },
-  {
-    name: "the index misses a batch",
-    check: "Search",
-    plant: trigger("BEFORE INSERT ON search_segments", "IF NEW.tenant_id = 'south' THEN RETURN NULL; END IF"),
-  },
-];
-
-/** Every service in one process, with no fault but what the provocations bring. Gives the violations. */
-async function violationsWith(bug: Partial<Bug>, provoking, { seed, folder, defer }) {
+async function violationsAfter(provoking, { plant, patienceMs }: Partial<Bug>, run) {
   const teardown = createTeardown();
-  defer(teardown.run);
-  mkdirSync(folder);
+  run.defer(teardown.run);
   try {
-    const servers = { addresses: testServers() };
-    const trial = await prepareTrial({ seed, folder, defer: teardown.defer, servers, processes: [SERVICE_NAMES] });
-    if (bug.plant) await trial.rig.db.query(bug.plant);
+    const trial = await prepareTrial({
+      seed: run.seed,
+      folder: mkdtempSync(join(run.folder, "sabotage-")),
+      defer: teardown.defer,
+      servers: { addresses: testServers() },
+      processes: [SERVICE_NAMES],
+    });
+    if (plant) await trial.rig.db.query(plant);
     await trial.tenants.addNewFeeds();
     for (const provoke of provoking) {
       await trial.mustSettle();
       trial.workload.nextRound();
       await provoke(trial);
     }
-    return violationsIn(await trial.finish(bug.patienceMs));
+    return violationsIn(await trial.finish(patienceMs));
   } finally {
     await teardown.run();
   }
 }
+
+const provocationsOf = (bugs: Bug[]) => new Set(bugs.flatMap(({ provoke }) => provoke ?? []));
+
+/** What the bug's own check objects to. */
+export const caughtOf = async (bug: Bug, run): Promise<string[]> =>
+  (await violationsAfter(provocationsOf([bug]), bug, run))[checkNamed(bug.check)] ?? [];
+
+/** What any check objects to after the bugs' provocations alone, which must be nothing. */
+export const falseAlarms = async (bugs: Bug[], run): Promise<string[]> =>
+  Object.values(await violationsAfter(provocationsOf(bugs), {}, run)).flat();
 
 /** Plants each bug that matches, and then none. Gives each claim with the runs that did not bear it out. */
 export async function runSabotage({ only, times, seed, folder, defer, say }) {
@@ -132,27 +50,25 @@ export async function runSabotage({ only, times, seed, folder, defer, say }) {
   defer((await startBenchServers()).stop);
   const results: [string, string[]][] = [];
 
+  // Side by side, since a run mostly waits for polls.
   async function repeat(claim, objectionTo: (run) => Promise<string | false>) {
-    const objections: string[] = [];
-    for (let time = 1; time <= times; time++) {
-      const run = { seed: `${seed}.${time}`, folder: join(folder, `${results.length + 1}.${time}`), defer };
-      const objection = await objectionTo(run).catch((error) => error.message);
-      if (objection) objections.push(`seed ${run.seed}: ${objection}`);
-    }
+    const seeds = Array.from({ length: times }, (_, time) => `${seed}.${time + 1}`);
+    const outcomes = await Promise.all(
+      seeds.map((seed) => objectionTo({ seed, folder, defer }).catch((error) => error.message)),
+    );
+    const objections = outcomes.flatMap((objection, time) => (objection ? `seed ${seeds[time]}: ${objection}` : []));
     results.push([`${claim}: ${times - objections.length} of ${times}`, objections]);
   }
 
   for (const bug of chosen) {
-    const check = checkNamed(bug.check);
-    await repeat(`"${check}" fails when ${bug.name}`, async (run) => {
-      const [caught] = (await violationsWith(bug, bug.provoke ? [bug.provoke] : [], run))[check] ?? [];
+    await repeat(`"${checkNamed(bug.check)}" fails when ${bug.name}`, async (run) => {
+      const [caught] = await caughtOf(bug, run);
       say(`When ${bug.name}: ${caught ?? "NOT CAUGHT"}`);
       return !caught && "not caught";
     });
   }
-  const provoking = new Set(chosen.flatMap(({ provoke }) => provoke ?? []));
   await repeat("No check fails under the same provocations with no bug", async (run) =>
-    Object.values(await violationsWith({}, provoking, run)).join("; "),
+    (await falseAlarms(chosen, run)).join("; "),
   );
   return results;
 }

@@ -4,7 +4,7 @@ import { reviveServers, strike } from "./faults.ts";
 import { createRandom } from "./random.ts";
 import { backUp, differencesFromTopics, loseDatabase, rebuildOnBackup } from "./rebuild.ts";
 import { startRig } from "./rig.ts";
-import { STORM_SECONDS } from "./schedule.ts";
+import { stormSeconds } from "./schedule.ts";
 import { compareSearches } from "./searches.ts";
 import { setUpTenants } from "./tenants.ts";
 import { createWorkload, TENANTS } from "./workload.ts";
@@ -48,8 +48,8 @@ export async function prepareTrial({ seed, ...layout }: any) {
     }
   }
 
-  async function changeFeeds() {
-    for (let second = 0; second < STORM_SECONDS; second++) {
+  async function changeFeeds(seconds: number) {
+    for (let second = 0; second < seconds; second++) {
       workload.step();
       await pause(1000);
     }
@@ -100,7 +100,7 @@ export async function prepareTrial({ seed, ...layout }: any) {
         return strike(each, { rig, tenants, workload, random }).catch(note);
       };
       try {
-        await Promise.all([changeFeeds(), ...strikes.map(inject)]);
+        await Promise.all([changeFeeds(stormSeconds(strikes)), ...strikes.map(inject)]);
         await reviveServers(rig);
         workload.probe();
         return await catchUp(strikes.map(({ fault }) => fault));

@@ -3,7 +3,7 @@
 import { expect, test } from "vitest";
 import { encodeItemRecord } from "../../schemas/item-record.ts";
 import { isDrained, readTopic } from "../support/pipeline.ts";
-import { itemRecord, nextStamp, sendSnapshot } from "../support/records.ts";
+import { itemRecord, nextStamp, sendSnapshot, store } from "../support/records.ts";
 import { rss } from "../support/web.ts";
 import { setScene } from "./scene.ts";
 
@@ -126,4 +126,33 @@ test("9: a bad record that is read again after a crash is one dead letter, and h
   await sendSnapshot(bus, sourceId, rss([{ id: "a" }]));
   await expect.poll(revisions).toEqual(["Item a 1 backlog"]);
   expect(await db.query('SELECT stage, "offset" FROM dead_letters')).toEqual([{ stage: "normalizer", offset: 0 }]);
+});
+
+test("11: an item that waited for its page gets a story on the topic, though its grouper died and then its relay", async () => {
+  const { db, sourceId, spawn, stallAt, loseWrites, replace, values } = await setScene([]);
+  const [{ itemId }] = await store(db, [itemRecord(sourceId, "a")]);
+  await db.query(
+    `INSERT INTO page_queue (item_id, source_id, revision, tenant_id, site, url, awaited_until)
+     SELECT id, source_id, 1, tenant_id, 'example.com', 'https://example.com/a', now() + interval '1 hour' FROM item_heads`,
+  );
+  const [grouper, sink] = await Promise.all([spawn("grouper"), spawn("sink")]);
+  const positions = () => db.query("SELECT read_seq, published_seq, published_story_seq FROM grouper, relay");
+  const levelWithCounters = [{ read_seq: 1, published_seq: 1, published_story_seq: 0 }];
+  await expect.poll(positions).toEqual(levelWithCounters);
+  await stallAt(
+    "item_stories IN EXCLUSIVE MODE",
+    () => db.query("DELETE FROM page_queue"),
+    (dropStatement) => grouper.kill().then(dropStatement),
+  );
+  // Only the wait itself shows that work is left.
+  expect(await positions()).toEqual(levelWithCounters);
+  expect(await db.query("SELECT item_id FROM story_waits")).toEqual([{ item_id: itemId }]);
+
+  await Promise.all([loseWrites("record"), replace("grouper")]);
+  await sink.kill();
+  expect(await db.query("SELECT story_id FROM item_stories")).toEqual([{ story_id: itemId }]);
+  expect(await values("stories")).toEqual([]);
+
+  await replace("sink");
+  await expect.poll(() => values("stories")).toMatchObject([{ item_id: itemId, story_id: itemId }]);
 });
