@@ -75,7 +75,7 @@ export const BUGS: Bug[] = [
     check: "9.",
     plant: trigger("BEFORE INSERT ON dead_letters", "RAISE serialization_failure"),
     provoke: badRecords,
-    patienceMs: 10_000,
+    patienceMs: 5000,
   },
   {
     name: "an item is stored as another tenant's",

@@ -1,5 +1,8 @@
 import { appendFileSync } from "node:fs";
+import { pino } from "pino";
 import { claimPort } from "../../infra/local/ports.ts";
+import { readSettings } from "../../infra/runtime/settings/index.ts";
+import { startServices } from "../../services/cli/wiring/services.ts";
 import { spawnCli } from "../support/cli.ts";
 
 /** One `freshet serve` process that can be ended and started again. One that ends by itself is reported, and restarted. */
@@ -40,4 +43,12 @@ export async function startCopy(services: string[], env, logFile: string, onCras
       return ended;
     },
   };
+}
+
+/** A copy that cannot be harmed, and starts in a fraction of the time. */
+export async function startCopyInThisProcess(services, env, logFile: string, onCrash: (said: string) => void) {
+  const log = pino({}, { write: (line) => appendFileSync(logFile, line) });
+  const { httpUrl, failed, stop } = await startServices(readSettings(env), services, { log });
+  void failed.then((error) => onCrash(`${services} failed: ${error.message}`));
+  return { services, url: httpUrl, pid: () => process.pid, end: stop };
 }

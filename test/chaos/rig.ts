@@ -24,7 +24,7 @@ const isReady = ({ url }) =>
   );
 
 /** `processes` lists the services of each process. `defer` is given whatever must be undone, in the order of starting. */
-export async function startRig({ folder, workload, servers, processes, defer }) {
+export async function startRig({ folder, workload, servers, processes, defer, launch = startCopy }) {
   const own = (started) => {
     defer(started.stop);
     return started;
@@ -61,7 +61,7 @@ export async function startRig({ folder, workload, servers, processes, defer }) 
       DATABASE_URL: proxy.url,
     };
     const logFile = join(folder, `${services[0]}-${index}.log`);
-    const copy = await startCopy(services, env, logFile, (said) => crashes.push(said));
+    const copy = await launch(services, env, logFile, (said) => crashes.push(said));
     defer(() => copy.end("SIGKILL"));
     copies.push(copy);
   }

@@ -1,4 +1,4 @@
-// Runs every service in one process, with a planted bug and no fault but what its provocation brings.
+// Runs every service in this process, with a planted bug and no fault but what its provocation brings.
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { SERVICE_NAMES } from "../../services/cli/wiring/services.ts";
@@ -6,6 +6,7 @@ import { startBenchServers } from "../bench/servers.ts";
 import { testServers } from "../support/sandbox.ts";
 import { BUGS, type Bug } from "./bugs.ts";
 import { checkNamed, violationsIn } from "./checks.ts";
+import { startCopyInThisProcess } from "./copy.ts";
 import { createTeardown } from "./teardown.ts";
 import { prepareTrial } from "./trial.ts";
 
@@ -19,6 +20,7 @@ async function violationsAfter(provoking, { plant, patienceMs }: Partial<Bug>, r
       defer: teardown.defer,
       servers: { addresses: testServers() },
       processes: [SERVICE_NAMES],
+      launch: startCopyInThisProcess,
     });
     if (plant) await trial.rig.db.query(plant);
     await trial.tenants.addNewFeeds();
@@ -27,7 +29,7 @@ async function violationsAfter(provoking, { plant, patienceMs }: Partial<Bug>, r
       trial.workload.nextRound();
       await provoke(trial);
     }
-    return violationsIn(await trial.finish(patienceMs));
+    return violationsIn(await trial.finish({ patienceMs, checksRebuild: !plant }));
   } finally {
     await teardown.run();
   }

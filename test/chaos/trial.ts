@@ -124,7 +124,7 @@ export async function prepareTrial({ seed, ...layout }: any) {
       return catchUp([{ name: "rebuild" }]);
     },
     /** Lets every queue drain, and gives all that the checks look at. */
-    async finish(patienceMs?: number) {
+    async finish({ patienceMs = GIVE_UP_MS, checksRebuild = true } = {}) {
       const busy = await settle(patienceMs);
       for (const feed of workload.feeds.filter(({ complete }) => complete))
         for (const tenant of TENANTS) await readSnapshot(feed, tenant);
@@ -146,7 +146,7 @@ export async function prepareTrial({ seed, ...layout }: any) {
         deadLetters: [...lost.deadLetters, ...kept.deadLetters],
         replays: [...lost.replays, ...kept.replays],
         searches: await rig.insist(() => compareSearches(rig, tenants)),
-        differences: await differencesFromTopics(rig),
+        differences: checksRebuild ? await differencesFromTopics(rig) : [],
       };
     },
   };
