@@ -1,5 +1,5 @@
 import type { Change } from "../../schemas/records.ts";
-import { onlyRow, type Queryable } from "../database.ts";
+import { onlyRow, type Queryable, type Transaction } from "../database.ts";
 import { CHANGE_COLUMNS, type ChangeRow, changeOf, fitsBatch } from "./revisions.ts";
 
 /** One cheap read, so that an idle relay takes no lock and writes nothing. */
@@ -37,11 +37,9 @@ export async function areAllStored(tx: Queryable, afterSeq: number, count: numbe
   return (await tx.query(sql, [afterSeq, afterSeq + count])).length > 0;
 }
 
-export async function markPublished(tx: Queryable, seq: number): Promise<void> {
+export function markPublished(tx: Transaction, seq: number): void {
   // Losing this write in a crash only repeats some events, so it need not wait for the disk.
-  await tx.query("UPDATE relay SET published_seq = $1 WHERE set_config('synchronous_commit', 'off', true) = 'off'", [
-    seq,
-  ]);
+  tx.atCommit(`SET LOCAL synchronous_commit = off; UPDATE relay SET published_seq = ${seq}`);
 }
 
 /**

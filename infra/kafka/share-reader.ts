@@ -22,11 +22,15 @@ export interface Share {
   outsideLog(partition: number): Error;
 }
 
-const PARTITION_BYTES = 2 * 1024 * 1024;
+const BATCH_BYTES = 2 * 1024 * 1024;
 const FETCH_WAIT_MS = 2000;
 const LEADER_CHECK_MS = 5000;
 
 type Leader = [nodeId: string, partitions: number[]];
+
+/** A member with few partitions takes more of each. Otherwise copies would only share out what one already has in hand. */
+const partitionBytesOf = ({ concurrency, positions }: Share) =>
+  Math.floor(BATCH_BYTES * Math.max(concurrency / positions.size, 1));
 
 /** Unlike `Promise.all`, it lets no task run on behind a failure. */
 async function allEnded(tasks: Promise<void>[]): Promise<void> {
@@ -60,7 +64,7 @@ async function readFrom(
 ): Promise<void> {
   const { topic, positions } = share;
   const from = partitions.map((partition): [number, number] => [partition, positions.get(partition) ?? 0]);
-  const request = { topic, nodeId, from, partitionBytes: PARTITION_BYTES, waitMs };
+  const request = { topic, nodeId, from, partitionBytes: partitionBytesOf(share), waitMs };
   const fetching = connection.use((cluster) => fetchRecords(cluster, request));
   const fetched = (await unlessAborted(fetching, signal)) ?? [];
   if ("outside" in fetched) throw await explainOutside(connection, share, fetched.outside);

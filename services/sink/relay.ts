@@ -1,4 +1,4 @@
-import type { Queryable } from "../../db/database.ts";
+import type { Queryable, Transaction } from "../../db/database.ts";
 import { areAllStored, lockRelay, markPublished, outboxState, takeRepairs } from "../../db/items/relay.ts";
 import { changesAfter } from "../../db/items/revisions.ts";
 import { Misconfigured } from "../../infra/runtime/errors.ts";
@@ -14,6 +14,9 @@ import { publishStories } from "./publish-stories.ts";
 import type { RecentChanges } from "./recent-changes.ts";
 
 const BATCH = 1000;
+// One relay publishes for every sink, so it must move more in a round trip than they all do.
+const CHANGES_AT_ONCE = 5000;
+const BATCHES_A_TURN = 5;
 // Another copy holds the lock, and may finish without seeing what was just stored.
 const LOCKED_OUT_REST_MS = 25;
 
@@ -26,16 +29,19 @@ export function startRelay(context: Context, recent: RecentChanges): Service {
     const held = recent.takeAfter(publishedSeq);
     // An item may have been erased since.
     if (held.length > 0 && (await areAllStored(tx, publishedSeq, held.length))) return held;
-    return changesAfter(tx, publishedSeq, Math.min(BATCH, Math.max(recent.firstSeq() - publishedSeq - 1, 1)));
+    return changesAfter(tx, publishedSeq, Math.min(CHANGES_AT_ONCE, Math.max(recent.firstSeq() - publishedSeq - 1, 1)));
   }
 
   /** Returns how far it has got. */
-  async function publishNew(tx: Queryable, publishedSeq: number, lastSeq: number): Promise<number> {
-    const changes = await nextChanges(tx, publishedSeq);
-    await publishChanges(tx, bus, changes);
-    // Numbers have gaps where an item was erased.
-    const reached = changes.at(-1)?.seq ?? Math.max(lastSeq, publishedSeq);
-    await markPublished(tx, reached);
+  async function publishNew(tx: Transaction, publishedSeq: number, lastSeq: number): Promise<number> {
+    let reached = publishedSeq;
+    for (let batches = 0; reached < lastSeq && batches < BATCHES_A_TURN; batches++) {
+      const changes = await nextChanges(tx, reached);
+      await publishChanges(tx, bus, changes);
+      // Numbers have gaps where an item was erased or a writer failed.
+      reached = changes.at(-1)?.seq ?? lastSeq;
+    }
+    markPublished(tx, reached);
     return reached;
   }
 

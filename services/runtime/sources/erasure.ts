@@ -1,4 +1,4 @@
-import type { Queryable } from "../../../db/database.ts";
+import type { Transaction } from "../../../db/database.ts";
 import { forgetIds } from "../../../db/erasure/marks.ts";
 import { erasureWork, takeErasedKeys } from "../../../db/erasure/sweeps.ts";
 import { lastChangeNumber } from "../../../db/items/counters.ts";
@@ -19,13 +19,13 @@ const BATCH = 5000;
 const POLL_MS = 15_000;
 
 /** Does the next piece of the work as the relay, and says whether there was one. */
-async function publishNext(tx: Queryable, bus: Bus, lastSeq: number): Promise<boolean> {
+async function publishNext(tx: Transaction, bus: Bus, lastSeq: number): Promise<boolean> {
   const publishedSeq = await holdRelay(tx);
   if ((await publishSources(tx, bus, BATCH)) > 0) return true;
   if (publishedSeq < lastSeq) {
     const changes = await changesAfter(tx, publishedSeq, BATCH);
     await publishChanges(tx, bus, changes);
-    await markPublished(tx, changes.at(-1)?.seq ?? lastSeq);
+    markPublished(tx, changes.at(-1)?.seq ?? lastSeq);
     return true;
   }
   const keys = await takeErasedKeys(tx, BATCH);
