@@ -4,6 +4,7 @@ import { measure } from "../process-usage.ts";
 import { loadDocuments } from "../throughput/documents.ts";
 import { startFreshet } from "../throughput/freshet.ts";
 import { startMiniflux } from "../throughput/miniflux.ts";
+import { timeRound } from "../throughput/time-round.ts";
 import { startWeb } from "../throughput/web.ts";
 
 export const about = "2,000 sources end to end, beside Miniflux if its binary is given";
@@ -27,15 +28,6 @@ function itemCounter(sources, folder) {
   );
   const atFirst = Array.from({ length: sources }, (_, n) => counts[n % counts.length]).reduce((a, b) => a + b);
   return (newEntries) => atFirst + newEntries * sources;
-}
-
-/** What a system puts off mostly waits for timers, so it counts with its CPU time, as though all on one core. */
-async function timeRound(system, pids) {
-  await system.makeDue?.();
-  const { seconds } = await measure({}, system.sweep);
-  const { usage } = await measure(system.catchUp ? pids : {}, async () => system.catchUp?.());
-  const putOff = usage.reduce((total, { cpu }) => total + cpu, 0);
-  return { seconds: seconds - (system.startSeconds ?? 0) + putOff, putOff };
 }
 
 async function sweepAll(system, web, serverPids, itemsWith) {

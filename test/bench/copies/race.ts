@@ -6,6 +6,7 @@ import { spawnCli } from "../../support/cli.ts";
 import { until } from "../../support/pipeline.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 import { measure } from "../process-usage.ts";
+import { sharesOfTime } from "./locks.ts";
 import { startSlowLink } from "./slow-link.ts";
 
 /** A stage, and a backlog for it. */
@@ -14,8 +15,10 @@ export interface Workload {
   roundTripMs: number;
   /** A table that each batch must use. It is locked while the backlog is sent, so that no copy starts early. */
   gate: string;
-  /** Runs before any copy does. Each partition must get the same amount of work. */
-  prepare(context, options: { partitions: number; feeds?: string; scale: number }): Promise<Backlog>;
+  /** The locks that all copies share, each as SQL that is true while it is held. */
+  locks: Record<string, string>;
+  /** Runs before any copy does. Each partition must get the same amount of work, in proportion to the copies. */
+  prepare(context, options: { partitions: number; copies: number; feeds?: string; scale: number }): Promise<Backlog>;
 }
 
 export interface Backlog {
@@ -29,8 +32,6 @@ export interface Backlog {
   check(): Promise<void>;
 }
 
-/** A copy handles this many partitions at once. With fewer, one copy would be held back and four would look better. */
-const PARTITIONS_EACH = 4;
 /** Long enough for every member to hear of the last one's joining. */
 const REBALANCE_MS = 5000;
 
@@ -39,14 +40,14 @@ const wait = (check) => until(check, { timeoutMs: 600_000, everyMs: 50 });
 /** Times some copies of a stage, each a process, as they work off a backlog over a slow link to the database. */
 export async function race(workload: Workload, copies: number, { feeds, scale, servers }) {
   const { stage, gate } = workload;
-  const partitions = copies * PARTITIONS_EACH;
-  const sandbox = await createSandbox({ env: { FRESHET_PARTITIONS: String(partitions) } });
+  const sandbox = await createSandbox({ env: { FRESHET_PARTITIONS: "" } });
   const context = await openContext(readSettings(sandbox.env));
+  const partitions = context.settings.FRESHET_PARTITIONS;
   const { db, bus } = context;
   const link = await startSlowLink(sandbox.env.DATABASE_URL);
   const running: ReturnType<typeof spawnCli>[] = [];
   try {
-    const backlog = await workload.prepare(context, { partitions, feeds, scale });
+    const backlog = await workload.prepare(context, { partitions, copies, feeds, scale });
     while (running.length < copies)
       running.push(spawnCli(["serve", stage], { ...sandbox.env, DATABASE_URL: link.url }));
     for (const { child } of running) child.stderr.pipe(process.stderr);
@@ -64,10 +65,13 @@ export async function race(workload: Workload, copies: number, { feeds, scale, s
     });
     const units = backlog.total - (await wait(backlog.done));
     const pids = { ...running.map(({ child }) => child.pid), ...servers.pids };
-    const { seconds, usage } = await measure(pids, () => wait(async () => (await backlog.done()) >= backlog.total));
+    let shares: Record<string, number> = {};
+    const { seconds, usage } = await measure(pids, async () => {
+      shares = await sharesOfTime(db, workload.locks, () => wait(async () => (await backlog.done()) >= backlog.total));
+    });
     link.roundTripMs = 0;
     await backlog.check();
-    return { units, seconds, cores: usage.reduce((sum, { cpu }) => sum + cpu, 0) / seconds };
+    return { units, seconds, shares, cores: usage.reduce((sum, { cpu }) => sum + cpu, 0) / seconds };
   } finally {
     await Promise.all([...running.map(({ kill }) => kill()), context.close()]);
     link.stop();

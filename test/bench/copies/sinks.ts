@@ -5,9 +5,10 @@ import { payloadBytes } from "../../../schemas/topics.ts";
 import { until } from "../../support/pipeline.ts";
 import { itemRecord } from "../../support/records.ts";
 import { sampleEntries } from "../matching/entries.ts";
+import { rowIsLocked } from "./locks.ts";
 import type { Workload } from "./race.ts";
 
-/** Nearly three fetches. */
+/** For each copy, which makes nearly three fetches. */
 const PARTITION_BYTES = 5_400_000;
 const ITEMS_A_SOURCE = 50;
 
@@ -15,7 +16,8 @@ export const sinks: Workload = {
   stage: "sink",
   roundTripMs: 1000,
   gate: "sources",
-  async prepare({ db, bus }, { partitions, feeds, scale }) {
+  locks: { commit: rowIsLocked("change_counter"), relay: rowIsLocked("relay") },
+  async prepare({ db, bus }, { partitions, copies, feeds, scale }) {
     const entries = sampleEntries(feeds);
     const recordAt = (place: number, partition: number) => {
       const { item, details } = entries[(place * 7) % entries.length];
@@ -25,7 +27,7 @@ export const sinks: Workload = {
     };
     const records: any[] = [];
     let places = 0;
-    for (let bytes = 0; bytes < PARTITION_BYTES * scale; places++) {
+    for (let bytes = 0; bytes < PARTITION_BYTES * copies * scale; places++) {
       for (let partition = 0; partition < partitions; partition++) records.push(recordAt(places, partition));
       bytes += payloadBytes(records.at(-1));
     }

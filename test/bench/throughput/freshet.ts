@@ -35,9 +35,7 @@ export async function startFreshet(urls: string[], keyword = "water level", serv
   }
 
   /** Waits beyond the committed rows, until their events have been published and matched. */
-  async function finished() {
-    sweeps++;
-    await wait(() => isTrue(`NOT EXISTS (SELECT FROM source_polls WHERE polls < ${sweeps})`));
+  async function matched() {
     await wait(() => isDrained(bus, "snapshots", "normalizer"));
     await wait(() => isDrained(bus, "items", "sink"));
     await wait(() => isTrue("(SELECT last_seq = published_seq FROM change_counter, relay)"));
@@ -48,6 +46,8 @@ export async function startFreshet(urls: string[], keyword = "water level", serv
   return {
     name: "freshet",
     pid: running.child.pid,
+    inside: { api, db, bus, sandbox, running, nodeOptions },
+    matched,
     grouped: () => wait(() => isTrue(ALL_GROUPED)),
     /** Ends the two jobs that freshet puts off while it is busy: reviewing sources' cadences, and grouping backlog. */
     async catchUp() {
@@ -57,7 +57,9 @@ export async function startFreshet(urls: string[], keyword = "water level", serv
     async sweep() {
       if (sweeps === 0) await importSources();
       else await api("POST", "/api/v1/sources/refresh");
-      await finished();
+      sweeps++;
+      await wait(() => isTrue(`NOT EXISTS (SELECT FROM source_polls WHERE polls < ${sweeps})`));
+      await matched();
     },
     items: async () => (await db.query<any>("SELECT count(*) FROM items"))[0].count,
     readFullText: () => db.query("UPDATE sources SET full_text = true"),
