@@ -1,5 +1,12 @@
 -- The tables that the migrations build, generated for reading. Views, functions and triggers are in the migrations.
 
+CREATE TABLE alert_commits (
+  tenant_id text NOT NULL,
+  number bigint NOT NULL,
+  keys integer[],
+  PRIMARY KEY (tenant_id, number)
+);
+
 CREATE TABLE alert_outbox (
   alert_id bigint NOT NULL,
   amendments integer NOT NULL DEFAULT 0,

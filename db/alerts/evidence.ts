@@ -194,3 +194,13 @@ export async function revisionsOf(
     tags,
   }));
 }
+
+/** The titles of those of the sources that are still there. Their erasure must wait for the transaction. */
+export async function lockSourceTitles(tx: Queryable, sourceIds: number[]): Promise<Map<number, string>> {
+  const rows = await tx.query<{ id: number; title: string | null }>(
+    `SELECT id, coalesce(title, feed_title) AS title FROM sources
+     WHERE id = ANY($1) AND state IN ('active', 'paused') ORDER BY id FOR KEY SHARE`,
+    [sourceIds],
+  );
+  return new Map(rows.map(({ id, title }) => [id, title ?? `Source ${id}`]));
+}

@@ -1,6 +1,6 @@
 import type { Queryable } from "../database.ts";
+import { releaseAlert } from "./release.ts";
 import { isHeld } from "./repeats.ts";
-import { releaseAlert } from "./write.ts";
 
 interface Succession {
   item_id: number;

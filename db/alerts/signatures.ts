@@ -7,9 +7,6 @@ import { bigintArray } from "../columns.ts";
 import type { Queryable } from "../database.ts";
 import { wordingsOf } from "../stories/wordings.ts";
 
-/** With the tenant $1 in its upper half, so that other tenants' alerts on the same text do not crowd a key. */
-const TENANTS_KEY = "(hashtext($1)::bigint << 32) + key";
-
 /** Whether the alert `a` still holds back its copies and its story. */
 export const IS_RECENT = `coalesce(a.released_at, a.created_at) > now() - interval '${WINDOW_MS} ms'`;
 
@@ -18,13 +15,10 @@ export async function saveSignatures(
   tenantId: string,
   alerts: { id: number; signature: number[] }[],
 ): Promise<void> {
-  const keys = alerts.flatMap(({ signature }) => signature);
-  if (keys.length === 0) return;
-  await tx.query(
-    `INSERT INTO alert_signatures (key, alert_id)
-     SELECT ${TENANTS_KEY}, id FROM unnest($2::bigint[], $3::bigint[]) AS s (key, id) ON CONFLICT DO NOTHING`,
-    [tenantId, bigintArray(keys), bigintArray(alerts.flatMap(({ id, signature }) => signature.map(() => id)))],
-  );
+  await tx.query("SELECT sign_alerts($1, ARRAY(SELECT a FROM json_populate_recordset(NULL::judged_alert, $2) a))", [
+    tenantId,
+    JSON.stringify(alerts.map(({ id, signature }) => ({ id, signature }))),
+  ]);
 }
 
 async function raisedTexts(db: Queryable, tenantId: string, ids: number[]): Promise<Map<number, RaisedText>> {
@@ -53,7 +47,7 @@ export async function alertsSignedLike(
   const keys = [...new Set(signatures.flat())];
   if (keys.length === 0) return [];
   const rows = await db.query<{ key: number; alert_id: number }>(
-    `SELECT k.key, s.alert_id FROM (SELECT key, ${TENANTS_KEY} AS filed FROM unnest($2::bigint[]) key) k,
+    `SELECT k.key, s.alert_id FROM (SELECT key, signature_key($1, key) AS filed FROM unnest($2::bigint[]) key) k,
        LATERAL (SELECT alert_id FROM alert_signatures WHERE key = k.filed ORDER BY alert_id DESC LIMIT $3) s`,
     [tenantId, bigintArray(keys), LATEST_OF_KEY],
   );

@@ -13,7 +13,6 @@ import { linkKeysOf } from "../alerts/link-keys.ts";
 import { saveSignatures } from "../alerts/signatures.ts";
 import { findArticles } from "../articles/read.ts";
 import { onlyRow, type Queryable } from "../database.ts";
-import { routedRules } from "../deliveries/enqueue.ts";
 
 const OUTCOME_UNKNOWN = "A rebuild restored this alert, and cannot tell whether it had been sent";
 
@@ -68,7 +67,7 @@ export async function restoreAlerts(tx: Queryable, records: Alert[]): Promise<nu
        -- With these rows, a rule that later joins an alert cannot send it to the same channel again.
        INSERT INTO deliveries (alert_id, tenant_id, channel_id, created_at, status, last_error, rule_ids)
        SELECT a.id, a.tenant_id, c.id, a.created_at, 'failed', $2, rule_ids
-       FROM restored a JOIN channels c USING (tenant_id), LATERAL (SELECT ${routedRules("a.matches")} AS rule_ids) routed
+       FROM restored a JOIN channels c USING (tenant_id), LATERAL (SELECT ARRAY(SELECT * FROM routed_rules(a.matches, c.id)) AS rule_ids) routed
        WHERE rule_ids <> '{}'
        ON CONFLICT DO NOTHING
      )

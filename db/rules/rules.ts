@@ -50,12 +50,9 @@ export async function deleteRule(db: Queryable, tenantId: string, id: number): P
   return removed;
 }
 
-/** The channels of the rule with this id, or those that it had when it was removed. */
-export const routeOf = (id: string) => `SELECT id, channel_ids FROM rules WHERE id = ${id}
-  UNION ALL SELECT id, channel_ids FROM removed_rules WHERE id = ${id} LIMIT 1`;
-
+/** The channels of these rules, or those that they had when they were removed. */
 export function routesOf(db: Queryable, ids: number[]): Promise<Pick<Rule, "channel_ids">[]> {
-  return db.query(`SELECT channel_ids FROM unnest($1::bigint[]) wanted, LATERAL (${routeOf("wanted")}) rule`, [ids]);
+  return db.query("SELECT channel_ids FROM unnest($1::bigint[]) rule, route_of(rule)", [ids]);
 }
 
 export interface RuleFilter {
@@ -102,6 +99,8 @@ export interface WatchedSource {
   /** Changes whenever the rules of the source's tenant do. */
   rules_version: string;
   has_postponed: boolean;
+  /** No other tenant has ever had a rule. */
+  is_alone: boolean;
   /** Whether any of its items may have an article, or be waiting for one. */
   has_pages: boolean;
 }
@@ -110,6 +109,7 @@ export interface WatchedSource {
 export function watchedSources(db: Queryable, sourceIds: number[]): Promise<WatchedSource[]> {
   return db.query<WatchedSource>(
     `SELECT s.id, s.tags, v.version AS rules_version, ${hasPostponed("s.tenant_id")} AS has_postponed,
+            (SELECT min(tenant_id) = max(tenant_id) FROM rule_versions) AS is_alone,
             s.full_text OR EXISTS (SELECT FROM articles WHERE source_id = s.id OFFSET 0) AS has_pages
      FROM sources s JOIN rule_versions v USING (tenant_id)
      WHERE s.id = ANY($1) AND s.state IN ('active', 'paused')`,

@@ -4,15 +4,15 @@ import type { Queryable } from "../../db/database.ts";
 import { type Kinship, RaisedAlerts } from "../domain/alerts/repeats.ts";
 import type { MatchedChange } from "../domain/alerts/verdict.ts";
 
-/** Reads the alerts that the changes could be repeating, and gives each its candidates. The tenant's alerts must be locked. */
+/** Reads the alerts that the changes could be repeating, and gives each its candidates. */
 export async function gatherRaised(
-  tx: Queryable,
+  db: Queryable,
   tenantId: string,
   changes: (MatchedChange & { kinship: Kinship })[],
 ): Promise<RaisedAlerts> {
   const asking = changes.filter(({ matched }) => matched.some(({ rule }) => rule.once_per !== "link"));
   const candidates = await alertsSignedLike(
-    tx,
+    db,
     tenantId,
     asking.map(({ kinship }) => kinship.signature),
   );
@@ -21,5 +21,5 @@ export async function gatherRaised(
   const ruleIds = asking.flatMap(({ matched }) =>
     matched.flatMap(({ rule }) => (rule.once_per === "story" ? rule.id : [])),
   );
-  return new RaisedAlerts(await firstAlertsOfStories(tx, storyIds, ruleIds));
+  return new RaisedAlerts(await firstAlertsOfStories(db, storyIds, ruleIds));
 }

@@ -27,7 +27,8 @@ export interface Matched {
 
 /** How long matching may take. */
 export interface Allowance {
-  signal: AbortSignal;
+  /** Starts the clock. `isAlone` if no other tenant has rules, and so none can be held up. */
+  start(isAlone: boolean): AbortSignal;
   /** These are postponed changes, which do not wait for those. */
   isBacklog: boolean;
   /** Gets each tenant's changes from the first that was not matched in time. */
@@ -41,7 +42,7 @@ interface Unmatched {
   source: WatchedSource;
 }
 
-const unlimited = (): Allowance => ({ signal: new AbortController().signal, isBacklog: true, left: [] });
+const unlimited = (): Allowance => ({ start: () => new AbortController().signal, isBacklog: true, left: [] });
 
 /** Gives how many of the changes it got through. */
 async function matchInTurns(sets: RuleSet[], own: Unmatched[], signal: AbortSignal, found: Matched[]): Promise<number> {
@@ -95,17 +96,20 @@ export class ChangeMatcher {
     });
     const found: Matched[] = [];
     const byTenant = [...groupBy(unmatched, ({ change }) => change.tenant)];
-    setMaxListeners(0, allowance.signal);
+    // Only now, since a slow database is not the fault of anyone's rules.
+    const signal = allowance.start(watched.every(({ is_alone }) => is_alone));
+    setMaxListeners(0, signal);
     // Its own turns, so that a tenant's requests do not hold up its alerts.
     await Promise.all(
       byTenant.map(([tenant, own]) =>
-        onBehalfOf({ name: `${tenant}/rules` }, () => this.#matchOwn(tenant, own, allowance, found)),
+        onBehalfOf({ name: `${tenant}/rules` }, () => this.#matchOwn(tenant, own, { ...allowance, signal }, found)),
       ),
     );
     return found;
   }
 
-  async #matchOwn(tenant: string, own: Unmatched[], { signal, isBacklog, left }: Allowance, found: Matched[]) {
+  async #matchOwn(tenant: string, own: Unmatched[], allowance: Allowance & { signal: AbortSignal }, found: Matched[]) {
+    const { signal, isBacklog, left } = allowance;
     const source = own[0]?.source;
     const isNext = source && (isBacklog || !source.has_postponed);
     // Compiling goes on when the time is up, for the postponed changes.

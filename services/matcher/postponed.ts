@@ -16,6 +16,8 @@ import type { Allowance } from "./match-changes.ts";
 
 /** How long a batch waits for any tenant's rules to be compiled and matched. */
 const ALLOWED_MS = 500;
+/** Matchers cannot share out what is postponed, so a tenant that holds up no other gets longer. */
+const ALLOWED_ALONE_MS = 10_000;
 const JUDGED_AT_ONCE = 250;
 /** How soon it finds what another process has left. */
 const IDLE_MS = 2000;
@@ -31,7 +33,7 @@ export function startPostponing(context: Context, judge: Judge) {
   async function judgeStored(tenantId: string, rows: StoredPostponed[], signal: AbortSignal): Promise<void> {
     const ended = rows.flatMap(({ seq, waited_for }) => waited_for.map((waits_for) => ({ seq, waits_for })));
     const seqs = rows.map(({ seq }) => seq);
-    const allowance = { signal, isBacklog: true, left: [] };
+    const allowance = { start: () => signal, isBacklog: true, left: [] };
     await judge(await changesNumbered(db, seqs), ended.length > 0 ? ended : undefined, allowance);
     if (allowance.left.length === 0) await dropPostponed(db, tenantId, rows);
   }
@@ -67,7 +69,8 @@ export function startPostponing(context: Context, judge: Judge) {
 
   return {
     async judge(changes: Change[], ended?: Ended[]): Promise<void> {
-      const allowance: Allowance = { signal: AbortSignal.timeout(ALLOWED_MS), isBacklog: false, left: [] };
+      const start = (isAlone: boolean) => AbortSignal.timeout(isAlone ? ALLOWED_ALONE_MS : ALLOWED_MS);
+      const allowance: Allowance = { start, isBacklog: false, left: [] };
       await judge(changes, ended, allowance);
       if (allowance.left.length === 0) return;
       const rows = [...new Map(allowance.left.map(({ seq, tenant }) => [seq, tenant]))].map(([seq, tenant_id]) => ({

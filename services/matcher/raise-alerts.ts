@@ -1,76 +1,73 @@
 import { alertsBearingOn } from "../../db/alerts/evidence.ts";
-import { lockAlerts, saveLedger } from "../../db/alerts/write.ts";
-import type { Database } from "../../db/database.ts";
-import { requeueSkipped } from "../../db/deliveries/enqueue.ts";
-import { type NewNotice, raiseNotices } from "../../db/notices/notices.ts";
-import type { ItemProfile } from "../domain/alerts/item-profile.ts";
+import { readFooting, saveVerdicts, shutOutMatchers } from "../../db/alerts/verdicts.ts";
+import type { Database, Queryable } from "../../db/database.ts";
+import { clustersOf } from "../domain/alerts/clusters.ts";
 import { Ledger, type LedgerEntry } from "../domain/alerts/ledger.ts";
-import { append, groupBy } from "../domain/keyed-lists.ts";
+import { groupBy } from "../domain/keyed-lists.ts";
 import { gatherEvidence } from "./gather-evidence.ts";
 import { gatherRaised } from "./gather-raised.ts";
 import type { Matched } from "./match-changes.ts";
+import { noticeRenames } from "./notice-renames.ts";
 
-/** Fewer items than this under new ids are corrections, and not a site that has moved. */
-const RENAMED_AT_ONCE = 3;
+type Evidence = Awaited<ReturnType<typeof gatherEvidence>>;
 
-function renameNotice(tenantId: string, sourceId: number, title: string, stamp: number): NewNotice {
-  return {
+/** Decides on the changes as the tenant's alerts now stand, and stores nothing. */
+async function judge(db: Queryable, tenantId: string, evidence: Evidence) {
+  const footing = await readFooting(
+    db,
     tenantId,
-    sourceId,
-    kind: "ids_renamed",
-    dedupeKey: `ids_renamed:${sourceId}:${new Date(stamp / 1000).toISOString().slice(0, 10)}`,
-    message: `${title} gave new ids to items that it had already published, so they were held back. "freshet alerts --held" lists them.`,
-  };
+    evidence.changes.map(({ profile }) => profile.sourceId),
+  );
+  const there = new Set(footing.sourceIds);
+  const changes = evidence.changes.filter(({ profile }) => there.has(profile.sourceId));
+  const profiles = changes.map(({ profile }) => profile);
+  const ledger = new Ledger(
+    await alertsBearingOn(db, tenantId, profiles),
+    evidence.earlierItems,
+    await gatherRaised(db, tenantId, changes),
+  );
+  const made = changes.flatMap((change) => {
+    const entry = ledger.enter(change, change.kinship);
+    return entry ? { change, entry } : [];
+  });
+  return { ...footing, ledger, made, clusters: clustersOf(changes, ledger) };
 }
 
-async function raiseForTenant(
-  db: Database,
-  tenantId: string,
-  found: Matched[],
-  maxAgeMs: number,
-): Promise<LedgerEntry[]> {
-  const { changes, earlierItems } = await gatherEvidence(db, found, maxAgeMs);
-  const profiles = changes.map(({ profile }) => profile);
-  return db.transaction(async (tx) => {
-    const titles = await lockAlerts(
-      tx,
-      tenantId,
-      profiles.map(({ sourceId }) => sourceId),
-    );
-    const ledger = new Ledger(
-      await alertsBearingOn(tx, tenantId, profiles),
-      earlierItems,
-      await gatherRaised(tx, tenantId, changes),
-    );
-    const added: LedgerEntry[] = [];
-    const renamed = new Map<number, ItemProfile[]>();
-    for (const change of changes.filter(({ profile }) => titles.has(profile.sourceId))) {
-      const entry = ledger.enter(change, change.kinship);
-      if (entry) added.push(entry);
-      if (entry?.heldReason && !entry.isEdit && change.past.length > 0)
-        append(renamed, entry.profile.sourceId, entry.profile);
-    }
-    await saveLedger(tx, tenantId, ledger);
-    await requeueSkipped(tx, [
-      ...profiles.flatMap(({ itemId, revision }) => (revision > 1 ? itemId : [])),
-      ...[...ledger.changed.keys()].flatMap(
-        ({ heldReason, withheld, sameAsItemId }) => ((heldReason ?? withheld) && sameAsItemId) ?? [],
-      ),
-    ]);
-    const notices = [...titles].flatMap(([sourceId, title]) => {
-      const last = renamed.get(sourceId)?.[RENAMED_AT_ONCE - 1];
-      return last ? renameNotice(tenantId, sourceId, title, last.stamp) : [];
-    });
-    await raiseNotices(tx, notices);
-    return added;
-  });
+/** Gives the entries that it stored, and those of the changes that another matcher has overtaken. */
+async function save(db: Queryable, tenantId: string, judged: Awaited<ReturnType<typeof judge>>) {
+  const overtaken = new Set((await saveVerdicts(db, tenantId, judged)).flatMap(({ changes }) => changes));
+  return { added: judged.made.flatMap(({ change, entry }) => (overtaken.has(change) ? [] : entry)), overtaken };
+}
+
+async function raiseForTenant(db: Database, tenantId: string, evidence: Evidence): Promise<LedgerEntry[]> {
+  const first = await judge(db, tenantId, evidence);
+  // Before the alerts are stored, since after a crash those would leave nothing to notice.
+  await noticeRenames(
+    db,
+    tenantId,
+    first.made.flatMap(({ change, entry }) =>
+      entry.heldReason && !entry.isEdit && change.past.length > 0 ? entry.profile : [],
+    ),
+  );
+  let { added, overtaken } = await save(db, tenantId, first);
+  for (let tried = evidence.changes; overtaken.size > 0; ) {
+    const changes = tried.filter((change) => overtaken.has(change));
+    const again = async (db: Queryable) => save(db, tenantId, await judge(db, tenantId, { ...evidence, changes }));
+    // Trying beside the others for as long as that halves the rest costs at most twice the work, and starves nobody.
+    const next =
+      2 * changes.length <= tried.length
+        ? await again(db)
+        : await db.transaction((tx) => shutOutMatchers(tx, tenantId).then(() => again(tx)));
+    [added, overtaken, tried] = [added.concat(next.added), next.overtaken, changes];
+  }
+  return added;
 }
 
 /** Records what the matches come to, and commits each alert with its deliveries. Doing it twice adds nothing. */
 export async function raiseAlerts(db: Database, found: Matched[], maxAgeMs: number): Promise<LedgerEntry[]> {
   const inOrder = found.toSorted((a, b) => a.change.seq - b.change.seq);
-  const byTenant = groupBy(inOrder, ({ change }) => change.tenant);
   const added = [];
-  for (const [tenantId, own] of byTenant) added.push(await raiseForTenant(db, tenantId, own, maxAgeMs));
+  for (const [tenantId, own] of groupBy(inOrder, ({ change }) => change.tenant))
+    added.push(await raiseForTenant(db, tenantId, await gatherEvidence(db, own, maxAgeMs)));
   return added.flat();
 }

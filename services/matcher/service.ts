@@ -1,5 +1,5 @@
 import { Counter } from "prom-client";
-import { hasUnpublishedAlerts, markAlertsPublished, takeUnpublishedAlerts } from "../../db/alerts/write.ts";
+import { hasUnpublishedAlerts, markAlertsPublished, takeUnpublishedAlerts } from "../../db/alerts/outbox.ts";
 import { isBehind, readWatermarks, watchChangeOrder } from "../../db/items/change-order.ts";
 import { type Loop, startLoop } from "../../infra/runtime/loop.ts";
 import { allOf } from "../../infra/runtime/service.ts";

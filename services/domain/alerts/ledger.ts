@@ -34,6 +34,9 @@ const listed = ({ rule, words, sentence }: RuleMatch): StoredMatch => ({
 
 const asRaised = ({ profile: { itemId, stamp }, matches }: Told): Raised => ({ itemId, stamp, matches });
 
+/** Whether it bears on other items at its pages: it was raised, or held only by `once_per`. */
+export const isFiledByPage = ({ heldReason }: LedgerEntry) => heldReason === null || isRepeat(heldReason);
+
 function untoldAmong(matched: RuleMatch[], entries: LedgerEntry[]): RuleMatch[] {
   const told = entries.flatMap(({ matches, withheld }) => [...matches, ...(withheld ?? [])]);
   const ids = new Set(told.map(({ rule_id }) => rule_id));
@@ -47,7 +50,6 @@ export class Ledger {
   /** The entries that the batch has raised, with their texts' signatures. */
   readonly raised = new Map<LedgerEntry, number[]>();
   readonly #byItem = new Map<number, LedgerEntry[]>();
-  /** Those that were raised, or held only by `once_per`. */
   readonly #byPage = new Map<string, LedgerEntry[]>();
   readonly #earlierItems: EarlierItems;
   readonly #raisedAlerts: RaisedAlerts;
@@ -157,9 +159,8 @@ export class Ledger {
   }
 
   #file(entry: LedgerEntry): void {
-    const { profile, heldReason } = entry;
+    const { profile } = entry;
     append(this.#byItem, profile.itemId, entry);
-    if (heldReason === null || isRepeat(heldReason))
-      for (const page of pagesOf(profile)) append(this.#byPage, page, entry);
+    if (isFiledByPage(entry)) for (const page of pagesOf(profile)) append(this.#byPage, page, entry);
   }
 }

@@ -77,7 +77,7 @@ it("keeps quiet hours but for the rules that may break them, and then sends one 
 
   const gained = JSON.stringify([{ rule_id: urgent.id, name: "Urgent", words: [] }]);
   await pipeline.db.query("UPDATE alerts SET matches = matches || $2 WHERE id = $1", [amended, gained]);
-  await queueAlertDeliveries(pipeline.db, [{ alertId: amended, tenantId: tenant.id, channelIds: null }]);
+  await queueAlertDeliveries(pipeline.db, tenant.id, [amended], null);
   await tenant.deliveries("sent", 2);
 
   await edit(id, { quiet: null });

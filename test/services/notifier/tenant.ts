@@ -55,7 +55,9 @@ export async function newTenant(pipeline) {
         );
         await queueAlertDeliveries(
           tx,
-          rows.map((row) => ({ alertId: row.id, tenantId: id, channelIds })),
+          id,
+          rows.map((row) => row.id),
+          channelIds,
         );
         return rows;
       });

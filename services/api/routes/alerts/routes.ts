@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type AlertRow, listAlerts } from "../../../../db/alerts/list.ts";
+import { releaseAlert } from "../../../../db/alerts/release.ts";
 import { MOST_LISTED } from "../../../../db/alerts/repeats.ts";
-import { releaseAlert } from "../../../../db/alerts/write.ts";
 import { entryOf } from "../../../../db/items/revisions.ts";
 import { HELD_REASONS } from "../../../domain/alerts/verdict.ts";
 import { withArticle } from "../../../domain/articles/with-article.ts";

@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeF
 import { basename, join } from "node:path";
 import { Readable } from "node:stream";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { releaseAlert } from "../../../../db/alerts/write.ts";
+import { releaseAlert } from "../../../../db/alerts/release.ts";
 import { storeArticles } from "../../../../db/articles/store.ts";
 import { openDatabase } from "../../../../db/database.ts";
 import { eraseItem } from "../../../../db/erasure/items.ts";

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
-import { markAlertsPublished, releaseAlert, takeUnpublishedAlerts } from "../../../../db/alerts/write.ts";
+import { markAlertsPublished, takeUnpublishedAlerts } from "../../../../db/alerts/outbox.ts";
+import { releaseAlert } from "../../../../db/alerts/release.ts";
 import { openDatabase } from "../../../../db/database.ts";
 import { restoreAlerts } from "../../../../db/rebuild/alerts.ts";
 import { createClient } from "../../../../infra/kafka/client.ts";
