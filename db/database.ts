@@ -80,7 +80,9 @@ export function openDatabase(url: string, connections = 4): Database {
     application_name: `freshet ${randomBytes(4).toString("hex")}`,
     max: connections,
     connectionTimeoutMillis: 10_000,
-    idleTimeoutMillis: 120_000,
+    // Each connection is a process of the server's, which keeps the memory of its largest query.
+    idleTimeoutMillis: 20_000,
+    maxLifetimeSeconds: 120,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
     types,

@@ -35,6 +35,16 @@ interface Cluster {
   nodes: KafkaPorts[];
 }
 
+/** Java sizes a heap by the machine's memory and in time touches all of it. This one grows and shrinks with what it holds. */
+const SMALL_HEAP = [
+  "-Xms64m",
+  "-Xmn16m",
+  "-XX:SurvivorRatio=4",
+  "-XX:MinHeapFreeRatio=25",
+  "-XX:MaxHeapFreeRatio=30",
+  "-XX:-ShrinkHeapInSteps",
+];
+
 /** A single-node broker that is not started yet. Ports that are not given are picked. */
 export async function prepareKafka(options: KafkaOptions, ports?: KafkaPorts): Promise<LocalKafka> {
   const node = ports ?? (await claimPorts());
@@ -108,7 +118,10 @@ function brokerProperties(
     "broker.heartbeat.interval.ms": 500,
     "group.initial.rebalance.delay.ms": 0,
     "auto.create.topics.enable": false,
-    "log.cleaner.dedupe.buffer.size": 16 * 1024 * 1024,
+    // It is held for good, and a pass compacts 150,000 keys of a partition.
+    "log.cleaner.dedupe.buffer.size": 4 * 1024 * 1024,
+    // Otherwise the controller writes an empty record, with an fsync, twice a second.
+    "metadata.max.idle.interval.ms": 0,
   };
 }
 
@@ -119,6 +132,7 @@ async function prepareNode(options: KafkaOptions, node: KafkaPorts, cluster: Clu
   const java = await findJava();
   const javaArgs = [
     `-Xmx${options.heapMegabytes ?? 512}m`,
+    ...SMALL_HEAP,
     // The broker mostly moves bytes: the default compiler and collector cost it more CPU than they save.
     "-XX:+UseSerialGC",
     "-XX:TieredStopAtLevel=1",
@@ -127,7 +141,8 @@ async function prepareNode(options: KafkaOptions, node: KafkaPorts, cluster: Clu
     "-cp",
     [join(await kafkaJars(java), "*"), options.plugins ?? []].flat().join(delimiter),
   ];
-  const inFolder = { cwd: folder, env: javaEnvironment(java) };
+  // glibc would give the broker's hundred threads many heaps, each of which keeps what it has freed.
+  const inFolder = { cwd: folder, env: { ...javaEnvironment(java), MALLOC_ARENA_MAX: "1" } };
   const properties = { ...brokerProperties(node, cluster, options.password), ...options.properties };
   copyFileSync(packageFile("infra/local/assets/log4j2.properties"), join(folder, "log4j2.properties"));
 

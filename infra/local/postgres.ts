@@ -25,7 +25,7 @@ const POSTGRES_TUNING: Readonly<Record<string, string | number>> = {
   // Fewer checkpoints mean fewer whole pages in the log; 1 GB still replays in seconds after a crash.
   max_wal_size: "1GB",
   checkpoint_timeout: "15min",
-  wal_buffers: "16MB",
+  wal_buffers: "4MB",
   random_page_cost: 1.1,
   // Compiling a batch statement takes longer than running it.
   jit: "off",

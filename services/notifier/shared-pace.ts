@@ -4,7 +4,10 @@ import type { SharedLimit } from "../domain/channels/driver.ts";
 /** Spaces out the messages of channels that share a limit, such as all the chats of one bot, within this process. */
 export function createSharedPace() {
   /** For each key, when its allowance for a burst will be whole again, and until when it was told to wait. */
-  const states = new LRUCache<string, { restedAt: number; heldUntil: number }>({ max: 100_000 });
+  const states = new LRUCache<string, { restedAt: number; heldUntil: number }>({
+    maxSize: 100_000,
+    sizeCalculation: () => 1,
+  });
   const stateOf = (key: string) => states.get(key) ?? { restedAt: 0, heldUntil: 0 };
 
   return {
