@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { defaultDataFolder } from "../../infra/local/state.ts";
+import { defaultDataFolder } from "../../infra/local/folders.ts";
 
 export interface DataOptions {
   /** Absent unless the user named a folder. */

@@ -20,6 +20,11 @@ export const SERVICE_NAMES: ServiceName[] = [...STAGE_SERVICES, "api"];
 /** By its folder's name, so that a process loads only the stages that it runs. */
 export const loadStage = (name: StageService): Promise<{ start: StartService }> => import(`../../${name}/service.ts`);
 
+const loadApi = () => import("../../api/service.ts");
+
+/** Loads the code of every service, for a caller that has to wait for something else anyway. */
+export const loadServices = () => Promise.all([...STAGE_SERVICES.map(loadStage), loadApi()]);
+
 export interface RunningServices extends Service {
   context: Context;
   /** Undefined when no HTTP is served. */
@@ -29,7 +34,7 @@ export interface RunningServices extends Service {
 }
 
 async function serveHttp(context: HttpContext, names: ServiceName[]): Promise<HttpService | undefined> {
-  if (names.includes("api")) return (await import("../../api/service.ts")).startApi(context);
+  if (names.includes("api")) return (await loadApi()).startApi(context);
   if (context.settings.FRESHET_PORT === undefined) return undefined;
   const { startHttp } = await import("../../api/server.ts");
   const { probeRoutes } = await import("../../api/routes/status/probes.ts");

@@ -16,7 +16,7 @@ import { createApiClient } from "../../api-client.ts";
 import { orderToStop } from "../../interruption.ts";
 import { startEarlyProbes } from "../../wiring/early-probes.ts";
 import { prepareDatabase } from "../../wiring/prepare-database.ts";
-import { SERVICE_NAMES, startServices } from "../../wiring/services.ts";
+import { loadServices, SERVICE_NAMES, startServices } from "../../wiring/services.ts";
 import { banner, ownCommand } from "./banner.ts";
 import { openDemo } from "./demo/demo.ts";
 import { givenVariables, httpPort, masterKeys, type Variables } from "./environment.ts";
@@ -71,7 +71,7 @@ async function startServers(folder: DataFolder, given: Variables, { log, stoppin
   const stack = await prepareStack(folder, wanted, log);
   stopping.throwIfAborted();
   servers.push(stack);
-  await stack.start();
+  await Promise.all([stack.start(), loadServices()]);
   return stack.addresses;
 }
 
