@@ -65,6 +65,8 @@ export interface Inherited {
   kind: KindHint;
 }
 
+export type Depth = "brief" | "whole";
+
 export interface Tombstone {
   id: string;
   deletedAt: string | null;
@@ -85,7 +87,8 @@ export interface SplitFeed {
   count: number;
   /** Everything inside an entry that `read` depends on. */
   content(index: number): Uint8Array | string;
-  read(index: number): Draft;
+  /** A `"brief"` draft is enough for an item and its id, and may lack details. */
+  read(index: number, depth?: Depth): Draft;
 }
 
 export interface Span {

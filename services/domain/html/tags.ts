@@ -1,4 +1,4 @@
-import { BLOCK, extendKey, roleOf } from "../feed/text/html-tags.ts";
+import { BLOCK, keyOf, roleOf } from "../feed/text/html-tags.ts";
 
 /** How an element of one name is parsed and laid out. */
 export interface Tag {
@@ -46,8 +46,6 @@ const ENDS: Record<string, string[]> = {
   rt: ["rp", "rt"],
   body: ["head"],
 };
-
-const keyOf = (name: string) => Buffer.from(name, "latin1").reduce(extendKey, 0);
 
 export function describeTag(name: string): Tag {
   return {

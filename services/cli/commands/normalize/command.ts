@@ -41,7 +41,7 @@ async function normalize(input: string, sourceId: number, options: Options): Pro
   const document = { ...loaded, url: base ?? loaded.url };
   const { items, cutOff, encodingFault } = reader
     ? await readList(document, sourceId, reader)
-    : readItems(document, sourceId);
+    : await readItems(document, sourceId);
   await print(items);
   if (cutOff) report(input, `The document is cut off. Whole entries before the cut: ${items.length}.`);
   if (encodingFault) report(input, encodingFault);

@@ -3,7 +3,7 @@ import { pipeline, type Readable } from "node:stream";
 import { DecodeStream } from "encoding-sniffer";
 import { messageOf } from "../../../../infra/runtime/errors.ts";
 import type { Entry } from "../../../../schemas/item.ts";
-import { isObject } from "../../../domain/feed/json/split.ts";
+import { isRecord } from "../../../domain/json.ts";
 import { ITEM_FIELDS, readRow } from "../../../domain/producers/rows.ts";
 import { fileFault } from "../../file-fault.ts";
 import { report } from "../normalize/inputs.ts";
@@ -39,7 +39,7 @@ function readLine(line: string, index: number): Read {
   } catch {
     // The message below serves for this too.
   }
-  if (!isObject(row)) throw new Error(`Row ${index + 1}: expected one item as a JSON object, on one line.`);
+  if (!isRecord(row)) throw new Error(`Row ${index + 1}: expected one item as a JSON object, on one line.`);
   const fields: Record<string, unknown> = {};
   for (const field of ITEM_FIELDS) fields[field] = row[field];
   return { row, entry: readRow(fields, index) };

@@ -1,5 +1,5 @@
+import { isRecord } from "../../json.ts";
 import { parseFeedDate } from "../dates.ts";
-import { isObject } from "../json/split.ts";
 import type { Mapping } from "../state-feed/mapping.ts";
 import { isStep, membersOf, ROOT_PATH, textAt } from "./paths.ts";
 
@@ -98,11 +98,11 @@ export function guessLists(document: unknown): string[] {
     if (members.length > (Array.isArray(value) ? 0 : 2)) {
       const { title, ...others } = guessMapping(members.slice(0, SAMPLE));
       const fields = (title ? 2 : 0) + Object.keys(others).length;
-      const weight = Array.isArray(value) && isObject(members[0]) ? 1 : 0.3;
+      const weight = Array.isArray(value) && isRecord(members[0]) ? 1 : 0.3;
       lists.push({ path: path || ROOT_PATH, score: weight * (1 + fields) ** 2 * Math.log(2 + members.length) });
     }
     // An array of one is often only an envelope.
-    const isEnvelope = isObject(value) || members.length === 1;
+    const isEnvelope = isRecord(value) || members.length === 1;
     if (!isEnvelope || depth === DEEPEST_LIST) return;
     for (const [name, inner] of Object.entries(value as object).slice(0, MOST_PATHS)) {
       if (isStep(name)) visit(inner, path ? `${path}.${name}` : name, depth + 1);

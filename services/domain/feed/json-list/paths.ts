@@ -1,5 +1,6 @@
+import { isRecord } from "../../json.ts";
 import { FeedError } from "../feed-error.ts";
-import { isObject, quoteNumbers } from "../json/split.ts";
+import { quoteNumbers } from "../json/split.ts";
 import { FEED_LIMITS } from "../limits.ts";
 
 /** Parsing takes some ten times a document's size in memory. */
@@ -53,7 +54,7 @@ export function textAt(root: unknown, path: string): string | undefined {
 /** The members of a list: an array, or an object that holds only objects, under their ids. */
 export function membersOf(value: unknown): unknown[] | undefined {
   if (Array.isArray(value)) return value.filter((member) => member !== null);
-  return isObject(value) && Object.values(value).every(isObject) ? Object.values(value) : undefined;
+  return isRecord(value) && Object.values(value).every(isRecord) ? Object.values(value) : undefined;
 }
 
 /** A name that a path can hold. */

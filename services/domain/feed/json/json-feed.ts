@@ -1,4 +1,5 @@
 import { ITEM_LIMITS } from "../../../../schemas/item.ts";
+import { isRecord } from "../../json.ts";
 import { authorship, nameOrHandle } from "../author.ts";
 import type { ByteString } from "../byte-view.ts";
 import { parseFeedDate } from "../dates.ts";
@@ -8,7 +9,7 @@ import { entryKind, feedKind } from "../kind.ts";
 import { cleanId, cut } from "../text/clean.ts";
 import { plainText, type TextType } from "../text/plain-text.ts";
 import { isAbsolute, webUrl } from "../urls.ts";
-import { isObject, type JsonObject, type JsonSplit, objectsOf, parseObject, quoteNumbers } from "./split.ts";
+import { type JsonObject, type JsonSplit, objectsOf, parseObject, quoteNumbers } from "./split.ts";
 
 export function mentionsJsonFeed(start: ByteString): boolean {
   return /"version"\s*:\s*"https?:[\\/]+(?:www\.)?jsonfeed\.org/.test(start);
@@ -88,7 +89,7 @@ function readItem(json: string, feed: Inherited): Draft {
 
 function peopleOf({ authors, author }: JsonObject): string[] {
   const people = [authors, author].flat();
-  return people.flatMap((person) => nameOrHandle(textOf(isObject(person) ? person.name : person, "unsure")) ?? []);
+  return people.flatMap((person) => nameOrHandle(textOf(isRecord(person) ? person.name : person, "unsure")) ?? []);
 }
 
 const stringOf = (value: unknown) => (typeof value === "string" || typeof value === "number" ? `${value}`.trim() : "");

@@ -1,3 +1,4 @@
+import { isRecord } from "../../json.ts";
 import type { ByteString } from "../byte-view.ts";
 import { FeedError } from "../feed-error.ts";
 import type { Span } from "../format.ts";
@@ -13,10 +14,7 @@ export interface JsonSplit {
   cutOff: boolean;
 }
 
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-export const objectsOf = (value: unknown) => (Array.isArray(value) ? value.filter(isObject) : []);
+export const objectsOf = (value: unknown) => (Array.isArray(value) ? value.filter(isRecord) : []);
 
 /** Finds the objects of a document's `items` array without parsing them. Null if the document is not an object. */
 export function splitJson(bytes: Buffer): JsonSplit | null {

@@ -15,7 +15,7 @@ const FURNITURE_ROLE = /^(?:navigation|banner|contentinfo|menu|menubar|dialog|se
 /** A name such as "has-sidebar" on what holds most of the page describes the page. */
 const WRAPPER_SHARE = 0.6;
 
-export const isHeading = ({ name }: Element) => name.length === 2 && name >= "h1" && name <= "h6";
+export const isHeading = ({ tag }: Element) => tag.isHeading;
 
 function visibleLength({ parent, start, end }: Text): number {
   const { bytes } = parent.markup;

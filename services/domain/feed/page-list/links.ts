@@ -66,7 +66,7 @@ function uncut(shown: string, link: Element): string {
   return start && whole.startsWith(start) ? whole : shown;
 }
 
-export function isNamedTitle(element: Element): boolean {
+function isNamedTitle(element: Element): boolean {
   const names = element.rawAttribute("class");
   return TITLE_NAME.test(names) && !NOT_TITLE_NAME.test(names);
 }

@@ -1,9 +1,10 @@
 import { KINDS } from "../../../../schemas/item.ts";
+import { isRecord } from "../../json.ts";
 import { displayName } from "../author.ts";
 import { parseDate } from "../dates.ts";
 import { enclosure, isImage } from "../enclosures.ts";
 import type { Draft } from "../format.ts";
-import { isObject, type JsonObject, objectsOf } from "../json/split.ts";
+import { type JsonObject, objectsOf } from "../json/split.ts";
 import { cleanText, head } from "../text/clean.ts";
 import { webUrl } from "../urls.ts";
 import { minify, replaceMember, withoutBadEscapes } from "./json-text.ts";
@@ -69,7 +70,7 @@ export function readItem(id: string, item: JsonObject, json: string, { base, map
     enclosures: assets.map(({ file }) => file),
     structured,
   };
-  if (item.type === OWN_TYPE && isObject(item.content)) {
+  if (item.type === OWN_TYPE && isRecord(item.content)) {
     const { published_at, kind, full_text, categories, language } = item.content;
     return {
       ...common,

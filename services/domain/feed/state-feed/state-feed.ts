@@ -1,8 +1,10 @@
 // A state feed lists all that there is right now. The manual, and messages, call it a snapshot feed.
+
 import { ITEM_LIMITS } from "../../../../schemas/item.ts";
+import { isRecord } from "../../json.ts";
 import { FeedError } from "../feed-error.ts";
 import type { Utf8Document } from "../format.ts";
-import { isObject, type JsonObject, type JsonSplit } from "../json/split.ts";
+import type { JsonObject, JsonSplit } from "../json/split.ts";
 import { cleanId, cleanText, cut } from "../text/clean.ts";
 import type { Mapping } from "./mapping.ts";
 import { checkItemSize, idOf, instantOf } from "./model.ts";
@@ -41,7 +43,7 @@ const revisionOf = ({ item }: Listed) => Number(item.revision) || 0;
 /** Of two items with one id, the higher revision stays. */
 function listItems(bytes: Buffer, { items: spans }: JsonSplit): Listed[] {
   const items = parseStrictly(bytes);
-  if (items.length !== spans.length || !items.every(isObject)) refuse("has an item that is not an object");
+  if (items.length !== spans.length || !items.every(isRecord)) refuse("has an item that is not an object");
   const byId = new Map<string, Listed>();
   for (const [index, { start, end }] of spans.entries()) {
     const item = items[index] as JsonObject;

@@ -21,7 +21,7 @@ const NAMES = {
 /** Names are looked up by a number built as they are scanned, so that a tag costs no string. */
 export const extendKey = (key: number, byte: number) => (Math.imul(key, 131) + (byte | 0x20)) & 0x3fffffff;
 
-const keyOf = (name: string) => Buffer.from(name).reduce(extendKey, 0);
+export const keyOf = (name: string) => Buffer.from(name, "latin1").reduce(extendKey, 0);
 
 const roles = new Map<number, number>();
 for (const [role, names] of Object.entries(NAMES)) {

@@ -1,5 +1,5 @@
 import { authorship } from "../author.ts";
-import type { Draft, Inherited } from "../format.ts";
+import type { Depth, Draft, Inherited } from "../format.ts";
 import { entryKind, isBlueskyId } from "../kind.ts";
 import { cleanId } from "../text/clean.ts";
 import { isAbsolute, webUrl } from "../urls.ts";
@@ -39,7 +39,7 @@ const idIn = (element: Element) => cleanId(valueIn(element));
 const firstDate = (entry: Element, names: string[], language: string | null) =>
   firstOf(entry, names, (element) => dateIn(element, language));
 
-export function readEntry(entry: Element, feed: Inherited): Draft {
+export function readEntry(entry: Element, feed: Inherited, depth: Depth): Draft {
   const base = baseOf(entry, feed.base);
   const media = readMedia(entry, base);
   const videoId = firstOf(entry, ["yt:videoid"], idIn);
@@ -54,7 +54,8 @@ export function readEntry(entry: Element, feed: Inherited): Draft {
   const { author, authors } = authorship(ofSource ? people.concat(ofSource) : people, feed.authors);
   const isLive = entry.name === "podcast:liveitem" && attribute(entry, "status").toLowerCase() === "live";
   const plainBody = videoId ? "media:description" : isBlueskyId(id) ? "description" : null;
-  const { summary, text } = readBodies(entry, media, plainBody);
+  // An entry with no id or link is known by its text.
+  const { summary, text } = readBodies(entry, media, plainBody, depth === "whole" || !(id ?? url));
   return {
     id,
     title,
@@ -69,7 +70,7 @@ export function readEntry(entry: Element, feed: Inherited): Draft {
     isDatedByUpdate: published === null,
     kind: isLive ? "stream" : videoId ? "video" : entryKind({ id, url, title }, feed.kind, media.hasPlayer),
     text,
-    categories: categoriesOf(entry),
+    categories: depth === "whole" ? categoriesOf(entry) : [],
     enclosures: media.attached.concat(media.contents),
     language,
     structured: null,
@@ -92,7 +93,7 @@ function permalinkOf(entry: Element, base: string | null): string | null {
 }
 
 /** The first body that has text, and the longest. `plainName` is a body that this platform fills with plain text. */
-function readBodies(entry: Element, media: Media, plainName: string | null): Pick<Draft, "summary" | "text"> {
+function readBodies(entry: Element, media: Media, plainName: string | null, needsLongest: boolean) {
   const own = entry.children.filter(({ name }) => BODY_RANKS.has(name));
   if (own.length > 1) own.sort((a, b) => (BODY_RANKS.get(a.name) ?? 0) - (BODY_RANKS.get(b.name) ?? 0));
   let summary = "";
@@ -107,6 +108,7 @@ function readBodies(entry: Element, media: Media, plainName: string | null): Pic
     if (seen.length < 3) seen.push(body.content);
     summary ||= candidate;
     if (candidate.length > text.length) text = candidate;
+    if (summary && !needsLongest) break;
   }
   for (const caption of media.captions) if (!summary) summary = text = textIn(caption, "html");
   return { summary: summary || null, text: text || null };

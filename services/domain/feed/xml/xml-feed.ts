@@ -53,7 +53,7 @@ export function readXmlFeed(original: Utf8Document, originalRoot: Root): SplitFe
         ? view.slice(start, end).replace(STATISTICS, "")
         : new Uint8Array(buffer, byteOffset + start, end - start);
     },
-    read: (index) => readEntry(elementOf(entries[index] as EntrySpan), inherited),
+    read: (index, depth = "whole") => readEntry(elementOf(entries[index] as EntrySpan), inherited, depth),
   };
 }
 

@@ -11,7 +11,7 @@ import { startTagAt } from "../../../../services/domain/feed/xml/tags.ts";
 import { atom, COMPLETE, idsOf, itemsOf, jsonFeed, read, refusalOf, rss } from "./documents.ts";
 
 const settings = { seed: Number(process.env.FUZZ_SEED ?? 4), numRuns: Number(process.env.FUZZ_RUNS ?? 500) };
-const check = (property: fc.IProperty<any>) => fc.assert(property, settings);
+const check = (property: fc.IRawProperty<any>) => fc.assert(property, settings);
 const madeOf = (pieces: string, maxLength = 30) =>
   fc.array(fc.constantFrom(...pieces.split("|")), { maxLength, size: "max" }).map((parts) => parts.join(""));
 
@@ -115,18 +115,18 @@ test("reordering entries changes no id", () => {
   );
 });
 
-test("reading only the items gives those of a first reading", () => {
+test("reading only the items gives those of a first reading", async () => {
   const deleting = (id) => `<at:deleted-entry xmlns:at="http://purl.org/atompub/tombstones/1.0" ref="${id}"/>`;
   const disputed = fc.tuple(clashing, fc.constantFrom("", deleting("g")), fc.nat()).map(([entries, head, pick]) => {
     // One entry claims an id that freshet gave to another.
     const given = idsOf(read(rss(entries)));
     return Buffer.from(rss([...entries, `<guid>${given[pick % given.length]}</guid>`], head));
   });
-  check(
-    fc.property(fc.oneof(damaged, disputed), (bytes) => {
+  await check(
+    fc.asyncProperty(fc.oneof(damaged, disputed), async (bytes) => {
       if (refusalOf(bytes)) return;
       const { entries, cutOff, feed } = read(bytes, undefined, { url: null });
-      expect(readItems({ bytes, url: null, contentType: null }, 1)).toEqual({
+      expect(await readItems({ bytes, url: null, contentType: null }, 1)).toEqual({
         items: entries.map(({ item }) => item),
         cutOff,
         encodingFault: feed.encoding_fault,
