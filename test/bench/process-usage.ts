@@ -11,7 +11,7 @@ function proc(pid, file) {
   }
 }
 
-const withChildren = (pid) => [
+export const withChildren = (pid) => [
   pid,
   ...proc(pid, `task/${pid}/children`).split(" ").filter(Boolean).flatMap(withChildren),
 ];

@@ -1,4 +1,5 @@
-import { itemRecord, store } from "../../support/records.ts";
+import { storeArticles } from "../../../db/articles/store.ts";
+import { itemRecord, nextStamp, store } from "../../support/records.ts";
 
 const BATCH = 2000;
 
@@ -27,7 +28,8 @@ async function fillSources(db, sources) {
 async function fillItems(db, entries, sources, items) {
   const recordAt = (n) => {
     const [source_id, external_id] = [1 + (Math.floor(n / 10) % sources), String(n)];
-    return itemRecord(source_id, external_id, { ...entries[n % entries.length].item, source_id, external_id });
+    const item = { ...entries[n % entries.length].item, source_id, external_id };
+    return itemRecord(source_id, external_id, item, { ends_diff: n % 10 === 9 });
   };
   // Two at a time, so that Node and PostgreSQL work side by side.
   const lane = async (start) => {
@@ -39,6 +41,32 @@ async function fillItems(db, entries, sources, items) {
     }
   };
   await Promise.all([lane(0), lane(BATCH)]);
+}
+
+/** One source in ten reads its pages, and one of those pages in ten has no article. */
+async function fillArticles(db, entries) {
+  await db.query("UPDATE sources SET full_text = true WHERE id % 10 = 1");
+  const items = await db.query("SELECT id AS item_id, source_id FROM item_heads WHERE source_id % 10 = 1");
+  const articleOf = (item, n) => ({
+    ...item,
+    ...{ observed_at: nextStamp(), replay: 0, revision: 1, origin: "live", url: `https://pages.invalid/${n}` },
+    ...(n % 10 === 9
+      ? { reason: "no_article", message: "The page has no article." }
+      : { text: [0, 1, 2, 3].map((part) => entries[(n + part) % entries.length].item.summary).join("\n") }),
+  });
+  while (items.length > 0) await db.transaction((tx) => storeArticles(tx, items.splice(0, BATCH).map(articleOf)));
+}
+
+/** Of each thousand items, the first is in story 1, 200 follow another of the thousand, and half of those are copies. */
+async function fillStories(db) {
+  await db.query(
+    `INSERT INTO item_stories (item_id, story_id, copy_of, source_id, seq, arrived_at, revision, tenant_id)
+     SELECT id, story, CASE WHEN id % 1000 >= 900 THEN story END, source_id, id, fetched_at, 1, tenant_id
+     FROM item_heads, LATERAL (
+       SELECT CASE WHEN id % 1000 = 1 THEN 1 WHEN id % 1000 >= 800 THEN id - id % 1000 + 2 + id % 47 ELSE id END) s (story);
+     UPDATE story_counter SET last_seq = (SELECT max(seq) FROM item_stories);
+     UPDATE grouper SET read_seq = (SELECT max(seq) FROM revisions)`,
+  );
 }
 
 /** One item in ten has alerted, over the last month, and was delivered. */
@@ -66,6 +94,8 @@ async function fillAlerts(db, words) {
 export async function fill(db, { entries, words, sources, items }) {
   await fillSources(db, sources);
   await fillItems(db, entries, sources, items);
+  await fillArticles(db, entries);
+  await fillStories(db);
   await fillAlerts(db, words);
   await db.query("VACUUM ANALYZE");
 }
