@@ -23,10 +23,7 @@ export async function announceArticles(tx: Queryable, articles: ArticleRecord[])
     entry: entryOf(row),
     article: byItem.get(row.id),
   }));
-  await indexItems(
-    tx,
-    changes.filter(({ article }) => article?.text || article?.title),
-  );
+  await indexItems(tx, changes);
   await tx.query(
     `INSERT INTO article_stamps AS s SELECT id, next_stamp(0) FROM (SELECT DISTINCT unnest($1::bigint[]) AS id ORDER BY 1) sources
      ON CONFLICT (source_id) DO UPDATE SET stamp = next_stamp(s.stamp)`,

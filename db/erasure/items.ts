@@ -6,7 +6,7 @@ import { handOverAlerts } from "../alerts/heirs.ts";
 import { bigintArray, textArray } from "../columns.ts";
 import { onlyRow, type Queryable, type Transaction } from "../database.ts";
 import { commitInTurn } from "../items/numbering.ts";
-import { eraseItemsFromIndex } from "../search/indexing.ts";
+import { eraseItemsFromIndex } from "../search/erasure.ts";
 import { scheduleSweeps } from "./sweeps.ts";
 
 /** The tables of what is learned, or waits to be, about an item. Each is emptied of it by item_id. */

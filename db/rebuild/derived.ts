@@ -1,13 +1,10 @@
 // What a rebuild makes again from the sources, heads and revisions that it has loaded.
 
-import { articleOf, type WithArticle } from "../articles/column.ts";
 import { onlyRow, type Queryable } from "../database.ts";
 import { lastChangeNumber } from "../items/counters.ts";
-import { ENTRY_COLUMNS, type EntryRow, entryOf } from "../items/revisions.ts";
 import { markMatched } from "../rules/rules.ts";
-import { indexItems } from "../search/indexing.ts";
-
-const INDEXED_AT_ONCE = 2000;
+import { beginRebuild, tenantsWithItems } from "../search/rebuild.ts";
+import { tendIndex, tendToTheEnd } from "../search/upkeep.ts";
 
 /** Holds off every writer, should one be running after all, and returns the last change's number. */
 export async function lockForRebuild(tx: Queryable): Promise<number> {
@@ -42,25 +39,10 @@ export async function catchUpCounters(tx: Queryable, seq: number, matchedSeq: nu
 
 /** Makes the search index afresh, and yields how many items each step added. */
 export async function* reindex(tx: Queryable): AsyncGenerator<number> {
-  await tx.query("TRUNCATE search_segments");
-  const pageAfter = (id: number) =>
-    tx.query<EntryRow & WithArticle & { id: number; tenant_id: string }>(
-      `SELECT h.id, h.tenant_id, ${ENTRY_COLUMNS}, ${articleOf("h.id")} AS article
-       FROM (SELECT * FROM item_heads WHERE id > $1 AND NOT withdrawn ORDER BY id LIMIT $2) h,
-         LATERAL (SELECT * FROM revisions WHERE item_id = h.id AND revision = h.revision OFFSET 0) r
-       ORDER BY h.id`,
-      [id, INDEXED_AT_ONCE],
-    );
-  for (let rows = await pageAfter(0); rows.length > 0; ) {
-    const changes = rows.map((row) => ({
-      tenantId: row.tenant_id,
-      itemId: row.id,
-      entry: entryOf(row),
-      article: row.article,
-    }));
-    // The server reads the next page while this one is being indexed.
-    [rows] = await Promise.all([pageAfter(rows.at(-1)?.id ?? 0), indexItems(tx, changes)]);
-    yield changes.length;
+  await tx.query("TRUNCATE search_segments, search_blocks");
+  for (const tenantId of await tenantsWithItems(tx)) {
+    await beginRebuild(tx, tenantId);
+    yield* tendToTheEnd(() => tendIndex(tx, tenantId, "wait"));
   }
 }
 

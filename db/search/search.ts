@@ -2,15 +2,15 @@ import { isTurnOver, ownTime, takeTurn } from "../../infra/runtime/turns.ts";
 import type { Entry } from "../../schemas/item.ts";
 import { withArticle } from "../../services/domain/articles/with-article.ts";
 import { Document } from "../../services/domain/query/document.ts";
-import { planKeys } from "../../services/domain/query/key-plan.ts";
+import { EVERY_ITEM, planKeys } from "../../services/domain/query/key-plan.ts";
 import type { Query } from "../../services/domain/query/query.ts";
-import { type Filter, inOrder, type Order, type Position } from "../../services/domain/search/candidates.ts";
+import type { Filter, Order, Position } from "../../services/domain/search/candidates.ts";
 import { confirmer } from "../../services/domain/search/confirm.ts";
 import { publishedOf } from "../../services/domain/search/item-table.ts";
 import { allowsTags, sieveOf } from "../../services/domain/search/sieve.ts";
 import type { Database } from "../database.ts";
 import { findItems, listItems, type StoredItem } from "./items.ts";
-import { SegmentReader } from "./segments.ts";
+import { SegmentReader } from "./reader.ts";
 import { type SourceTags, sourceTagsFor } from "./tags.ts";
 
 export interface Search extends Filter {
@@ -64,7 +64,7 @@ function narrowed(filter: Filter, query: Query, tags: SourceTags): Filter {
   return { ...filter, sourceIds: new Set(allowed.map(([id]) => id)) };
 }
 
-/** Lists and searches items. Keep one for a process: it holds the index's item tables in memory. */
+/** Lists and searches items. Keep one for a process: it keeps parts of the index in memory. */
 export class ItemSearch {
   readonly #db: Database;
   readonly segments: SegmentReader;
@@ -79,15 +79,19 @@ export class ItemSearch {
     if (isPlainList(search)) {
       return pageOf((await listItems(this.#db, { ...search, limit: limit + 1 })).map(withDocument), search);
     }
-    const candidates = await this.segments.candidates(tenantId, query ? planKeys(query) : { type: "and", parts: [] });
     const confirm = query ? confirmer(query) : (entry: Entry, tags?: string[]) => new Document(entry, tags);
     const [sieve, tags] = query ? [sieveOf(query), await sourceTagsFor(this.#db, tenantId, query)] : [null, null];
     const found: Found[] = [];
-    const upcoming = inOrder(candidates, query && tags ? narrowed(search, query, tags) : search, order, search.after);
+    const upcoming = this.segments.walk(tenantId, {
+      plan: query ? planKeys(query) : EVERY_ITEM,
+      filter: query && tags ? narrowed(search, query, tags) : search,
+      order,
+      after: search.after,
+    });
     const deadline = ownTime() + LONGEST_MS;
     for (let checked = 0, read = 0; ; ) {
       // At first just enough to fill the page. Each miss suggests more to come.
-      const positions = upcoming(
+      const positions = await upcoming(
         Math.min(sieve ? MOST_SIEVED_AT_ONCE : MOST_AT_ONCE, limit + 1 - found.length + (checked - found.length)),
       );
       if (positions.length === 0) return { found, next: null };
@@ -95,7 +99,7 @@ export class ItemSearch {
       const items = new Map((await findItems(this.#db, tenantId, ids, search, sieve)).map((item) => [item.id, item]));
       for (const position of positions) {
         const item = items.get(position.id);
-        // An item whose date was edited is listed under its old date too.
+        // An item whose date was edited is listed under its old date too, until the edit is settled.
         if (!item || positionOf(item.id, item.entry, order).published !== position.published) continue;
         const document = confirm(withArticle(item.entry, item.article), tags?.get(item.entry.item.source_id));
         if (document && found.push({ ...item, document }) > limit) return pageOf(found, search);

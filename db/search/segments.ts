@@ -1,79 +1,75 @@
-import { type KeyPlan, nameOfRange, rangesOf } from "../../services/domain/query/key-plan.ts";
-import { type Bitmaps, bitmapOfPlan, bitmapOfRange, type Candidates } from "../../services/domain/search/candidates.ts";
-import { PostingsReader, sliceFor } from "../../services/domain/search/postings.ts";
-import type { Segment } from "../../services/domain/search/segment.ts";
-import type { Database, Queryable } from "../database.ts";
-import { atOneMoment } from "../database.ts";
-import { type HeaderRow, headerOf } from "./indexing.ts";
+// The rows of search_segments. Anyone may add one. Only the holder of the tenant's lock changes or deletes one.
+import { randomUUID } from "node:crypto";
+import { FORMAT } from "../../services/domain/search/format.ts";
+import { type IndexedItem, ItemTable } from "../../services/domain/search/item-table.ts";
+import { boundsOf, pageBoundsOf } from "../../services/domain/search/pages.ts";
+import type { Postings } from "../../services/domain/search/postings.ts";
+import type { StoredSegment } from "../../services/domain/search/stored-segment.ts";
+import { bigintArray } from "../columns.ts";
+import type { Queryable } from "../database.ts";
+import { blockParameters, INSERT_BLOCKS } from "./blocks.ts";
 
-type Header = Omit<Segment, "postings">;
+export type IfLocked = "wait" | "skip";
 
-/** Bounds what one statement returns, for a query of very many words. */
-const SLICES_AT_ONCE = 4000;
-
-const rangesOfAll = (plans: KeyPlan[]) => rangesOf({ type: "or", parts: plans });
-
-async function readBitmaps(tx: Queryable, segments: [string, Header][], plans: KeyPlan[]): Promise<Bitmaps[]> {
-  const ranges = rangesOfAll(plans);
-  const slices = segments.flatMap(([id, { blockIndex }]) =>
-    ranges.map(({ from, to }) => ({ id, ...sliceFor(blockIndex, from, to) })),
-  );
-  const rows = await tx.query<{ bytes: string }>(
-    `SELECT (SELECT encode(substring(postings FROM s.start + 1 FOR s.length), 'base64') FROM search_segments WHERE id = s.id) AS bytes
-     FROM unnest($1::uuid[], $2::integer[], $3::integer[]) WITH ORDINALITY AS s (id, start, length, place) ORDER BY place`,
-    [slices.map(({ id }) => id), slices.map(({ offset }) => offset), slices.map(({ length }) => length)],
-  );
-  return segments.map(([, { itemTable }], index) => {
-    const bitmaps = ranges.map((range, column): [string, Int32Array] => {
-      const place = index * ranges.length + column;
-      const bytes = Buffer.from(rows[place]?.bytes ?? "", "base64");
-      const reader = new PostingsReader(bytes, itemTable.length, slices[place]?.previousKey);
-      return [nameOfRange(range), bitmapOfRange(range, itemTable.length, reader)];
-    });
-    const byName = new Map(bitmaps);
-    return { itemTable, bitmaps: plans.map((plan) => bitmapOfPlan(plan, itemTable.length, byName)) };
-  });
+/** Says whether the transaction now has the lock. Storing items never needs it. */
+export async function lockIndex(tx: Queryable, tenantId: string, ifLocked: IfLocked): Promise<boolean> {
+  const lock = ifLocked === "wait" ? "pg_advisory_xact_lock" : "pg_try_advisory_xact_lock";
+  const sql = `SELECT WHERE ${lock}(hashtext('search_segments'), hashtext($1))::text <> 'false'`;
+  return (await tx.query(sql, [tenantId])).length > 0;
 }
 
-/** Reads the search index. Segments never change, so each one's item table and block index are fetched once. */
-export class SegmentReader {
-  readonly #db: Database;
-  readonly #headers = new Map<string, Map<string, Header>>();
+/** Oldest first. */
+export const listSegments = (db: Queryable, tenantId: string): Promise<StoredSegment[]> =>
+  db.query(
+    `SELECT id, format, weight, items, dead_items AS "deadItems", first_item_id AS "firstId", last_item_id AS "lastId",
+            oldest, newest, replaces IS NULL AS "isSettled", CASE WHEN replaces IS NULL THEN 0 ELSE number END AS number,
+            rebuilt_to AS "rebuiltTo"
+     FROM search_segments WHERE tenant_id = $1 ORDER BY last_item_id`,
+    [tenantId],
+  );
 
-  constructor(db: Database) {
-    this.#db = db;
-  }
+export const bytesOf = (cells: ArrayBufferView) => Buffer.from(cells.buffer, cells.byteOffset, cells.byteLength);
 
-  /** The items that have the plan's keys, newest segment first. */
-  async candidates(tenantId: string, plan: KeyPlan): Promise<Candidates[]> {
-    const segments = await this.bitmaps(tenantId, [plan]);
-    return segments.flatMap(({ itemTable, bitmaps }) => bitmaps.map((bitmap) => ({ itemTable, bitmap })));
-  }
+export interface NewSegment extends Partial<Pick<StoredSegment, "id" | "format" | "rebuiltTo">> {
+  items: IndexedItem[];
+  weight: number;
+  /** Null for a segment that is settled from the start. */
+  replaces: number[] | null;
+  /** Null if its blocks are stored already. */
+  postings: Postings | null;
+}
 
-  /** The same for several plans at one moment. */
-  bitmaps(tenantId: string, plans: KeyPlan[]): Promise<Bitmaps[]> {
-    // Otherwise a merge could delete a segment between two statements.
-    return atOneMoment(this.#db, async (tx) => {
-      const segments = await this.#segmentsOf(tx, tenantId);
-      const step = Math.ceil(SLICES_AT_ONCE / (rangesOfAll(plans).length + 1));
-      const candidates = [];
-      for (let first = 0; first < segments.length; first += step) {
-        candidates.push(...(await readBitmaps(tx, segments.slice(first, first + step), plans)));
-      }
-      return candidates;
-    });
-  }
+export async function insertSegment(tx: Queryable, tenantId: string, segment: NewSegment): Promise<void> {
+  const { id = randomUUID(), format = FORMAT, items, replaces } = segment;
+  const { firstId, lastId, oldest, newest } = boundsOf(items);
+  await tx.query(
+    `WITH blocks AS (${INSERT_BLOCKS})
+     INSERT INTO search_segments (id, tenant_id, format, weight, items, first_item_id, last_item_id, oldest, newest,
+                                  rebuilt_to, replaces, source_ids, item_table, page_bounds)
+     VALUES ($1, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`,
+    [
+      ...blockParameters(id, segment.postings),
+      tenantId,
+      format,
+      segment.weight,
+      items.length,
+      firstId,
+      lastId,
+      oldest,
+      newest,
+      segment.rebuiltTo,
+      replaces && bigintArray(replaces),
+      bigintArray([...new Set(items.map(({ sourceId }) => sourceId))]),
+      bytesOf(ItemTable.of(items).cells),
+      bytesOf(pageBoundsOf(items)),
+    ],
+  );
+}
 
-  async #segmentsOf(tx: Queryable, tenantId: string): Promise<[string, Header][]> {
-    const known = this.#headers.get(tenantId) ?? new Map<string, Header>();
-    const rows = await tx.query<{ id: string } & HeaderRow>(
-      `SELECT id, CASE WHEN id <> ALL($2::uuid[]) THEN item_table END AS item_table,
-              CASE WHEN id <> ALL($2::uuid[]) THEN block_index END AS block_index
-       FROM search_segments WHERE tenant_id = $1 ORDER BY last_item_id DESC`,
-      [tenantId, [...known.keys()]],
-    );
-    const segments = rows.map((row): [string, Header] => [row.id, known.get(row.id) ?? headerOf(row)]);
-    this.#headers.set(tenantId, new Map(segments));
-    return segments;
-  }
+export async function deleteSegments(tx: Queryable, segments: StoredSegment[]): Promise<void> {
+  if (segments.length === 0) return;
+  await tx.query(
+    "WITH blocks AS (DELETE FROM search_blocks WHERE segment_id = ANY($1)) DELETE FROM search_segments WHERE id = ANY($1)",
+    [segments.map(({ id }) => id)],
+  );
 }

@@ -3,7 +3,7 @@ import { handOverAlerts } from "../alerts/heirs.ts";
 import type { Queryable, Transaction } from "../database.ts";
 import { ITEM_TABLES, withdrawForGood } from "../erasure/items.ts";
 import { queueErasedKeys, scheduleSweeps, takeDueSweep } from "../erasure/sweeps.ts";
-import { eraseFromIndex } from "../search/indexing.ts";
+import { eraseFromIndex } from "../search/erasure.ts";
 
 /** The tables that are emptied of a source by their source_id. Deliveries and their attempts go with alerts and notices. */
 export const SOURCE_TABLES = [

@@ -4,16 +4,18 @@ import { tagsNamedIn } from "../../services/domain/query/facts.ts";
 import type { Query } from "../../services/domain/query/query.ts";
 import type { Filter } from "../../services/domain/search/candidates.ts";
 import { confirmer } from "../../services/domain/search/confirm.ts";
+import { findOutdated } from "../../services/domain/search/entries.ts";
 import { allowsTags, sieveOf } from "../../services/domain/search/sieve.ts";
 import { Census } from "../../services/domain/trends/census.ts";
 import { type Effort, goesOn } from "../../services/domain/trends/effort.ts";
 import type { Period } from "../../services/domain/trends/periods.ts";
-import { plansOf, Tally } from "../../services/domain/trends/tally.ts";
+import { Tally } from "../../services/domain/trends/tally.ts";
 import type { Queryable } from "../database.ts";
 import { findItems } from "../search/items.ts";
-import type { SegmentReader } from "../search/segments.ts";
+import type { SegmentReader } from "../search/reader.ts";
+import { readReplacements } from "../search/settling.ts";
 import { type SourceTags, sourceTags } from "../search/tags.ts";
-import { bringUpToDate, goneSources } from "./heads.ts";
+import { goneSources } from "./sources.ts";
 
 export interface Count extends Pick<Filter, "sourceIds" | "kinds"> {
   tenantId: string;
@@ -31,7 +33,7 @@ async function confirm(db: Queryable, count: Count, query: Query, tally: Tally, 
   const [isMatch, sieve] = [confirmer(query), sieveOf(query)];
   const [began, candidates] = [ownTime(), tally.unread];
   let [read, atOnce] = [0, AT_ONCE];
-  while (tally.unread > 0) {
+  while (tally.canRead) {
     await tally.read(atOnce, async (ids) => {
       const items = await findItems(db, count.tenantId, ids, {}, sieve);
       const worth = Math.max(items.length, ids.length / SIEVED_FOR_ONE);
@@ -52,25 +54,32 @@ export async function countMatches(db: Queryable, index: SegmentReader, count: C
   const asked = ownTime();
   const { tenantId, queries, periods, kinds, sourceIds } = count;
   const namesTags = queries.some((query) => tagsNamedIn(query).length > 0);
-  const [segments, gone, tags] = await Promise.all([
-    index.bitmaps(tenantId, queries.flatMap(plansOf)),
+  const [gone, tags] = await Promise.all([
     goneSources(db, tenantId),
     namesTags ? sourceTags(db, tenantId) : new Map<number, string[]>(),
   ]);
-  const census = new Census(segments, { periods, kinds, hasSource: (id) => sourceIds?.has(id) ?? !gone.has(id) });
-  await bringUpToDate(db, tenantId, census);
-  const counted = await mapInTurns([...queries.entries()], ([place, query]) => ({
+  const mostKept = Math.floor(count.effort.mostKept / queries.length);
+  const counted = queries.map((query) => ({
     query,
-    tally: new Tally(census, place, (id) => allowsTags(query, tags.get(id) ?? [])),
+    tally: new Tally(query, mostKept, (id) => allowsTags(query, tags.get(id) ?? [])),
   }));
+  const census = new Census(
+    { periods, kinds, hasSource: (id) => sourceIds?.has(id) ?? !gone.has(id) },
+    counted.map(({ tally }) => tally),
+  );
+  await index.view(tenantId, async (view, tx) =>
+    census.take(view, await findOutdated(view, await readReplacements(tx, view))),
+  );
   // The smallest first, so that as many as can be are exact.
   for (const { query, tally } of counted.toSorted((a, b) => a.tally.unread - b.tally.unread)) {
     await confirm(db, count, query, tally, tags, asked);
   }
+  const { totals, undated } = census;
+  const sources = census.sourceIds.length;
   return {
     sourceIds: census.sourceIds,
-    all: census.totals(periods.length),
-    matches: await mapInTurns(counted, ({ tally }) => tally.counts(periods.length)),
+    all: { byPeriod: totals.byPeriod.first(periods.length), bySource: totals.bySource.first(sources), undated },
+    matches: await mapInTurns(counted, ({ tally }) => tally.counts(periods.length, sources)),
   };
 }
 

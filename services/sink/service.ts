@@ -7,6 +7,7 @@ import { startRecovering } from "../runtime/topics/losses.ts";
 import { admit } from "./admit.ts";
 import { startFiler } from "./filer.ts";
 import { startHousekeeping } from "./housekeeping.ts";
+import { startIndexUpkeep } from "./index-upkeep.ts";
 import { watchOwnWrites } from "./own-writes.ts";
 import { createRecentChanges } from "./recent-changes.ts";
 import { startRelay } from "./relay.ts";
@@ -33,6 +34,7 @@ export const start: StartService = (context) => {
     ownWrites,
     startFiler(context),
     startRelay(context, recent),
+    startIndexUpkeep(context),
     startHousekeeping(context),
     startRetention(context),
     startRecovering(context),

@@ -1,5 +1,6 @@
 // Puts data in without the stages before it.
 import { storeItems } from "../../db/items/store.ts";
+import { tenantsToTend, tendIndex } from "../../db/search/upkeep.ts";
 
 let lastStamp = 0;
 export function nextStamp() {
@@ -72,6 +73,13 @@ export function itemRecord(sourceId, externalId, fields: any = {}, provenance = 
 }
 
 export const store = (db, records) => db.transaction((tx) => storeItems(tx, records));
+
+/** Does for the search index what a sink would. */
+export async function tidyIndex(db) {
+  for (const tenant of await tenantsToTend(db)) {
+    while ((await db.transaction((tx) => tendIndex(tx, tenant, "wait"))).hasMore);
+  }
+}
 
 /** A source's revisions, as lines such as "created a Title". */
 export const revisionsOf = async (db, source) =>

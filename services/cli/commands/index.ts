@@ -52,6 +52,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "Restore sources and items from the topics, or compare them",
     load: () => import("./rebuild/command.ts"),
   },
+  reindex: {
+    summary: "Rebuild the search index while freshet runs",
+    load: () => import("./reindex/command.ts"),
+  },
   items: {
     summary: "Show an item's revisions and the documents that they came from",
     load: () => import("./items/command.ts"),

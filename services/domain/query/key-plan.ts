@@ -1,5 +1,5 @@
 import type { Spelling } from "./forms.ts";
-import { HEADS, LETTERS_AFTER_SHORTEST_PREFIX, pairKey, SALTS, wordKey } from "./keys.ts";
+import { characterPairKey, HEADS, HINTS, hintOf, LETTERS_AFTER_SHORTEST_PREFIX, SALTS, wordKey, wordPairKey } from "./keys.ts";
 import { endsInPartialWord, wholeWords } from "./phrase.ts";
 import { MIN_PREFIX_LETTERS, openHeadBits } from "./prefixes.ts";
 import { bothSides, type Phrase, type Query, type TermField } from "./query.ts";
@@ -9,6 +9,8 @@ export interface KeyRange {
   type: "keys";
   from: number;
   to: number;
+  /** Which of the keys between them count, if not all. Ranges with the same ends must agree on this. */
+  accepts?: (key: number) => boolean;
 }
 
 /** The keys that every match has. */
@@ -18,7 +20,7 @@ const only = (key: number): KeyRange => ({ type: "keys", from: key, to: key });
 /** Each key is a read in every segment, and a few already leave almost nothing but matches. */
 const KEYS_PER_TERM = 6;
 
-const EVERY_ITEM: KeyPlan = { type: "and", parts: [] };
+export const EVERY_ITEM: KeyPlan = { type: "and", parts: [] };
 
 /** For the words that start with the last of these tokens. */
 function planPrefix(tokens: Tokens, field: TermField): KeyPlan {
@@ -60,6 +62,19 @@ function planLiteral(literal: string, field: TermField): KeyPlan {
   return { type: "and", parts: words.map((word) => planPrefix(tokenize(word), field)) };
 }
 
+/** For the token at `index` and the one before it, between whichever of the phrase's `whole` words stand beside them. */
+function planPair(tokens: Tokens, index: number, whole: number): KeyRange {
+  const [first, second] = [tokens.hash(index - 1), tokens.hash(index)];
+  if ((tokens.head(index - 1) | tokens.head(index)) === 0) return only(characterPairKey(first, second));
+  const [before, after] = [index - 2, index + 1].map((at) => (at >= 0 && at < whole ? hintOf(tokens.hash(at)) : null));
+  return {
+    type: "keys",
+    from: wordPairKey(first, second, before ?? 0, after ?? 0),
+    to: wordPairKey(first, second, before ?? HINTS - 1, after ?? HINTS - 1),
+    accepts: (key) => after === null || key % HINTS === after,
+  };
+}
+
 function planPhrase(term: Phrase): KeyPlan {
   const { tokens, words, field } = term;
   if (term.spellings.length > 0) return { type: "or", parts: term.spellings.map((one) => planSpelling(one, field)) };
@@ -70,9 +85,7 @@ function planPhrase(term: Phrase): KeyPlan {
     .sort((a, b) => b.length - a.length);
   const parts = longestFirst.flatMap(({ index }) => [
     only(wordKey(tokens.hash(index), SALTS[field ?? "text"])),
-    ...(index > 0
-      ? [only(pairKey(tokens.hash(index - 1), tokens.hash(index), tokens.head(index - 1) | tokens.head(index)))]
-      : []),
+    ...(index > 0 ? [planPair(tokens, index, wholeWords(term))] : []),
   ]);
   return { type: "and", parts: [...parts.slice(0, KEYS_PER_TERM), ...(partial ? [planPrefix(tokens, field)] : [])] };
 }

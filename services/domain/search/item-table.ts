@@ -14,13 +14,16 @@ export const UNDATED = Number.NEGATIVE_INFINITY;
 
 export const publishedOf = (date: Date | string | null): number => (date === null ? UNDATED : new Date(date).getTime());
 
-const STRIDE = 3;
+export const newestFirst = (a: Pick<IndexedItem, "id" | "published">, b: typeof a): number =>
+  a.published === b.published ? b.id - a.id : b.published - a.published;
 
-/** The items of a segment, by ordinal. An edited item is listed again, in a later place. */
+const STRIDE = 3;
+export const ITEM_BYTES = STRIDE * Float64Array.BYTES_PER_ELEMENT;
+
+/** The items of a segment, or of one of its pages, by ordinal. */
 export class ItemTable {
   readonly cells: Float64Array;
   readonly length: number;
-  #sourceIds: number[] | undefined;
 
   constructor(cells: Float64Array) {
     this.cells = cells;
@@ -51,15 +54,6 @@ export class ItemTable {
 
   kind(ordinal: number): Kind {
     return KINDS[(this.cells[ordinal * STRIDE + 2] ?? 0) % KINDS.length] ?? "article";
-  }
-
-  sourceIds(): number[] {
-    if (!this.#sourceIds) {
-      const distinct = new Set<number>();
-      for (let ordinal = 0; ordinal < this.length; ordinal++) distinct.add(this.sourceId(ordinal));
-      this.#sourceIds = [...distinct];
-    }
-    return this.#sourceIds;
   }
 
   items(): IndexedItem[] {

@@ -5,16 +5,25 @@
  *                                   or varint(2 * count), varint gaps    for a few
  *                                   or 0, a bitmap of the segment        for many
  *
- * The block index holds pairs of (previous key, byte offset) about a block apart, so a search reads one block and not the whole.
+ * They are cut into blocks between keys, so that a search reads one block and not the whole.
  */
-const BLOCK_BYTES = 1024;
+const BLOCK_BYTES = 1800;
 const LONGEST_VARINT = 5;
+const NO_BYTES = Buffer.alloc(0);
 
 const bitmapBytes = (items: number): number => (items + 7) >>> 3;
 
+export interface Postings {
+  bytes: Buffer;
+  /** Where each block ends, and its last key. The first block's previous key is -1. */
+  ends: number[];
+  lastKeys: number[];
+}
+
 export class PostingsWriter {
   readonly #bitmapBytes: number;
-  readonly #blockIndex = [-1, 0];
+  readonly #ends: number[] = [];
+  readonly #lastKeys: number[] = [];
   #bytes: Buffer;
   #used = 0;
   #key = -1;
@@ -29,10 +38,9 @@ export class PostingsWriter {
   add(key: number, ordinals: Int32Array, count: number): void {
     const room = this.#used + (count + 2) * LONGEST_VARINT;
     if (room > this.#bytes.length) this.#bytes = Buffer.concat([this.#bytes], room * 2);
-    if (this.#used - this.#blockStart >= BLOCK_BYTES) {
-      this.#blockIndex.push(this.#key, this.#used);
-      this.#blockStart = this.#used;
-    }
+    // A long list gets a block of its own, so that a search for its rare neighbours does not read it.
+    const filled = this.#used - this.#blockStart;
+    if (filled > 0 && filled + Math.min(count, this.#bitmapBytes) > BLOCK_BYTES) this.#endBlock();
     this.#varint(key - this.#key);
     this.#key = key;
     if (count === 1) this.#varint(2 * (ordinals[0] ?? 0) + 1);
@@ -40,11 +48,15 @@ export class PostingsWriter {
     else this.#gaps(ordinals, count);
   }
 
-  finish(): { postings: Buffer; blockIndex: Int32Array } {
-    return {
-      postings: this.#bytes.subarray(0, this.#used),
-      blockIndex: Int32Array.from([...this.#blockIndex, this.#key, this.#used]),
-    };
+  finish(): Postings {
+    if (this.#used > this.#blockStart) this.#endBlock();
+    return { bytes: this.#bytes.subarray(0, this.#used), ends: this.#ends, lastKeys: this.#lastKeys };
+  }
+
+  #endBlock(): void {
+    this.#ends.push(this.#used);
+    this.#lastKeys.push(this.#key);
+    this.#blockStart = this.#used;
   }
 
   #varint(value: number): void {
@@ -75,20 +87,27 @@ export class PostingsWriter {
   }
 }
 
+export interface Block {
+  previousKey: number;
+  bytes: Uint8Array;
+}
+
 /** A reader's key once it has passed the last one. */
 export const NO_MORE_KEYS = 0x7fff_ffff;
 
+/** Reads blocks that are given in the order of their keys. */
 export class PostingsReader {
   /** The key whose ordinals `take` will give. */
-  key: number;
-  readonly #bytes: Uint8Array;
+  key = -1;
+  readonly #blocks: Block[];
   readonly #bitmapBytes: number;
+  #bytes: Uint8Array = NO_BYTES;
   #at = 0;
+  #nextBlock = 0;
 
-  constructor(bytes: Uint8Array, items: number, previousKey = -1) {
-    this.#bytes = bytes;
+  constructor(blocks: Block[], items: number) {
+    this.#blocks = blocks;
     this.#bitmapBytes = bitmapBytes(items);
-    this.key = previousKey;
     this.#advance();
   }
 
@@ -130,7 +149,14 @@ export class PostingsReader {
   }
 
   #advance(): void {
-    this.key = this.#at < this.#bytes.length ? this.key + this.#varint() : NO_MORE_KEYS;
+    if (this.#at >= this.#bytes.length) {
+      const block = this.#blocks[this.#nextBlock++];
+      this.key = block?.previousKey ?? NO_MORE_KEYS;
+      if (!block) return;
+      this.#bytes = block.bytes;
+      this.#at = 0;
+    }
+    this.key += this.#varint();
   }
 
   #varint(): number {
@@ -143,26 +169,3 @@ export class PostingsReader {
   }
 }
 
-export interface Slice {
-  offset: number;
-  length: number;
-  previousKey: number;
-}
-
-/** The blocks that hold the keys from `from` to `to`. */
-export function sliceFor(blockIndex: Int32Array, from: number, to: number): Slice {
-  const last = blockIndex.length / 2 - 1;
-  const lastBlockBelow = (key: number) => {
-    let [low, high] = [0, last];
-    while (low < high) {
-      const middle = (low + high + 1) >>> 1;
-      if ((blockIndex[2 * middle] ?? 0) < key) low = middle;
-      else high = middle - 1;
-    }
-    return low;
-  };
-  const first = lastBlockBelow(from);
-  const offset = blockIndex[2 * first + 1] ?? 0;
-  const end = blockIndex[2 * Math.min(last, lastBlockBelow(to) + 1) + 1] ?? 0;
-  return { offset, length: end - offset, previousKey: blockIndex[2 * first] ?? 0 };
-}

@@ -1,13 +1,13 @@
 import type { Searchable } from "../query/document.ts";
 import { KeyCollector } from "../query/keys.ts";
-import { type IndexedItem, ItemTable } from "./item-table.ts";
-import { NO_MORE_KEYS, PostingsReader, PostingsWriter } from "./postings.ts";
+import { facetKeysOf } from "./facets.ts";
+import { type IndexedItem, newestFirst } from "./item-table.ts";
+import { type Postings, PostingsWriter } from "./postings.ts";
 
-/** An inverted index of some items, which never changes once it is made. */
+/** An inverted index of some items, which are newest first. */
 export interface Segment {
-  itemTable: ItemTable;
-  blockIndex: Int32Array;
-  postings: Buffer;
+  items: IndexedItem[];
+  postings: Postings;
 }
 
 const RADIX_BITS = 11;
@@ -50,11 +50,14 @@ function sortPairs(pairs: Int32Array): Int32Array {
     increment(high, key >> (2 * RADIX_BITS));
   }
   if (spare.length < pairs.length) spare = new Int32Array(2 * pairs.length);
-  const sorted = spare.subarray(0, pairs.length);
-  distribute(pairs, sorted, low, 0);
-  distribute(sorted, pairs, middle, RADIX_BITS);
-  distribute(pairs, sorted, high, 2 * RADIX_BITS);
-  return sorted;
+  let [from, to]: [Int32Array, Int32Array] = [pairs, spare.subarray(0, pairs.length)];
+  for (const [place, counts] of [low, middle, high].entries()) {
+    const isAllOneDigit = counts[((from[0] ?? 0) >> (place * RADIX_BITS)) & RADIX_MASK] === pairs.length / 2;
+    if (isAllOneDigit) continue;
+    distribute(from, to, counts, place * RADIX_BITS);
+    [from, to] = [to, from];
+  }
+  return from;
 }
 
 function writeSorted(pairs: Int32Array, writer: PostingsWriter, ordinals: Int32Array): void {
@@ -75,68 +78,15 @@ function writeSorted(pairs: Int32Array, writer: PostingsWriter, ordinals: Int32A
 }
 
 export function buildSegment(entries: (Searchable & { indexed: IndexedItem })[]): Segment {
+  const sorted = entries.toSorted((a, b) => newestFirst(a.indexed, b.indexed));
   keys.clear();
-  for (const [ordinal, entry] of entries.entries()) keys.add(entry, ordinal);
-  const pairs = sortPairs(keys.pairs);
-  const writer = new PostingsWriter(entries.length, pairs.length);
-  writeSorted(pairs, writer, new Int32Array(entries.length));
-  return { itemTable: ItemTable.of(entries.map(({ indexed }) => indexed)), ...writer.finish() };
-}
-
-interface MergeInput {
-  reader: PostingsReader;
-  /** Each ordinal's new one, or -1 to drop it. */
-  renumbered: Int32Array;
-}
-
-/** Adds the input's kept ordinals under its current key to the `count` already there, and returns the new count. */
-function takeKept({ reader, renumbered }: MergeInput, ordinals: Int32Array, count: number): number {
-  let kept = count;
-  for (let at = count, end = reader.take(ordinals, count); at < end; at++) {
-    const ordinal = renumbered[ordinals[at] ?? 0] ?? -1;
-    if (ordinal >= 0) ordinals[kept++] = ordinal;
+  for (const [ordinal, entry] of sorted.entries()) {
+    keys.add(entry, ordinal);
+    for (const key of facetKeysOf(entry.indexed)) keys.addFacet(key, ordinal);
   }
-  return kept;
-}
-
-/** Writes one key from every input that is at it, and returns the next. `heads` are the inputs' current keys. */
-function mergeKey(
-  key: number,
-  inputs: MergeInput[],
-  heads: Int32Array,
-  ordinals: Int32Array,
-  writer: PostingsWriter,
-): number {
-  let count = 0;
-  let next = NO_MORE_KEYS;
-  for (let index = 0; index < heads.length; index++) {
-    let head = heads[index] ?? NO_MORE_KEYS;
-    const input = head === key ? inputs[index] : undefined;
-    if (input) {
-      count = takeKept(input, ordinals, count);
-      head = input.reader.key;
-      heads[index] = head;
-    }
-    // The lesser of the two, without a branch: the processor could not predict one, and this is the innermost loop.
-    next += (head - next) & ((head - next) >> 31);
-  }
-  if (count > 0) writer.add(key, ordinals, count);
-  return next;
-}
-
-/** One segment with the items of all these that `keep` accepts, and no trace of the others. */
-export function mergeSegments(segments: Segment[], keep: (indexed: IndexedItem) => boolean = () => true): Segment {
-  const kept: IndexedItem[] = [];
-  const inputs = segments.map(({ itemTable, postings }) => ({
-    reader: new PostingsReader(postings, itemTable.length),
-    renumbered: Int32Array.from(itemTable.items(), (indexed) => (keep(indexed) ? kept.push(indexed) - 1 : -1)),
-  }));
-  const writer = new PostingsWriter(
-    kept.length,
-    segments.reduce((sum, { postings }) => sum + postings.length, 0),
-  );
-  const ordinals = new Int32Array(segments.reduce((sum, { itemTable }) => sum + itemTable.length, 0));
-  const heads = Int32Array.from(inputs, ({ reader }) => reader.key);
-  for (let key = 0; key !== NO_MORE_KEYS; ) key = mergeKey(key, inputs, heads, ordinals, writer);
-  return { itemTable: ItemTable.of(kept), ...writer.finish() };
+  const { filings } = keys;
+  const writer = new PostingsWriter(sorted.length, 2 * filings.reduce((sum, { length }) => sum + length, 0));
+  const ordinals = new Int32Array(sorted.length);
+  for (const pairs of filings) writeSorted(sortPairs(pairs), writer, ordinals);
+  return { items: sorted.map(({ indexed }) => indexed), postings: writer.finish() };
 }

@@ -1,128 +1,74 @@
-import type { Kind } from "../../../schemas/item.ts";
-import type { Bitmaps } from "../search/candidates.ts";
+import { groupBy } from "../keyed-lists.ts";
+import { emptyBitmap, hasBit, setBit } from "../search/bitmaps.ts";
+import type { Entry } from "../search/entries.ts";
 import type { ItemTable } from "../search/item-table.ts";
+import { boundsOfPage, PAGE_ITEMS, pagesWhere } from "../search/pages.ts";
+import { type IndexView, inGroups, type Opened } from "../search/stored-segment.ts";
+import { Totals } from "./counts.ts";
 import { PLACES, Placer, type Scope } from "./placer.ts";
-import { NO_ROW, RowFinder } from "./row-finder.ts";
+import type { PlacedPage, Tally } from "./tally.ts";
 
-const { OUTSIDE, NO_DATE, MOVED } = PLACES;
+const { OUTSIDE, NO_DATE } = PLACES;
 
-export const MOST_PLANS = 16;
-
-/** For each ordinal, a bit for each plan whose keys it has. */
-function marksOf({ itemTable, bitmaps }: Bitmaps): Uint16Array {
-  const marks = new Uint16Array(itemTable.length + 32);
-  for (const [plan, bitmap] of bitmaps.entries()) {
-    for (let at = 0; at < bitmap.length; at++) {
-      for (let bits = bitmap[at] ?? 0; bits; bits &= bits - 1) {
-        const ordinal = at * 32 + 31 - Math.clz32(bits & -bits);
-        marks[ordinal] = (marks[ordinal] ?? 0) | (1 << plan);
-      }
-    }
-  }
-  return marks;
+function deadOf({ segment, dead }: Opened, outdated: Entry[] = []): Int32Array {
+  const all = emptyBitmap(segment.items);
+  all.set(dead);
+  for (const { ordinal } of outdated) setBit(all, ordinal);
+  return all;
 }
 
-/**
- * The items of some periods, a row each, for as long as one answer takes. The index lists every version of an item and
- * does not say which is the last, but what all of them agree on is true of that one too.
- */
+/** Counts the items of some periods, and shows them to the tallies. It keeps none, so its memory does not grow with them. */
 export class Census {
-  /** Each row's period, or a negative number. */
-  readonly places: Int16Array;
-  /** Each row's index in `sourceIds`. */
-  readonly sources: Int32Array;
-  readonly sourceIds: number[];
-  /** The plans whose keys some of the item's versions have, and those whose keys all have. */
-  readonly someMarks: Uint16Array;
-  readonly allMarks: Uint16Array;
-  firstId = Number.MAX_SAFE_INTEGER;
-  readonly #rows: RowFinder;
+  readonly totals = new Totals();
+  undated = 0;
   readonly #placer: Placer;
+  readonly #tallies: Tally[];
+  readonly #periods = new Int32Array(PAGE_ITEMS);
+  readonly #sources = new Int32Array(PAGE_ITEMS);
 
-  constructor(segments: Bitmaps[], scope: Scope) {
+  constructor(scope: Scope, tallies: Tally[]) {
     this.#placer = new Placer(scope);
-    this.sourceIds = this.#placer.sourceIds;
-    const placed = segments.map((segment) => ({ ...segment, ...this.#placer.placeAll(segment.itemTable) }));
-    const most = placed.reduce((sum, { inside }) => sum + inside, 0);
-    this.#rows = new RowFinder(most);
-    this.places = new Int16Array(most);
-    this.sources = new Int32Array(most);
-    this.someMarks = new Uint16Array(most);
-    this.allMarks = new Uint16Array(most);
-    for (const one of placed) if (one.inside > 0) this.#addInside(one.itemTable, one.places, marksOf(one));
-    for (const one of placed) if (one.inside < one.places.length) this.#noteOutside(one.itemTable, one.places);
+    this.#tallies = tallies;
   }
 
-  get length(): number {
-    return this.#rows.length;
+  /** In the order in which the totals number them. */
+  get sourceIds(): number[] {
+    return this.#placer.sourceIds;
   }
 
-  idOf(row: number): number {
-    return this.#rows.ids[row] ?? 0;
-  }
-
-  /** The items whose versions differ in their period or kind. They are not counted until they are settled. */
-  moved(): number[] {
-    const ids = [];
-    for (let row = 0; row < this.length; row++) if (this.places[row] === MOVED) ids.push(this.idOf(row));
-    return ids;
-  }
-
-  settle(id: number, published: number, kind: Kind): void {
-    this.places[this.#rows.find(id)] = this.#placer.place(published, kind);
-  }
-
-  drop(id: number): void {
-    const row = this.#rows.find(id);
-    if (row !== NO_ROW) this.places[row] = OUTSIDE;
-  }
-
-  /** How many items each period has, how many of those each source has, and how many have no date. */
-  totals(periods: number) {
-    const [byPeriod, bySource] = [new Int32Array(periods), new Int32Array(this.sourceIds.length)];
-    let undated = 0;
-    for (let row = 0; row < this.length; row++) {
-      const place = this.places[row] ?? OUTSIDE;
-      if (place === NO_DATE) undated++;
-      if (place < 0) continue;
-      const source = this.sources[row] ?? 0;
-      byPeriod[place] = (byPeriod[place] ?? 0) + 1;
-      bySource[source] = (bySource[source] ?? 0) + 1;
-    }
-    return { byPeriod, bySource, undated };
-  }
-
-  #addInside(table: ItemTable, own: Int16Array, marks: Uint16Array): void {
-    const { places, sources, someMarks, allMarks } = this;
-    const [rows, placer] = [this.#rows, this.#placer];
-    let { firstId } = this;
-    for (let ordinal = 0; ordinal < own.length; ordinal++) {
-      const place = own[ordinal] ?? OUTSIDE;
-      if (place === OUTSIDE) continue;
-      const id = table.id(ordinal);
-      const mark = marks[ordinal] ?? 0;
-      const next = rows.length;
-      const row = rows.add(id);
-      if (row === next) {
-        places[row] = place;
-        sources[row] = placer.sourceIndex(table.sourceId(ordinal));
-        someMarks[row] = mark;
-        allMarks[row] = mark;
-        if (id < firstId) firstId = id;
-      } else {
-        if (places[row] !== place) places[row] = MOVED;
-        someMarks[row] = (someMarks[row] ?? 0) | mark;
-        allMarks[row] = (allMarks[row] ?? 0) & mark;
+  /** `outdated` are the entries that have yet to be marked dead. */
+  async take(view: IndexView, outdated: Entry[]): Promise<void> {
+    const placer = this.#placer;
+    const outdatedIn = groupBy(outdated, ({ holder }) => holder.segment.id);
+    const plans = this.#tallies.flatMap(({ plans }) => plans);
+    for (const group of inGroups(view.segments.filter((segment) => placer.mayPlace(segment)))) {
+      const opened = await view.open(group, (segment) => (placer.overlaps(segment) ? plans : []));
+      const wanted = opened.flatMap((one) => {
+        const { segment, pageBounds, bitmaps } = one;
+        const dead = deadOf(one, outdatedIn.get(segment.id));
+        const pages = pagesWhere(segment.items, (page) => placer.mayPlace(boundsOfPage(segment, pageBounds, page)));
+        return pages.map((page) => ({ segment, page, dead, bitmaps }));
+      });
+      for (const [{ segment, page, dead, bitmaps }, table] of await view.pages(wanted)) {
+        const placed = this.#place(table, page * PAGE_ITEMS, dead, segment.rebuiltTo ?? -1);
+        for (const [index, tally] of this.#tallies.entries()) tally.add(placed, bitmaps[2 * index], bitmaps[2 * index + 1]);
       }
     }
-    this.firstId = firstId;
   }
 
-  #noteOutside(table: ItemTable, places: Int16Array): void {
-    for (let ordinal = 0; ordinal < table.length; ordinal++) {
-      if (places[ordinal] !== OUTSIDE || table.id(ordinal) < this.firstId) continue;
-      const row = this.#rows.find(table.id(ordinal));
-      if (row !== NO_ROW) this.places[row] = MOVED;
+  #place(table: ItemTable, first: number, dead: Int32Array, rebuiltTo: number): PlacedPage {
+    const [placer, periods, sources] = [this.#placer, this.#periods, this.#sources];
+    for (let at = 0; at < table.length; at++) {
+      periods[at] = OUTSIDE;
+      if (hasBit(dead, first + at) || table.id(at) <= rebuiltTo) continue;
+      const period = placer.place(table, at);
+      const source = period === OUTSIDE ? OUTSIDE : placer.sourceIndex(table.sourceId(at));
+      if (source === OUTSIDE) continue;
+      periods[at] = period;
+      sources[at] = source;
+      if (period === NO_DATE) this.undated++;
+      else this.totals.add(period, source);
     }
+    return { table, first, periods, sources };
   }
 }

@@ -5,10 +5,12 @@ export interface Effort {
   /** One with more has its part read until then, and beyond its part only if that would be complete by then. */
   usualMs: number;
   longestMs: number;
+  /** More candidates than the time lets anyone read. The queries keep no more than these between them. */
+  mostKept: number;
 }
 
-export const QUICK: Effort = { sample: 1000, usualMs: 220, longestMs: 2000 };
-export const THOROUGH: Effort = { sample: Number.POSITIVE_INFINITY, usualMs: 0, longestMs: 25_000 };
+export const QUICK: Effort = { sample: 1000, usualMs: 220, longestMs: 2000, mostKept: 65_536 };
+export const THOROUGH: Effort = { sample: Number.POSITIVE_INFINITY, usualMs: 0, longestMs: 25_000, mostKept: 1_048_576 };
 
 export interface Progress {
   candidates: number;

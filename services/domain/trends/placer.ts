@@ -1,13 +1,13 @@
 import type { Kind } from "../../../schemas/item.ts";
 import { type ItemTable, UNDATED } from "../search/item-table.ts";
+import type { Bounds } from "../search/pages.ts";
 import type { Period } from "./periods.ts";
 
 /** An item's place is the index of its period, or one of these. */
 const OUTSIDE = -1;
 const NO_DATE = -2;
-const MOVED = -3;
 /** V8 reads an exported constant from memory each time, so the loops use their own. */
-export const PLACES = { OUTSIDE, NO_DATE, MOVED };
+export const PLACES = { OUTSIDE, NO_DATE };
 
 export interface Scope {
   periods: Period[];
@@ -22,10 +22,8 @@ export class Placer {
   /** Where each period begins, and then where the last one ends. */
   readonly #edges: Float64Array;
   readonly #sourceIndexes = new Map<number, number>();
-  // The index lists items of one source and one day side by side, so the last answers are tried first.
+  // The index lists items by date, so the last answer is tried first.
   #period = 0;
-  #sourceId = -1;
-  #sourceIndex = OUTSIDE;
 
   constructor(scope: Scope) {
     this.#scope = scope;
@@ -34,36 +32,27 @@ export class Placer {
 
   /** Its index in `sourceIds`, or OUTSIDE. */
   sourceIndex(id: number): number {
-    if (id === this.#sourceId) return this.#sourceIndex;
     let index = this.#sourceIndexes.get(id);
     if (index === undefined) {
       index = this.#scope.hasSource(id) ? this.sourceIds.push(id) - 1 : OUTSIDE;
       this.#sourceIndexes.set(id, index);
     }
-    this.#sourceId = id;
-    this.#sourceIndex = index;
     return index;
   }
 
-  place(published: number, kind: Kind): number {
-    return this.#scope.kinds?.includes(kind) === false ? OUTSIDE : this.#placeOfDate(published);
+  place(table: ItemTable, ordinal: number): number {
+    const isOfKind = this.#scope.kinds?.includes(table.kind(ordinal)) ?? true;
+    return isOfKind ? this.#placeOfDate(table.published(ordinal)) : OUTSIDE;
   }
 
-  /** By ordinal, with how many are not OUTSIDE. */
-  placeAll(table: ItemTable): { places: Int16Array; inside: number } {
-    const places = new Int16Array(table.length);
-    const { kinds } = this.#scope;
-    let inside = 0;
-    for (let ordinal = 0; ordinal < places.length; ordinal++) {
-      const place = this.#placeOfDate(table.published(ordinal));
-      const isInside =
-        place !== OUTSIDE &&
-        this.sourceIndex(table.sourceId(ordinal)) !== OUTSIDE &&
-        (kinds === null || kinds.includes(table.kind(ordinal)));
-      places[ordinal] = isInside ? place : OUTSIDE;
-      if (isInside) inside++;
-    }
-    return { places, inside };
+  /** Whether an item within the bounds could be in a period. */
+  overlaps({ oldest, newest }: Bounds): boolean {
+    return newest >= (this.#edges[0] ?? 0) && oldest < (this.#edges.at(-1) ?? 0);
+  }
+
+  /** Whether one could have any place but OUTSIDE. */
+  mayPlace(bounds: Bounds): boolean {
+    return bounds.oldest === UNDATED || this.overlaps(bounds);
   }
 
   #placeOfDate(ms: number): number {

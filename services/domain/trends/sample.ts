@@ -1,3 +1,5 @@
+import { Totals } from "./counts.ts";
+
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 /** For 95% of samples. */
 const Z = 1.96;
@@ -17,68 +19,112 @@ export function roundTogether(estimates: Float64Array): Float64Array {
   });
 }
 
-/** Rows that are read in an order whose every beginning is spread evenly over them, and what the rest are likely to be. */
+/** Spreads the numbers 0, 1, 2 and so on evenly between 0 and 1, in a pattern that never repeats. */
+function lotOf(number: number): number {
+  const turns = number * GOLDEN;
+  return turns - Math.floor(turns);
+}
+
+/** A row's cells. */
+const [ID, PERIOD, SOURCE, LOT, CELLS] = [0, 1, 2, 3, 4];
+
+/**
+ * Candidates that are read in an order whose every beginning is spread evenly over them, and what the rest are likely to
+ * be. It counts all, and keeps an evenly spread share of them as rows.
+ */
 export class Sample {
-  readonly #rows: Int32Array;
-  readonly #stride: number;
-  readonly #read: number[] = [];
-  readonly #matched: number[] = [];
+  readonly #all = new Totals();
+  readonly #read = new Totals();
+  readonly #matched = new Totals();
+  readonly #mostKept: number;
+  #cells = new Float64Array(64 * CELLS);
+  #rows = 0;
+  #keptShare = 1;
+  #stride = 0;
   #next = 0;
 
-  constructor(rows: Int32Array) {
-    this.#rows = rows;
-    this.#stride = Math.ceil(rows.length * GOLDEN);
-    while (greatestDivisor(this.#stride, rows.length) > 1) this.#stride++;
+  constructor(mostKept: number) {
+    this.#mostKept = mostKept;
+  }
+
+  /** All must be added before any is taken. */
+  add(id: number, period: number, source: number): void {
+    const lot = lotOf(this.#all.size);
+    this.#all.add(period, source);
+    if (lot >= this.#keptShare) return;
+    const at = CELLS * this.#rows++;
+    if (at === this.#cells.length) {
+      const full = this.#cells;
+      this.#cells = new Float64Array(Math.min(2 * at, CELLS * (this.#mostKept + 1)));
+      this.#cells.set(full);
+    }
+    const cells = this.#cells;
+    cells[at + ID] = id;
+    cells[at + PERIOD] = period;
+    cells[at + SOURCE] = source;
+    cells[at + LOT] = lot;
+    while (this.#rows > this.#mostKept) this.#halve();
+  }
+
+  #halve(): void {
+    const [cells, end] = [this.#cells, CELLS * this.#rows];
+    this.#keptShare /= 2;
+    let used = 0;
+    for (let at = 0; at < end; at += CELLS) {
+      if ((cells[at + LOT] ?? 0) >= this.#keptShare) continue;
+      for (let cell = 0; cell < CELLS; cell++) cells[used++] = cells[at + cell] ?? 0;
+    }
+    this.#rows = used / CELLS;
   }
 
   get unread(): number {
-    return this.#rows.length - this.#read.length;
+    return this.#all.size - this.#read.size;
+  }
+
+  get readable(): number {
+    return this.#rows - this.#read.size;
   }
 
   /** Up to `count` more rows. Each must then be recorded. */
   take(count: number): number[] {
-    return Array.from({ length: Math.min(count, this.unread) }, () => {
-      this.#next = (this.#next + this.#stride) % this.#rows.length;
-      return this.#rows[this.#next] ?? 0;
+    this.#stride ||= Math.ceil(this.#rows * GOLDEN);
+    while (greatestDivisor(this.#stride, this.#rows) > 1) this.#stride++;
+    return Array.from({ length: Math.min(count, this.readable) }, () => {
+      this.#next = (this.#next + this.#stride) % this.#rows;
+      return this.#next;
     });
   }
 
+  idOf(row: number): number {
+    return this.#cells[CELLS * row + ID] ?? 0;
+  }
+
   record(row: number, isMatch: boolean): void {
-    this.#read.push(row);
-    if (isMatch) this.#matched.push(row);
+    const [period, source] = [this.#cells[CELLS * row + PERIOD] ?? 0, this.#cells[CELLS * row + SOURCE] ?? 0];
+    this.#read.add(period, source);
+    if (isMatch) this.#matched.add(period, source);
   }
 
   get #rate(): number {
-    return this.#matched.length / Math.max(1, this.#read.length);
+    return this.#matched.size / Math.max(1, this.#read.size);
   }
 
-  /** Adds each group's matches to `sums`: those that were found, and as many of its unread rows as those suggest. */
-  addTo(sums: Float64Array, groupOfRow: Int16Array | Int32Array): void {
-    const countsOf = (rows: Int32Array) => {
-      const counts = new Int32Array(sums.length);
-      for (let at = 0; at < rows.length; at++) {
-        const group = groupOfRow[rows[at] ?? 0] ?? 0;
-        counts[group] = (counts[group] ?? 0) + 1;
-      }
-      return counts;
-    };
-    const [all, read, matched] = [this.#rows, Int32Array.from(this.#read), Int32Array.from(this.#matched)].map(
-      countsOf,
-    );
+  /** Adds each group's matches to `sums`: those that were found, and as many of its unread candidates as those suggest. */
+  addTo(sums: Float64Array, groups: "byPeriod" | "bySource"): void {
     for (const [group, sum] of sums.entries()) {
-      const [found, readings] = [matched?.[group] ?? 0, read?.[group] ?? 0];
+      const [found, readings] = [this.#matched[groups].of(group), this.#read[groups].of(group)];
       const rate = (found + BORROWED_READINGS * this.#rate) / (readings + BORROWED_READINGS);
-      sums[group] = sum + found + rate * ((all?.[group] ?? 0) - readings);
+      sums[group] = sum + found + rate * (this.#all[groups].of(group) - readings);
     }
   }
 
   /** How far off the number of matches may be, by the longer side of Wilson's interval, which holds at rates of 0 and 1 too. */
   get margin(): number {
-    const [rate, readings] = [this.#rate, this.#read.length];
+    const [rate, readings] = [this.#rate, this.#read.size];
     if (readings === 0) return this.unread;
     const pull = Z ** 2 / readings;
     const spread = Math.sqrt(pull * rate * (1 - rate) + pull ** 2 / 4);
     const side = (Math.abs(0.5 - rate) * pull + spread) / (1 + pull);
-    return side * Math.sqrt(this.unread * this.#rows.length);
+    return side * Math.sqrt(this.unread * this.#all.size);
   }
 }

@@ -3,7 +3,7 @@ import type { Queryable } from "../../../../db/database.ts";
 import { filterFor } from "../../../../db/search/items.ts";
 import type { ItemSearch } from "../../../../db/search/search.ts";
 import { countMatches } from "../../../../db/trends/count.ts";
-import { sourceTitles } from "../../../../db/trends/heads.ts";
+import { sourceTitles } from "../../../../db/trends/sources.ts";
 import { parseQuery } from "../../../domain/query/parse.ts";
 import { timeZone } from "../../../domain/time-zone.ts";
 import { QUICK, THOROUGH } from "../../../domain/trends/effort.ts";
