@@ -52,7 +52,15 @@ export async function rewrite(
     // Merging saves bytes. Keeping the weight all the same stops the result from falling due again.
     const weight = inputs.reduce((sum, input) => sum + input.weight, 0);
     const { format, rebuiltTo } = first;
-    await insertSegment(tx, tenantId, { id, format, rebuiltTo, weight, items: merge.items, replaces: null, postings: null });
+    await insertSegment(tx, tenantId, {
+      id,
+      format,
+      rebuiltTo,
+      weight,
+      items: merge.items,
+      replaces: null,
+      postings: null,
+    });
   }
   await deleteSegments(tx, segments);
 }

@@ -56,7 +56,9 @@ class View implements IndexView {
     while (waiting.length > 0) {
       const some = waiting.splice(0, step);
       const stretches = some.flatMap(({ outline: { segment }, ranges }) =>
-        ranges.filter((range) => hasKeysFor(segment.format, range)).map((range) => ({ segmentId: segment.id, ...range })),
+        ranges
+          .filter((range) => hasKeysFor(segment.format, range))
+          .map((range) => ({ segmentId: segment.id, ...range })),
       );
       const blocks = (await readBlocks(this.#tx, stretches)).values();
       for (const { outline, plans, ranges } of some) {
@@ -88,7 +90,12 @@ class View implements IndexView {
     const rows = await this.#tx.query<{ bytes: string }>(
       `SELECT (SELECT encode(substr(item_table, page * $4 + 1, length * $4), 'base64') FROM search_segments WHERE id = s.id) AS bytes
        FROM unnest($1::uuid[], $2::integer[], $3::integer[]) WITH ORDINALITY AS s (id, page, length, place) ORDER BY place`,
-      [runs.map(({ segment }) => segment.id), runs.map(({ page }) => page), runs.map(({ length }) => length), PAGE_BYTES],
+      [
+        runs.map(({ segment }) => segment.id),
+        runs.map(({ page }) => page),
+        runs.map(({ length }) => length),
+        PAGE_BYTES,
+      ],
     );
     for (const [index, { segment, page, length }] of runs.entries()) {
       const bytes = Buffer.from(rows[index]?.bytes ?? "", "base64");

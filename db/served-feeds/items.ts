@@ -1,6 +1,6 @@
 import type { Sieve } from "../../services/domain/search/sieve.ts";
 import type { ServedRevision } from "../../services/domain/served-feeds/render.ts";
-import { articleOf } from "../articles/column.ts";
+import { articleOf, fetchedAfter } from "../articles/column.ts";
 import { isoText } from "../columns.ts";
 import type { Queryable } from "../database.ts";
 import { sieveParameters, throughSieve } from "../search/sieve.ts";
@@ -67,6 +67,32 @@ export interface Moment {
   heldBack: Map<number, number>;
 }
 
+/** The sources as a table `s`, from `extentParameters`, of which the last is the moment's time. */
+const EXTENTS =
+  "unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[]) AS s (id, last_seq, held_at, held_then_at)";
+const IS_SERVED = "seq <= s.last_seq AND (stamp > s.held_at) IS NOT TRUE";
+const WAS_SERVED = "(stamp > s.held_then_at OR committed_at > $5::timestamptz) IS NOT TRUE";
+
+const extentParameters = (sources: ServedExtent[], moment: Moment | null) => [
+  sources.map(({ id }) => id),
+  sources.map(({ last_seq }) => last_seq),
+  sources.map(({ held_at_stamp }) => held_at_stamp),
+  sources.map(({ id }) => moment?.heldBack.get(id)),
+  moment?.at,
+];
+
+/** The items that `pastRevisions` may give with an earlier revision than their last, or without their article. */
+export async function itemsChangedSince(db: Queryable, sources: ServedExtent[], moment: Moment | null) {
+  const rows = await db.query<{ id: number }>(
+    `SELECT h.id FROM item_heads h JOIN ${EXTENTS} ON s.id = h.source_id
+     WHERE h.source_id = ANY($1) AND (h.fetched_at > $5::timestamptz) IS NOT TRUE
+       AND (h.revision > 1 AND NOT (SELECT ${IS_SERVED} AND ${WAS_SERVED} FROM revisions WHERE item_id = h.id AND revision = h.revision)
+            OR $5 IS NOT NULL AND (SELECT ${fetchedAfter("$5")} FROM articles WHERE item_id = h.id))`,
+    extentParameters(sources, moment),
+  );
+  return rows.map(({ id }) => id);
+}
+
 /**
  * The items as `sources` describe them, whatever has been stored since, or as they were at an earlier moment. It visits
  * every item of the sources, unless `among` names some.
@@ -80,30 +106,19 @@ export function pastRevisions(
   const heads = among
     ? "unnest($7::bigint[]) wanted, LATERAL (SELECT * FROM item_heads WHERE id = wanted OFFSET 0)"
     : "item_heads";
-  const served = `SELECT revision, change, published_at FROM revisions
-    WHERE item_id = h.id AND seq <= s.last_seq AND (stamp > s.held_at) IS NOT TRUE`;
+  const served = `SELECT revision, change, published_at FROM revisions WHERE item_id = h.id AND ${IS_SERVED}`;
   const latest = "ORDER BY revision DESC LIMIT 1";
   return db.query<ServedRevision>(
     `SELECT ${columns(withText, "$5::timestamptz")}
      FROM (
        SELECT h.id, h.source_id, h.external_id, h.fetched_at, chosen.revision
-       FROM ${heads} h
-       JOIN unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[]) AS s (id, last_seq, held_at, held_then_at) ON s.id = h.source_id,
-         LATERAL (${served} AND (stamp > s.held_then_at OR committed_at > $5::timestamptz) IS NOT TRUE ${latest}) chosen
+       FROM ${heads} h JOIN ${EXTENTS} ON s.id = h.source_id, LATERAL (${served} AND ${WAS_SERVED} ${latest}) chosen
        WHERE h.source_id = ANY($1) AND chosen.change <> 'withdrawn'
          -- What has been withdrawn since stays out of the past too.
          AND (chosen.revision = h.revision OR (SELECT change FROM (${served} ${latest}) today) <> 'withdrawn')
        ORDER BY coalesce(chosen.published_at, h.fetched_at) DESC, h.id DESC LIMIT $6
      ) h, LATERAL (SELECT * FROM revisions WHERE item_id = h.id AND revision = h.revision OFFSET 0) r
      ${among ? `WHERE ${throughSieve(8)}` : ""}`,
-    [
-      sources.map(({ id }) => id),
-      sources.map(({ last_seq }) => last_seq),
-      sources.map(({ held_at_stamp }) => held_at_stamp),
-      sources.map(({ id }) => moment?.heldBack.get(id)),
-      moment?.at,
-      limit,
-      ...(among ? [among.itemIds, ...sieveParameters(among.sieve)] : []),
-    ],
+    [...extentParameters(sources, moment), limit, ...(among ? [among.itemIds, ...sieveParameters(among.sieve)] : [])],
   );
 }

@@ -1,3 +1,4 @@
+import { bigintArray } from "../columns.ts";
 import { onlyRow, type Queryable } from "../database.ts";
 
 /** Empty lists set no limit. A source is within the limits if it is named or has one of the tags. */
@@ -45,6 +46,16 @@ export function findSourcesOfTag(db: Queryable, tenantId: string, tag: string): 
 export function findServedSources(db: Queryable, { tenantId, sourceIds, tags }: SourceLimits): Promise<ServedSource[]> {
   const parameters = [tenantId, sourceIds, tags];
   return db.query(`SELECT ${COLUMNS} FROM served_sources s WHERE ${WITHIN_LIMITS} ORDER BY id`, parameters);
+}
+
+/** The tenant's sources, or those `among` them, that have a change numbered above `seq`. */
+export async function sourcesChangedAfter(db: Queryable, tenantId: string, seq: number, among: number[] | null) {
+  const rows = await db.query<{ id: number }>(
+    `SELECT s.id FROM source_progress p JOIN sources s ON s.id = p.source_id
+     WHERE ${WITHIN_LIMITS} AND p.last_seq > $4`,
+    [tenantId, bigintArray(among ?? []), [], seq],
+  );
+  return rows.map(({ id }) => id);
 }
 
 /** When one of the tenant's sources last joined or left a tag, or was removed. */

@@ -46,19 +46,21 @@ export function summarizeSources(db: Database, tenantId: string) {
   }));
 }
 
-/** The other sources that hold any of these items, each as it stood when they were summed up. */
-export async function othersHolding(
-  db: Queryable,
-  tenantId: string,
-  { sources, others }: { sources: ServedSource[]; others: OtherSources },
-  itemIds: number[],
-): Promise<ServedExtent[]> {
+type Summary = { sources: ServedSource[]; others: OtherSources };
+
+/** Those of the sources that are among the others, each as it stood when they were summed up. */
+export function asSummedUp(sourceIds: Iterable<number>, { sources, others }: Summary): ServedExtent[] {
+  const ids = new Set(sourceIds);
+  for (const { id } of sources) ids.delete(id);
+  return Array.from(ids, (id) => ({ id, last_seq: others.last_seq, held_at_stamp: null }));
+}
+
+/** The other sources that hold any of these items. */
+export async function othersHolding(db: Queryable, tenantId: string, summary: Summary, itemIds: number[]) {
   const rows = await db.query<{ ids: number[] }>(
     `SELECT to_json(ARRAY(SELECT id FROM sources s
        WHERE id = ANY (ARRAY(SELECT source_id FROM item_heads WHERE id = ANY ($2))) AND ${SERVED})) AS ids`,
     [tenantId, itemIds],
   );
-  const ids = new Set(onlyRow(rows).ids);
-  for (const { id } of sources) ids.delete(id);
-  return Array.from(ids, (id) => ({ id, last_seq: others.last_seq, held_at_stamp: null }));
+  return asSummedUp(onlyRow(rows).ids, summary);
 }

@@ -1,6 +1,6 @@
 import { tenantsToTend, tendIndex } from "../../db/search/upkeep.ts";
-import { reportFailure, startLoop } from "../../infra/runtime/loop.ts";
 import { sortError } from "../../infra/runtime/errors.ts";
+import { reportFailure, startLoop } from "../../infra/runtime/loop.ts";
 import type { Service } from "../../infra/runtime/service.ts";
 import type { Context } from "../runtime/context.ts";
 

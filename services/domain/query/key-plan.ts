@@ -1,5 +1,14 @@
 import type { Spelling } from "./forms.ts";
-import { characterPairKey, HEADS, HINTS, hintOf, LETTERS_AFTER_SHORTEST_PREFIX, SALTS, wordKey, wordPairKey } from "./keys.ts";
+import {
+  characterPairKey,
+  HEADS,
+  HINTS,
+  hintOf,
+  LETTERS_AFTER_SHORTEST_PREFIX,
+  SALTS,
+  wordKey,
+  wordPairKey,
+} from "./keys.ts";
 import { endsInPartialWord, wholeWords } from "./phrase.ts";
 import { MIN_PREFIX_LETTERS, openHeadBits } from "./prefixes.ts";
 import { bothSides, type Phrase, type Query, type TermField } from "./query.ts";

@@ -19,7 +19,8 @@ function sortFew(ordinals: Int32Array, count: number): void {
 function sortMany(ordinals: Int32Array, count: number, bitmap: Int32Array): void {
   for (let at = 0; at < count; at++) setBit(bitmap, ordinals[at] ?? 0);
   for (let word = 0, at = 0; at < count; word++) {
-    for (let bits = bitmap[word] ?? 0; bits; bits &= bits - 1) ordinals[at++] = word * 32 + 31 - Math.clz32(bits & -bits);
+    for (let bits = bitmap[word] ?? 0; bits; bits &= bits - 1)
+      ordinals[at++] = word * 32 + 31 - Math.clz32(bits & -bits);
     bitmap[word] = 0;
   }
 }

@@ -51,7 +51,8 @@ export class Census {
       });
       for (const [{ segment, page, dead, bitmaps }, table] of await view.pages(wanted)) {
         const placed = this.#place(table, page * PAGE_ITEMS, dead, segment.rebuiltTo ?? -1);
-        for (const [index, tally] of this.#tallies.entries()) tally.add(placed, bitmaps[2 * index], bitmaps[2 * index + 1]);
+        for (const [index, tally] of this.#tallies.entries())
+          tally.add(placed, bitmaps[2 * index], bitmaps[2 * index + 1]);
       }
     }
   }

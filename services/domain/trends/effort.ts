@@ -10,7 +10,12 @@ export interface Effort {
 }
 
 export const QUICK: Effort = { sample: 1000, usualMs: 220, longestMs: 2000, mostKept: 65_536 };
-export const THOROUGH: Effort = { sample: Number.POSITIVE_INFINITY, usualMs: 0, longestMs: 25_000, mostKept: 1_048_576 };
+export const THOROUGH: Effort = {
+  sample: Number.POSITIVE_INFINITY,
+  usualMs: 0,
+  longestMs: 25_000,
+  mostKept: 1_048_576,
+};
 
 export interface Progress {
   candidates: number;

@@ -1,10 +1,11 @@
+import { matchers } from "../copies/matchers.ts";
 import { race } from "../copies/race.ts";
 import { sinks } from "../copies/sinks.ts";
 
 export const about =
   "Four copies of a stage against one, over a database link so slow that waiting is the limit (BENCH_STAGE picks one)";
 
-const WORKLOADS = [sinks];
+const WORKLOADS = [sinks, matchers];
 
 /** A lock that is held for a share of the time would be held all the time at the rate divided by that share. */
 const describeLock = (rate: number) => (entry: [string, number]) => {

@@ -1,14 +1,16 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { openDatabase } from "../../../db/database.ts";
-import { eraseFromIndex } from "../../../db/search/indexing.ts";
+import { eraseFromIndex } from "../../../db/search/erasure.ts";
+import { beginRebuild } from "../../../db/search/rebuild.ts";
 import { ItemSearch } from "../../../db/search/search.ts";
+import { tendIndex } from "../../../db/search/upkeep.ts";
 import { KINDS } from "../../../schemas/item.ts";
 import { BLANK_RULE } from "../../../services/api/routes/rules/input.ts";
 import { Document } from "../../../services/domain/query/document.ts";
 import { parseQuery } from "../../../services/domain/query/parse.ts";
 import { RuleSet } from "../../../services/domain/rules/rule-set.ts";
-import { insertSource, itemRecord, store } from "../../support/records.ts";
+import { insertSource, itemRecord, store, tidyIndex } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 import { randomEntry, randomQuery } from "../../support/texts.ts";
 
@@ -43,7 +45,7 @@ async function findAll(tenantId, text, { wordForms = false, ...options }: any = 
 
 const day = (number) => Date.UTC(1969, 11, 28 + number);
 
-it("finds just what a rule with the same query matches, in order, through edits, withdrawals and merges", async () => {
+it("finds just what a rule with the same query matches, in order, through edits, merges and half a rebuild", async () => {
   const sources = [await insertSource(db, { tags: ["Coast"] }), await insertSource(db), await insertSource(db)];
   const write = fc.record({
     n: fc.nat(299),
@@ -52,7 +54,10 @@ it("finds just what a rule with the same query matches, in order, through edits,
     kind: fc.constantFrom(...KINDS),
   });
   const live = new Map();
-  for (const batch of fc.sample(fc.array(write, { maxLength: 25, size: "max" }), { seed: 1, numRuns: 50 })) {
+  const batches = fc.sample(fc.array(write, { maxLength: 25, size: "max" }), { seed: 1, numRuns: 50 });
+  for (const [number, batch] of batches.entries()) {
+    if (number % 7 === 5) await db.transaction((tx) => tendIndex(tx, "default", "wait"));
+    if (number % 22 === 0) await db.transaction((tx) => beginRebuild(tx, "default"));
     const records = batch.map(({ n, entry, days, kind }) => {
       const [source_id, external_id] = [sources[n % 3], `i${n}`];
       const published_at = days === null ? null : new Date(day(days)).toISOString().replace(".000", "");
@@ -117,16 +122,18 @@ it("finds just what a rule with the same query matches, in order, through edits,
   expect(total).toBeGreaterThan(2000);
 });
 
-it("loses nothing while several writers merge and a reader searches", async () => {
+it("loses nothing while several writers store, merge and search", async () => {
   const writers = await Promise.all([1, 2, 3].map(() => insertSource(db, { tenant: "busy" })));
   await Promise.all(
     writers.map(async (sourceId) => {
       for (let n = 0; n < 40; n++) {
         const [{ itemId }] = await store(db, [itemRecord(sourceId, `i${n}`, { title: `Tide w${sourceId}x${n}` })]);
         expect(await findAll("busy", `w${sourceId}x${n}`)).toEqual([itemId]);
+        await db.transaction((tx) => tendIndex(tx, "busy", "skip"));
       }
     }),
   );
+  await tidyIndex(db);
   expect(await findAll("busy", "tide")).toHaveLength(120);
   expect((await db.query("SELECT FROM search_segments WHERE tenant_id = 'busy'")).length).toBeLessThan(30);
 });

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { giveArticle } from "../../support/articles.ts";
 import { startPipeline, until } from "../../support/pipeline.ts";
-import { insertSource, itemRecord, nextStamp, store } from "../../support/records.ts";
+import { insertSource, itemRecord, nextStamp, store, tidyIndex } from "../../support/records.ts";
 import { play } from "../../support/snapshots.ts";
 
 let pipeline;
@@ -10,8 +10,11 @@ beforeAll(async () => {
 });
 afterAll(() => pipeline.stop());
 
-const get = (path, query = "", options = {}) =>
-  pipeline.api("GET", `/api/v1/${path}/snapshot${query}`, undefined, options);
+async function get(path, query = "", options = {}) {
+  // The index then knows only each item's last version, which is not always the one to serve.
+  await tidyIndex(pipeline.db);
+  return pipeline.api("GET", `/api/v1/${path}/snapshot${query}`, undefined, options);
+}
 const lines = async (path, query = "") =>
   (await get(path, query)).body.items.map(({ id, revision }) => `${id} r${revision}`);
 const day = (number) => ({ published_at: `2026-01-${`${number}`.padStart(2, "0")}T00:00:00Z` });
@@ -198,6 +201,20 @@ test("a rule's snapshot has the stored items that match it, and follows its edit
   await pipeline.api("PATCH", `/api/v1/rules/${id}`, { kinds: ["video"] });
   expect((await get(`rules/${id}`, "", { headers })).body.items).toMatchObject([{ id: `${source}:b` }]);
   expect((await get(`rules/${id}`, "", { key: await pipeline.keyFor("other") })).status).toBe(404);
+});
+
+test("a rule's past has the items that matched until an edit or an article changed them", async () => {
+  const source = await external();
+  const { id } = (await pipeline.api("POST", "/api/v1/rules", { name: "Herons", query: "heron" })).body;
+  const heron = (number) => ({ ...day(number), title: "Heron" });
+  await put(source, { a: heron(3), b: heron(2), c: { ...day(1), summary: "A heron" }, d: heron(4) });
+  const before = await now();
+  await put(source, { a: { ...day(3), title: "Crane" }, b: heron(9), d: null, e: heron(5) });
+  await giveArticle(pipeline, source, "c", { text: "A crane", observed_at: Date.parse(await now()) * 1000 });
+  const listed = async (query) => (await lines(`rules/${id}`, query)).map((line) => line.split(":")[1]);
+  expect(await listed(`?at=${before}`)).toEqual(["a r1", "b r1", "c r1"]);
+  expect(await listed(`?at=${before}&window=1`)).toEqual(["a r1"]);
+  expect((await listed()).slice(0, 2)).toEqual(["b r2", "e r1"]);
 });
 
 test("a rule over very many sources is served as it would be source by source", async () => {

@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { Database, Queryable } from "../../../../db/database.ts";
 import { atOneMoment } from "../../../../db/database.ts";
 import { findRule } from "../../../../db/rules/rules.ts";
-import type { SegmentReader } from "../../../../db/search/segments.ts";
+import type { SegmentReader } from "../../../../db/search/reader.ts";
 import {
   findServedSource,
   findServedSources,
@@ -23,7 +23,8 @@ import { etagOf, isNamed } from "../../etags.ts";
 import { found } from "../../problem.ts";
 import type { App } from "../../routes.ts";
 import { idParams } from "../../shapes.ts";
-import { itemsOfRule, itemsOfSources } from "./contents.ts";
+import { itemsOfSources } from "./contents.ts";
+import { itemsOfRule } from "./rule-contents.ts";
 import { type ServedFeedQuery, servedFeedQuery, servedFeedResponses } from "./shapes.ts";
 
 const JSON_TYPE = "application/json; charset=utf-8";

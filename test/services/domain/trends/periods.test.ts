@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { ItemTable } from "../../../../services/domain/search/item-table.ts";
 import { periodsOf } from "../../../../services/domain/trends/periods.ts";
 import { PLACES, Placer } from "../../../../services/domain/trends/placer.ts";
 
@@ -39,7 +40,8 @@ it("puts each moment in the period of its local date", () => {
   const property = fc.property(zones, fc.integer({ min: 1_315e6, max: 1_330e6 }), (timeZone, seconds) => {
     const periods = periodsOf({ by: "day", timeZone, since: "2011-10-01", until: "2012-01-10" }, NOW);
     const date = new Date(seconds * 1000).toLocaleDateString("sv", { timeZone });
-    const index = new Placer({ periods, kinds: null, hasSource: () => true }).place(seconds * 1000, "article");
+    const table = ItemTable.of([{ id: 1, sourceId: 1, kind: "article", published: seconds * 1000 }]);
+    const index = new Placer({ periods, kinds: null, hasSource: () => true }).place(table, 0);
     if (date < "2011-10-01" || date >= "2012-01-10") expect(index).toBe(PLACES.OUTSIDE);
     else expect(periods[index].date).toBe(date);
   });
