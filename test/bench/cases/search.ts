@@ -1,57 +1,36 @@
+import assert from "node:assert/strict";
 import { openDatabase } from "../../../db/database.ts";
-import { indexItems } from "../../../db/search/indexing.ts";
 import { claimPort } from "../../../infra/local/ports.ts";
 import { spawnCli } from "../../support/cli.ts";
 import { apiAt, until } from "../../support/pipeline.ts";
-import { insertSource, itemRecord, store } from "../../support/records.ts";
+import { insertSource, itemRecord } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 import { sampleEntries, vocabularyOf } from "../matching/entries.ts";
+import { measure } from "../process-usage.ts";
+import { storeBatches } from "../store-batches.ts";
 
-export const about = "What indexing an item costs, and how long a page of 50 takes through the API on a million items";
+export const about =
+  "A page of 50 through the API, and the rate of storing, at a million items and then at --scale million";
 
 const SOURCES = 2000;
 const BATCH = 1000;
 const QUERIES = 60;
-
-/** One connection does the work, so on a quiet machine the elapsed time is Node's and PostgreSQL's together. */
-async function timeIndexing(db, entries, batch, items) {
-  const [start, cpu] = [performance.now(), process.cpuUsage()];
-  for (let first = 0; first < items; first += batch) {
-    const changes = Array.from({ length: batch }, (_, n) => {
-      return { tenantId: `batches-of-${batch}`, itemId: first + n, entry: entries[(first + n) % entries.length] };
-    });
-    await indexItems(db, changes);
-  }
-  const { user, system } = process.cpuUsage(cpu);
-  return {
-    case: `index in batches of ${batch}`,
-    "µs/item": Math.round(((performance.now() - start) * 1000) / items),
-    "of which Node": Math.round((user + system) / items),
-  };
-}
+/** The rate of storing is that of this many items, the last before the searches. */
+const TIMED_ITEMS = 300_000;
+const EDITS = { items: 10_000, times: 30 };
 
 /** The entries over and over, in runs of 50 to a source. Each copy has a word of its own. */
-async function fill(db, entries, items) {
-  const sources = [];
-  for (let n = 0; n < SOURCES; n++) sources.push(await insertSource(db, { tags: [`tag${n % 20}`] }));
-  const recordAt = (n) => {
+function filler(db, entries, sources) {
+  const recordAt = (n, suffix) => {
     const { item, details } = entries[n % entries.length];
     const [source_id, external_id] = [sources[Math.floor(n / 50) % SOURCES], String(n)];
-    const fields = { ...item, details, source_id, external_id, title: `${item.title ?? ""} item${n}` };
+    const fields = { ...item, details, source_id, external_id, title: `${item.title ?? ""} item${n}${suffix}` };
     return itemRecord(source_id, external_id, { ...fields, kind: n % 100 ? item.kind : "stream" });
   };
-  const starts = Array.from({ length: items / BATCH }, (_, n) => n * BATCH).values();
-  async function storeInTurn() {
-    for (const first of starts)
-      await store(
-        db,
-        Array.from({ length: BATCH }, (_, n) => recordAt(first + n)),
-      );
-  }
-  // Node prepares one batch while PostgreSQL writes the other.
-  await Promise.all([storeInTurn(), storeInTurn()]);
-  await db.query("ANALYZE");
-  return sources;
+  return (from, to, suffix = "") =>
+    storeBatches(db, (to - from) / BATCH, (batch) =>
+      Array.from({ length: BATCH }, (_, n) => recordAt(from + batch * BATCH + n, suffix)),
+    );
 }
 
 function queriesFor(entries, sources, items) {
@@ -67,6 +46,7 @@ function queriesFor(entries, sources, items) {
     "common CJK word": (n) => ({ q: han[n % han.length] }),
     "rare CJK word": (n) => ({ q: spread(han.slice(han.length / 2), n) }),
     phrase: (n) => ({ q: `"${spread(phrases, n)}"` }),
+    "word edited away": (n) => ({ q: `draft${n % (EDITS.times - 1)}` }),
     prefix: (n) => ({ q: `${words[n * 5].slice(0, 3 + (n % 3))}*` }),
     "two common words": (n) => ({ q: `${words[n]} ${words[n + 7]}` }),
     "common word in one source": (n) => ({ q: words[n], source_id: sources[n] }),
@@ -92,31 +72,58 @@ async function timeQueries(api, name, parametersOf, count = QUERIES) {
   return { case: name, "p50 ms": percentile(0.5), "p95 ms": percentile(0.95), "items/page": Math.round(found / count) };
 }
 
-export async function run({ feeds, scale = 1 }: { feeds?: string; scale?: number }) {
-  const entries = sampleEntries(feeds);
-  const items = Math.ceil((1_000_000 * scale) / BATCH) * BATCH;
+async function timeApi(sandbox, queries) {
   const port = await claimPort();
-  const sandbox = await createSandbox({ env: { FRESHET_API_RATE: "100000", FRESHET_PORT: String(port) } });
-  const db = openDatabase(sandbox.env.DATABASE_URL);
-  const server = spawnCli(["serve", "api"], sandbox.env);
+  const server = spawnCli(["serve", "api"], { ...sandbox.env, FRESHET_PORT: String(port) });
   const api = apiAt(`http://127.0.0.1:${port}`, sandbox.key);
   try {
-    const queries = queriesFor(entries, await fill(db, entries, items), items);
-    const [{ bytes }] = await db.query(
-      "SELECT sum(length(postings) + length(item_table) + length(block_index))::bigint AS bytes FROM search_segments",
-    );
-    await until(() =>
-      api("GET", "/readyz").then(
-        ({ status }) => status === 200,
-        () => false,
-      ),
-    );
-    const rows: object[] = [await timeQueries(api, "first search of a process", queries["common word"], 1)];
-    for (const [name, parametersOf] of Object.entries(queries)) rows.push(await timeQueries(api, name, parametersOf));
-    for (const batch of [1000, 100, 1]) rows.push(await timeIndexing(db, entries, batch, batch === 1 ? 2000 : 26_000));
-    return [...rows, { case: `index of ${items} items`, "bytes/item": Math.round(bytes / items) }];
+    await until(async () => (await api("GET", "/readyz").catch(() => undefined))?.status === 200);
+    const rows: any[] = [await timeQueries(api, "first search of a process", queries["common word"], 1)];
+    const { usage } = await measure({ api: server.child.pid }, async () => {
+      for (const [name, parametersOf] of Object.entries(queries)) rows.push(await timeQueries(api, name, parametersOf));
+    });
+    const found = Object.fromEntries(rows.map((row) => [row.case, row["items/page"]]));
+    assert.deepEqual([found["word of one item"], found["common word"], found["word edited away"]], [1, 50, 0]);
+    return [...rows, { case: "the API's peak", size: `${Math.round(usage[0].megabytes)} MB` }];
   } finally {
     await server.kill();
+  }
+}
+
+export async function run({ feeds, scale, servers }) {
+  const entries = sampleEntries(feeds);
+  const sizes = new Set([Math.min(scale, 1), scale].map((millions) => Math.ceil(1000 * millions) * BATCH));
+  const sandbox = await createSandbox({ env: { FRESHET_API_RATE: "100000" } });
+  const db = openDatabase(sandbox.env.DATABASE_URL);
+  try {
+    const sources = [];
+    for (let n = 0; n < SOURCES; n++) sources.push(await insertSource(db, { tags: [`tag${n % 20}`] }));
+    const [fill, rows] = [filler(db, entries, sources), []];
+    for (let edit = 0; edit < EDITS.times; edit++) await fill(0, EDITS.items, ` draft${edit}`);
+    let stored = EDITS.items;
+    for (const items of sizes) {
+      const timedFrom = Math.max(stored, items - TIMED_ITEMS);
+      await fill(stored, timedFrom);
+      const { seconds, usage } = await measure({ node: process.pid, postgres: servers.pids.postgres }, () =>
+        fill(timedFrom, items),
+      );
+      stored = items;
+      await db.query("ANALYZE");
+      const [{ bytes, count }] = await db.query(
+        `SELECT pg_total_relation_size('search_segments') + pg_total_relation_size('search_blocks') AS bytes,
+                (SELECT sum(live_items)::bigint FROM source_progress) AS count`,
+      );
+      assert.equal(count, items);
+      const cpu = usage.map(({ name, cpu }) => `${name} ${Math.round((cpu * 1e6) / (items - timedFrom))} µs`);
+      const own = [
+        { case: "storing and indexing", size: [`${Math.round((items - timedFrom) / seconds)}/s`, ...cpu].join(", ") },
+        { case: "the index", size: `${Math.round(bytes / items)} bytes an item` },
+        ...(await timeApi(sandbox, queriesFor(entries, sources, items))),
+      ];
+      rows.push(...own.map((row) => ({ items, ...row })));
+    }
+    return rows;
+  } finally {
     await db.close();
     await sandbox.remove();
   }

@@ -3,10 +3,11 @@ import { savePlacements } from "../../../db/stories/placements.ts";
 import { claimPort } from "../../../infra/local/ports.ts";
 import { spawnCli } from "../../support/cli.ts";
 import { apiAt, until } from "../../support/pipeline.ts";
-import { insertSource, itemRecord, store } from "../../support/records.ts";
+import { insertSource, itemRecord } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 import { sampleEntries, seededRandom, vocabularyOf } from "../matching/entries.ts";
 import { cpuSeconds } from "../process-usage.ts";
+import { storeBatches } from "../store-batches.ts";
 
 export const about = "How long trends, rising words and the largest stories take through the API on a million items";
 
@@ -30,16 +31,19 @@ async function fill(db, entries, items) {
     const fields = { ...item, details, source_id, external_id, published_at, title: `${item.title ?? ""}${suffix}` };
     return itemRecord(source_id, external_id, isGone ? null : fields);
   }
-  async function storeBatch(first) {
+  function recordsOf(batch) {
+    const first = batch * BATCH;
     const earlier = (count, change) =>
       Array.from({ length: first >= 4 * BATCH ? count : 0 }, (_, n) =>
         recordAt(first - 4 * BATCH + 20 * n + count, change(n)),
       );
-    const changes = await store(db, [
+    return [
       ...Array.from({ length: BATCH }, (_, n) => recordAt(first + n)),
       ...earlier(EDITS, (n) => ({ suffix: " (updated)", earlierMs: n % 4 ? 0 : 86_400_000 })),
       ...earlier(WITHDRAWALS, () => ({ isGone: true })),
-    ]);
+    ];
+  }
+  async function placeInStories(changes) {
     const ids = changes.filter(({ change }) => change === "created").map(({ itemId }) => itemId);
     const storyOf = (id, n) => (n >= 100 && random() < FOLLOWERS ? ids[Math.floor(100 ** random()) - 1] : id);
     await savePlacements(
@@ -47,11 +51,7 @@ async function fill(db, entries, items) {
       ids.map((itemId, n) => ({ itemId, storyId: storyOf(itemId, n), copyOf: null, revision: 1 })),
     );
   }
-  const starts = Array.from({ length: items / BATCH }, (_, n) => n * BATCH).values();
-  async function storeInTurn() {
-    for (const first of starts) await storeBatch(first);
-  }
-  await Promise.all([storeInTurn(), storeInTurn()]);
+  await storeBatches(db, items / BATCH, recordsOf, placeInStories);
   await db.query("VACUUM ANALYZE");
 }
 

@@ -26,6 +26,7 @@ import {
 } from "./shapes.ts";
 
 const tags = ["Channels"];
+const channelEdit = channelChanges.extend(expecting).meta({ id: "ChannelChanges" });
 
 function rethrowAsProblem(error: FastifyError): never {
   if (!(error instanceof ChannelError)) throw error;
@@ -66,7 +67,7 @@ export const channelRoutes: Routes = (app, context) => {
         tags,
         summary: "Change, pause or resume a channel",
         params: idParams,
-        body: channelChanges.extend(expecting).meta({ id: "ChannelChanges" }),
+        body: channelEdit,
         response: { 200: savedChannel },
       },
     },
