@@ -1,5 +1,5 @@
-import { type KeyPlan, nameOfRange, rangesOf } from "../../services/domain/query/key-plan.ts";
-import { bitmapOfPlan, bitmapOfRange, fullBitmap } from "../../services/domain/search/bitmaps.ts";
+import { type KeyPlan, type KeyRange, nameOfRange, rangesOf } from "../../services/domain/query/key-plan.ts";
+import { bitmapOfPlan } from "../../services/domain/search/bitmaps.ts";
 import { hasKeysFor } from "../../services/domain/search/format.ts";
 import { ITEM_BYTES, ItemTable } from "../../services/domain/search/item-table.ts";
 import { PAGE_ITEMS } from "../../services/domain/search/pages.ts";
@@ -17,8 +17,8 @@ export interface Memory {
 const NO_MEMORY: Memory = { get: () => undefined, set: () => undefined };
 const NOTHING = new ArrayBuffer(0);
 const PAGE_BYTES = PAGE_ITEMS * ITEM_BYTES;
-/** Bounds what one statement returns, for a query of very many words. */
-const STRETCHES_AT_ONCE = 1000;
+/** What one statement returns is then small enough to be collected young. */
+const STRETCHES_AT_ONCE = 400;
 
 // A Buffer may start anywhere in its pool, and wider cells must be aligned.
 const aligned = (bytes: Buffer) => new Uint8Array(bytes).buffer;
@@ -47,28 +47,25 @@ class View implements IndexView {
   }
 
   async open(segments: StoredSegment[], plansFor: (segment: StoredSegment) => KeyPlan[]): Promise<Opened[]> {
+    const known = new Map<KeyPlan[], KeyRange[]>();
     const waiting = (await this.#outlines(segments)).map((outline) => {
       const plans = plansFor(outline.segment);
-      return { outline, plans, ranges: rangesOf({ type: "or", parts: plans }) };
+      const ranges = known.get(plans) ?? rangesOf({ type: "or", parts: plans });
+      known.set(plans, ranges);
+      return { outline, plans, ranges: ranges.filter((range) => hasKeysFor(outline.segment.format, range)) };
     });
     const step = Math.ceil(STRETCHES_AT_ONCE / Math.max(1, ...waiting.map(({ ranges }) => ranges.length)));
     const opened: Opened[] = [];
     while (waiting.length > 0) {
       const some = waiting.splice(0, step);
-      const stretches = some.flatMap(({ outline: { segment }, ranges }) =>
-        ranges
-          .filter((range) => hasKeysFor(segment.format, range))
-          .map((range) => ({ segmentId: segment.id, ...range })),
+      const stretches = some.flatMap(({ outline, ranges }) =>
+        ranges.map(({ from, to }) => ({ segmentId: outline.segment.id, from, to })),
       );
-      const blocks = (await readBlocks(this.#tx, stretches)).values();
+      const blocks = await readBlocks(this.#tx, stretches);
       for (const { outline, plans, ranges } of some) {
-        const { format, items } = outline.segment;
-        const byName = new Map<string, Int32Array>();
-        for (const range of ranges) {
-          const own = hasKeysFor(format, range) && blocks.next().value;
-          byName.set(nameOfRange(range), own ? bitmapOfRange(range, items, own) : fullBitmap(items));
-        }
-        opened.push({ ...outline, bitmaps: plans.map((plan) => bitmapOfPlan(plan, items, byName)) });
+        const own = new Map(ranges.map((range) => [nameOfRange(range), blocks.shift()]));
+        const blocksOf = (range: KeyRange) => own.get(nameOfRange(range)) ?? null;
+        opened.push({ ...outline, bitmaps: plans.map((plan) => bitmapOfPlan(plan, outline.segment.items, blocksOf)) });
       }
     }
     return opened;

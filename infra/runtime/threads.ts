@@ -11,6 +11,8 @@ export const threadsRunning = (path: string) => ({
   concurrentTasksPerWorker: 2,
   // Its latency histogram samples on a timer.
   recordTiming: false,
+  // A thread that sleeps in Atomics.wait never lets V8 give back the heap that a busy spell has grown.
+  atomics: "disabled" as const,
 });
 
 /** Stopping gives the threads a moment, and then abandons their tasks. Those records are read again at the next start. */

@@ -1,6 +1,6 @@
 // Keys for what an item is. They let a filter, or a search for the item itself, pass over most of a segment.
 import { KINDS } from "../../../schemas/item.ts";
-import { EVERY_ITEM, type KeyPlan, type KeyRange } from "../query/key-plan.ts";
+import type { KeyPlan, KeyRange } from "../query/key-plan.ts";
 import { FACETS } from "../query/keys.ts";
 import type { Filter } from "./candidates.ts";
 import type { IndexedItem } from "./item-table.ts";
@@ -51,19 +51,18 @@ export function facetRanges(facet: Facet, values: Iterable<number>, most = MOST_
   });
 }
 
-/** The keys that the filter's items have. */
-export function planFilter({ sourceIds, kinds }: Filter): KeyPlan {
-  const anyOf = (parts: KeyPlan[]): KeyPlan => ({ type: "or", parts });
+/** A search reads these in every segment that it opens, and wider ranges cost less than more of them. */
+const MOST_SOURCE_RANGES = 4;
+
+/** The plans that each of the filter's items has the keys of. */
+export function planFilter({ sourceIds, kinds }: Filter): KeyPlan[] {
   const numbers = kinds?.map((kind) => KINDS.indexOf(kind));
-  return {
-    type: "and",
-    parts: [
-      sourceIds ? anyOf(facetRanges("source", sourceIds)) : EVERY_ITEM,
-      numbers ? anyOf(facetRanges("kind", numbers, 1)) : EVERY_ITEM,
-    ],
-  };
+  return [
+    sourceIds && facetRanges("source", sourceIds, MOST_SOURCE_RANGES),
+    numbers && facetRanges("kind", numbers, 1),
+  ].flatMap((parts) => (parts ? { type: "or", parts } : []));
 }
 
-/** How many ranges `planFilter` gives at most. */
-export const rangesForFilter = ({ sourceIds, kinds }: Filter): number =>
+/** About how many blocks of a segment `planFilter`'s keys are in. */
+export const blocksForFilter = ({ sourceIds, kinds }: Filter): number =>
   Math.min(MOST_RANGES, sourceIds?.size ?? 0) + (kinds ? 1 : 0);

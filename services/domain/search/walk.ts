@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import type { KeyPlan } from "../query/key-plan.ts";
 import { clearBits } from "./bitmaps.ts";
 import { type Filter, type Order, type Position, Shortlist } from "./candidates.ts";
-import { planFilter, rangesForFilter } from "./facets.ts";
+import { blocksForFilter, planFilter } from "./facets.ts";
 import { newestFirst } from "./item-table.ts";
 import { boundsOfPage, hasBitsInPage, PAGE_ITEMS, pagesWhere } from "./pages.ts";
 import { type IndexView, inGroups, type Opened, type PageOf, type StoredSegment } from "./stored-segment.ts";
@@ -22,8 +22,8 @@ function growing(first: number, most: number): () => number {
 }
 
 const REMEMBERED_SEGMENTS = 2048;
-/** A filter with no more ranges of keys than this costs too little to be worth putting off. */
-const FEW_RANGES = 2;
+/** A filter whose keys are in no more blocks than this costs too little to be worth putting off. */
+const FEW_BLOCKS = 2;
 
 interface Page extends PageOf {
   bitmap: Int32Array;
@@ -34,7 +34,7 @@ interface Page extends PageOf {
 function pagesWithRoom({ segment, pageBounds, bitmaps }: Opened, list: Shortlist): Page[] {
   const boundsOf = (page: number) => boundsOfPage(segment, pageBounds, page);
   return bitmaps.flatMap((bitmap) =>
-    pagesWhere(segment.items, (page) => hasBitsInPage(bitmap, page) && list.couldGainFrom(boundsOf(page))).map(
+    pagesWhere(32 * bitmap.length, (page) => hasBitsInPage(bitmap, page) && list.couldGainFrom(boundsOf(page))).map(
       (page) => ({ segment, page, bitmap, best: list.bestOf(boundsOf(page)) }),
     ),
   );
@@ -51,7 +51,7 @@ export class Walk {
   constructor(route: Route) {
     this.#route = route;
     this.#after = route.after;
-    this.#isNarrowed = rangesForFilter(route.filter) <= FEW_RANGES;
+    this.#isNarrowed = blocksForFilter(route.filter) <= FEW_BLOCKS;
   }
 
   /** The next `count` distinct candidates, or fewer at the end. */
@@ -76,7 +76,7 @@ export class Walk {
     let allowance = list.count;
     for (const group of inGroups(segments, growing(100_000, 5_000_000))) {
       const promising = group.filter((segment) => list.couldGainFrom(segment));
-      allowance += promising.length * rangesForFilter(this.#route.filter);
+      allowance += promising.length * blocksForFilter(this.#route.filter);
       const pages = (await this.#open(view, promising))
         .flatMap((opened) => pagesWithRoom(opened, list))
         .sort((a, b) => newestFirst(a.best, b.best));
@@ -96,7 +96,7 @@ export class Walk {
     const unknown = segments.filter(({ id }) => !this.#opened.has(id));
     if (unknown.length === 0) return known;
     const { plan, filter } = this.#route;
-    const plans: KeyPlan[] = [{ type: "and", parts: this.#isNarrowed ? [plan, planFilter(filter)] : [plan] }];
+    const plans: KeyPlan[] = [{ type: "and", parts: this.#isNarrowed ? [plan, ...planFilter(filter)] : [plan] }];
     const opened = await view.open(unknown, () => plans);
     for (const one of opened) {
       for (const bitmap of one.bitmaps) clearBits(bitmap, one.dead);

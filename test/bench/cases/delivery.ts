@@ -21,7 +21,7 @@ const DESCRIPTION =
 /** Feeds whose every poll finds new items, and the receiver. They are in one process, so that they share a clock. */
 async function startWorld() {
   const servedAt: number[] = [];
-  const world = { alertEvery: 0, items: 0, alerts: 0, delays: [] as number[] };
+  const world = { alertEvery: 0, areAlike: false, items: 0, alerts: 0, delays: [] as number[] };
   const feeds = await startServer((_request, response) => {
     const poll = servedAt.length;
     const items = Array.from({ length: ITEMS_PER_POLL }, (_, index) => {
@@ -30,8 +30,8 @@ async function startWorld() {
       return {
         id: `${poll}-${index}`,
         title: `${alerts ? "Flood" : "Calm"} report ${poll} ${index}`,
-        description: `Reading ${poll}-${index}. ${DESCRIPTION}`,
-        date: new Date(Date.now() - index * 1000),
+        description: world.areAlike ? DESCRIPTION : `Reading ${poll}-${index}. ${DESCRIPTION}`,
+        date: world.areAlike ? undefined : new Date(Date.now() - index * 1000),
       };
     });
     world.items += items.length;
@@ -117,14 +117,15 @@ export async function run({ scale, servers }) {
       sourceIds.push((await call("POST", "/sources", { url: `${world.feeds.url}/${index}.xml` })).id);
     }
     await wait(() => world.items >= SOURCES * ITEMS_PER_POLL);
-    const flowing = (alertEvery: number, seconds: number) => {
-      world.alertEvery = alertEvery;
+    const flowing = (alertEvery: number, seconds: number, areAlike = false) => {
+      Object.assign(world, { alertEvery, areAlike });
       return flow(freshet, sourceIds, seconds);
     };
     await flowing(10, WARM_UP_SECONDS).then(allArrived);
 
     const rows = [
       await row("one item in ten alerts", () => flowing(10, 30 * scale)),
+      await row("the same, undated and with one text", () => flowing(10, 30 * scale, true)),
       await row("every item alerts", () => flowing(1, 30 * scale)),
     ];
     await call("PATCH", `/channels/${channel.id}`, { status: "paused" });

@@ -10,7 +10,9 @@ const SIZES = [100_000, 1_000_000];
 const COMMANDS = [
   ...["sources list", "sources show 1", "rules list", "alerts list", "channels list", "deliveries list"],
   ...["dead-letters list", "keys list", "search water", "rules test water", "status"],
+  ...["trend water", "stories list", "stories show 1", "tags list", "quotas list", "trace 10", "config export"],
 ];
+const QUERIES = { "/api/v1/trends": "?q=water" };
 
 /** Every GET that the OpenAPI document lists, but the event stream, which never ends. */
 async function readPaths(api): Promise<string[]> {
@@ -24,7 +26,7 @@ async function timeAt(items: number, entries, words): Promise<Map<string, number
   try {
     await fill(db, { entries, words, sources: items / 10, items });
     for (const path of await readPaths(api)) {
-      const get = () => api("GET", path.replace("{tag}", "tag1").replace(/\{\w+\}/g, "1"));
+      const get = () => api("GET", path.replace("{tag}", "tag1").replace(/\{\w+\}/g, "1") + (QUERIES[path] ?? ""));
       // No import, replay or dead letter is stored, so there is none to show.
       if ((await get()).status === 200) times.set(`GET ${path}`, await medianMs(5, get));
     }

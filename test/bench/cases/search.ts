@@ -68,8 +68,13 @@ async function timeQueries(api, name, parametersOf, count = QUERIES) {
     if (status !== 200) throw new Error(body.detail);
     found += body.data.length;
   }
-  const percentile = (share) => times.toSorted((a, b) => a - b)[Math.ceil(share * count) - 1].toFixed(1);
-  return { case: name, "p50 ms": percentile(0.5), "p95 ms": percentile(0.95), "items/page": Math.round(found / count) };
+  return { name, times, found };
+}
+
+function rowOf({ name, times, found }) {
+  const percentile = (share) => times.toSorted((a, b) => a - b)[Math.ceil(share * times.length) - 1].toFixed(1);
+  const perPage = Math.round(found / times.length);
+  return { case: name, "p50 ms": percentile(0.5), "p95 ms": percentile(0.95), "items/page": perPage };
 }
 
 async function timeApi(sandbox, queries) {
@@ -78,10 +83,17 @@ async function timeApi(sandbox, queries) {
   const api = apiAt(`http://127.0.0.1:${port}`, sandbox.key);
   try {
     await until(async () => (await api("GET", "/readyz").catch(() => undefined))?.status === 200);
-    const rows: any[] = [await timeQueries(api, "first search of a process", queries["common word"], 1)];
+    const kinds = [await timeQueries(api, "first search of a process", queries["common word"], 1)];
     const { usage } = await measure({ api: server.child.pid }, async () => {
-      for (const [name, parametersOf] of Object.entries(queries)) rows.push(await timeQueries(api, name, parametersOf));
+      for (const [name, parametersOf] of Object.entries(queries))
+        kinds.push(await timeQueries(api, name, parametersOf));
     });
+    const all = {
+      name: "all of these",
+      times: kinds.flatMap(({ times }) => times),
+      found: kinds.reduce((sum, { found }) => sum + found, 0),
+    };
+    const rows = [...kinds, all].map(rowOf);
     const found = Object.fromEntries(rows.map((row) => [row.case, row["items/page"]]));
     assert.deepEqual([found["word of one item"], found["common word"], found["word edited away"]], [1, 50, 0]);
     return [...rows, { case: "the API's peak", size: `${Math.round(usage[0].megabytes)} MB` }];

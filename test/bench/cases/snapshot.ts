@@ -1,4 +1,4 @@
-import { insertSource, itemRecord, store } from "../../support/records.ts";
+import { insertSource, itemRecord, store, tidyIndex } from "../../support/records.ts";
 import { play } from "../../support/snapshots.ts";
 import { sampleEntries, vocabularyOf } from "../matching/entries.ts";
 import { cpuSeconds } from "../process-usage.ts";
@@ -44,6 +44,7 @@ async function fill(db, entries, items) {
   const [complete, game] = [await insertSource(db), await insertSource(db)];
   await add(complete, 0, SIZE);
   await add(game, 0, SIZE, structured);
+  await tidyIndex(db);
   await db.query("ANALYZE");
   return { large, complete, game };
 }

@@ -1,5 +1,6 @@
 import { storeArticles } from "../../../db/articles/store.ts";
-import { itemRecord, nextStamp, store } from "../../support/records.ts";
+import { itemRecord, nextStamp, tidyIndex } from "../../support/records.ts";
+import { storeBatches } from "../store-batches.ts";
 
 const BATCH = 2000;
 
@@ -31,16 +32,9 @@ async function fillItems(db, entries, sources, items) {
     const item = { ...entries[n % entries.length].item, source_id, external_id };
     return itemRecord(source_id, external_id, item, { ends_diff: n % 10 === 9 });
   };
-  // Two at a time, so that Node and PostgreSQL work side by side.
-  const lane = async (start) => {
-    for (let first = start; first < items; first += 2 * BATCH) {
-      await store(
-        db,
-        Array.from({ length: Math.min(BATCH, items - first) }, (_, n) => recordAt(first + n)),
-      );
-    }
-  };
-  await Promise.all([lane(0), lane(BATCH)]);
+  await storeBatches(db, Math.ceil(items / BATCH), (batch) =>
+    Array.from({ length: Math.min(BATCH, items - batch * BATCH) }, (_, n) => recordAt(batch * BATCH + n)),
+  );
 }
 
 /** One source in ten reads its pages, and one of those pages in ten has no article. */
@@ -95,6 +89,7 @@ export async function fill(db, { entries, words, sources, items }) {
   await fillSources(db, sources);
   await fillItems(db, entries, sources, items);
   await fillArticles(db, entries);
+  await tidyIndex(db);
   await fillStories(db);
   await fillAlerts(db, words);
   await db.query("VACUUM ANALYZE");
