@@ -83,7 +83,7 @@ async function timeAll(freshet, serverPids) {
 
   await running.kill("SIGTERM");
   await backupsOf(sandbox).drop();
-  for (const args of [["rebuild"], ["rebuild", "--check"]]) {
+  for (const args of [["rebuild"], ["rebuild", "--check"], ["reindex"]]) {
     let itself: object | undefined;
     const { seconds, usage } = await measure(serverPids, async () => {
       itself = await runMeasured(args, sandbox.env, nodeOptions);

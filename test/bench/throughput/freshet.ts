@@ -7,6 +7,7 @@ import { apiAt, isDrained, until } from "../../support/pipeline.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 
 const ALL_REVIEWED = "NOT EXISTS (SELECT FROM source_polls WHERE review_at IS NOT NULL)";
+const INDEX_SETTLED = "NOT EXISTS (SELECT FROM search_segments WHERE replaces IS NOT NULL)";
 const ALL_GROUPED = `(SELECT c.last_seq = read_seq AND s.last_seq = published_story_seq
                       FROM change_counter c, grouper, story_counter s, relay)`;
 
@@ -49,10 +50,10 @@ export async function startFreshet(urls: string[], keyword = "water level", serv
     inside: { api, db, bus, sandbox, running, nodeOptions },
     matched,
     grouped: () => wait(() => isTrue(ALL_GROUPED)),
-    /** Ends the two jobs that freshet puts off while it is busy: reviewing sources' cadences, and grouping backlog. */
+    /** Ends the jobs that freshet puts off: reviewing sources' cadences, grouping backlog, and tidying the index. */
     async catchUp() {
       await db.query("UPDATE source_polls SET review_at = now() WHERE review_at > now()");
-      await wait(() => isTrue(`${ALL_REVIEWED} AND ${ALL_GROUPED}`));
+      await wait(() => isTrue(`${ALL_REVIEWED} AND ${ALL_GROUPED} AND ${INDEX_SETTLED}`));
     },
     async sweep() {
       if (sweeps === 0) await importSources();
