@@ -1,4 +1,6 @@
-#!/usr/bin/env node
+#!/bin/sh
+// 2> /dev/null; MALLOC_MMAP_THRESHOLD_=131072 exec node "$0" "$@"
+// The shell runs that line, and Node skips it. Without the variable, glibc keeps the large buffers of a busy spell for good.
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { messageOf } from "../../infra/runtime/errors.ts";

@@ -6,10 +6,11 @@ import { packageFile } from "../../infra/runtime/package-root.ts";
 export function spawnCli(
   args,
   env = {},
-  { input = undefined as any, nodeOptions = [] as string[], detached = false } = {},
+  { input = undefined as any, nodeOptions = [] as string[], detached = false, asInstalled = false } = {},
 ) {
   const { PATH, HOME } = process.env;
-  const child = spawn(process.execPath, [...nodeOptions, packageFile("dist/services/cli/main.js"), ...args], {
+  const program = asInstalled && nodeOptions.length === 0 ? "/bin/sh" : process.execPath;
+  const child = spawn(program, [...nodeOptions, packageFile("dist/services/cli/main.js"), ...args], {
     env: { PATH, HOME, ...env },
     detached,
   });

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { assertSchemaIdsMatch } from "../../../infra/kafka/registry-check.ts";
 import { patiently } from "../../../infra/runtime/patience.ts";
 import { allOf, type Service } from "../../../infra/runtime/service.ts";
@@ -48,8 +47,6 @@ async function startBehind(
   names: ServiceName[],
   options: ContextOptions,
 ): Promise<RunningServices> {
-  // On a machine with much memory, V8 would let garbage grow to three times what is in use before it collects.
-  setFlagsFromString("--heap-growing-percent=100");
   const { patience = new AbortController().signal } = options;
   const opened = await openContext(settings, { ...options, patience });
   const meter = startWriteMeter(opened);

@@ -29,7 +29,7 @@ export async function run({ feeds, scale }) {
   const web = await startWeb(FEEDS, feeds);
   await web.publish(0);
   writeFileSync(list, web.urls.join("\n"));
-  const up = spawnCli(["up", "--data", data, list], { FRESHET_ALLOW_PRIVATE: "127.0.0.0/8" });
+  const up = spawnCli(["up", "--data", data, list], { FRESHET_ALLOW_PRIVATE: "127.0.0.0/8" }, { asInstalled: true });
   try {
     await until(() => up.output.stdout.includes("Imported"), { timeoutMs: 300_000 });
     const { httpUrl, apiKey } = readRunning(data)!;

@@ -18,7 +18,7 @@ export async function startFreshet(urls: string[], keyword = "water level", serv
   const nodeOptions = process.env.BENCH_PROFILE_DIR
     ? ["--cpu-prof", `--cpu-prof-dir=${process.env.BENCH_PROFILE_DIR}`]
     : [];
-  const running = spawnCli(["serve", ...services], sandbox.env, { nodeOptions });
+  const running = spawnCli(["serve", ...services], sandbox.env, { nodeOptions, asInstalled: true });
   running.child.stderr.pipe(process.stderr);
   const api = apiAt(`http://127.0.0.1:${port}`, sandbox.key);
   await until(async () => (await api("GET", "/readyz").catch(() => undefined))?.status === 200);

@@ -12,7 +12,7 @@ const preload = (code) => ({ nodeOptions: ["--import", `data:text/javascript,${e
 async function start(args) {
   const sandbox = await createSandbox({ env: { FRESHET_LOG_LEVEL: "info" } });
   onTestFinished(sandbox.remove);
-  const started = spawnCli(args, sandbox.env);
+  const started = spawnCli(args, sandbox.env, { asInstalled: true });
   onTestFinished(async () => void (await started.kill()));
   return started;
 }
@@ -58,4 +58,12 @@ test.each([
   const command = spawnCli(["normalize", ...files]);
   command.child.stdout.destroy();
   expect((await command.exited).code).toBe(code);
+});
+
+test("the installed command passes its arguments and its status through the shell untouched", async () => {
+  const file = `${newFolder()}/a $HOME 'b' * .xml`;
+  const normalize = () => runCli(["normalize", file], {}, { asInstalled: true });
+  expect(await normalize()).toMatchObject({ code: 1, stderr: expect.stringContaining(file) });
+  writeFileSync(file, rss([{ id: "a", title: "Read whole" }]));
+  expect(await normalize()).toMatchObject({ code: 0, stdout: expect.stringContaining("Read whole"), stderr: "" });
 });

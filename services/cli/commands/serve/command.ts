@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setFlagsFromString } from "node:v8";
 import { Argument, type Command } from "commander";
 import { createLog } from "../../../../infra/runtime/log.ts";
 import { pause } from "../../../../infra/runtime/patience.ts";
@@ -14,6 +15,8 @@ export function define(command: Command): void {
     .addArgument(new Argument("<service...>", "which to run").choices(SERVICE_NAMES))
     .option("--port <number>", "the HTTP port, in place of FRESHET_PORT")
     .action(async (names: ServiceName[], { port }: { port?: string }) => {
+      // On a machine with much memory, V8 would let a busy service's garbage grow to three times what it uses.
+      setFlagsFromString("--heap-growing-percent=100");
       const settings = readSettings({ ...process.env, ...(port && { FRESHET_PORT: port }) });
       const log = createLog(settings.FRESHET_LOG_LEVEL);
       const patience = orderToStop(log);
