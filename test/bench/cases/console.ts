@@ -22,7 +22,7 @@ export async function run({ feeds, scale = 1 }: { feeds?: string; scale?: number
   const words = vocabularyOf(entries).words.slice(100, 120);
   const freshet = await startPipeline({ services: ["api"] });
   try {
-    await fill(freshet.db, {
+    await fill(freshet, {
       entries,
       words,
       sources: Math.ceil(100_000 * scale),

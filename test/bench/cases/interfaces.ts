@@ -24,7 +24,7 @@ async function timeAt(items: number, entries, words): Promise<Map<string, number
   const { api, db, env, stop } = await startPipeline({ services: ["api"] });
   const times = new Map<string, number>();
   try {
-    await fill(db, { entries, words, sources: items / 10, items });
+    await fill({ db, api }, { entries, words, sources: items / 10, items });
     for (const path of await readPaths(api)) {
       const get = () => api("GET", path.replace("{tag}", "tag1").replace(/\{\w+\}/g, "1") + (QUERIES[path] ?? ""));
       // No import, replay or dead letter is stored, so there is none to show.

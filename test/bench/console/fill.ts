@@ -78,19 +78,18 @@ async function fillAlerts(db, words) {
     [words.length],
   );
   await db.query(
-    `WITH channel AS (INSERT INTO channels (tenant_id, name, type, config_sealed, destination)
-                      VALUES ('default', 'Hook', 'webhook', '', 'hook.invalid') RETURNING id)
-     INSERT INTO deliveries (tenant_id, alert_id, channel_id, status, sent_at, attempts)
-     SELECT 'default', a.id, channel.id, 'sent', a.created_at, 1 FROM alerts a, channel`,
+    `INSERT INTO deliveries (tenant_id, alert_id, channel_id, status, sent_at, attempts)
+     SELECT 'default', a.id, channel.id, 'sent', a.created_at, 1 FROM alerts a, channels channel`,
   );
 }
 
-export async function fill(db, { entries, words, sources, items }) {
+export async function fill({ db, api }, { entries, words, sources, items }) {
   await fillSources(db, sources);
   await fillItems(db, entries, sources, items);
   await fillArticles(db, entries);
   await tidyIndex(db);
   await fillStories(db);
+  await api("POST", "/api/v1/channels", { type: "webhook", url: "https://hook.invalid/", test: false });
   await fillAlerts(db, words);
   await db.query("VACUUM ANALYZE");
 }
