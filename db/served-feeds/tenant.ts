@@ -10,7 +10,9 @@ const LISTED_SOURCES = 1000;
 export type OtherSources = Omit<ServedSource, "id" | "is_feed" | "live_items" | "fixture_id" | "feed_key">;
 
 const SERVED = "s.tenant_id = $1 AND s.state IN ('active', 'paused')";
-const servedIn = (table: string) => `${table} t JOIN sources s ON s.id = t.source_id AND ${SERVED}`;
+// Row by row, since the planner would sooner hash every source.
+const servedIn = (table: string) =>
+  `${table} t CROSS JOIN LATERAL (SELECT FROM sources s WHERE s.id = t.source_id AND ${SERVED} OFFSET 0) s`;
 
 const SINGLED_OUT = `
   SELECT ${COLUMNS} FROM served_sources WHERE tenant_id = $1 AND id = ANY (ARRAY(

@@ -43,7 +43,6 @@ export const SOURCE_SETTINGS = Object.keys(BLANK_SOURCE) as (keyof SourceSetting
 
 /** The settings that are given, without anything else. */
 export function settingsOf(given: Partial<SourceSettings>): Partial<SourceSettings> {
-  return Object.fromEntries(
-    SOURCE_SETTINGS.flatMap((name) => (given[name] === undefined ? [] : [[name, given[name]]])),
-  );
+  const names = SOURCE_SETTINGS.filter((name) => given[name] !== undefined);
+  return Object.fromEntries(names.map((name) => [name, given[name]]));
 }

@@ -21,7 +21,8 @@ async function fillSources(db, sources) {
   );
   await db.query(
     `INSERT INTO source_readings (source_id, stamp, caught_up, cut_off, fingerprints, feed)
-     SELECT id, 1, true, false, decode(repeat(url_key, 10), 'hex'), jsonb_build_object('format', 'rss', 'site_url', url)
+     SELECT id, 1, true, false, decode(repeat(url_key, 10), 'hex'),
+            jsonb_build_object('format', 'rss', 'site_url', url, 'complete', false)
      FROM sources`,
   );
 }

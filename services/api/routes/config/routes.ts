@@ -12,6 +12,7 @@ import { askServicesAhead, exportChannels } from "./channels.ts";
 import { exportRules } from "./rules.ts";
 import type { Exported, Tenant } from "./section.ts";
 import { applied, applying, jsonSchemaOfFile } from "./shapes.ts";
+import { readSourceNames } from "./source-names.ts";
 import { exportSources } from "./sources.ts";
 
 const tags = ["Config"];
@@ -19,10 +20,11 @@ const tags = ["Config"];
 async function exportFile(tenant: Tenant): Promise<ConfigFile> {
   const conceal = createConcealer();
   const written = (entries: Exported[]) => entries.map((one) => conceal(one.values, one.owner, one.secretFields));
+  const sourceNames = await readSourceNames(tenant);
   return {
-    sources: written(await exportSources(tenant)),
+    sources: written(exportSources(tenant, sourceNames)),
     channels: written(await exportChannels(tenant)),
-    rules: written(await exportRules(tenant)),
+    rules: written(await exportRules(tenant, sourceNames)),
   };
 }
 

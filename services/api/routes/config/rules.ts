@@ -21,7 +21,7 @@ import {
   type Tenant,
 } from "./section.ts";
 import { ruleEntry } from "./shapes.ts";
-import { readSourceNames } from "./source-names.ts";
+import { readSourceNames, type SourceNames } from "./source-names.ts";
 
 const MOST_WARNINGS = 20;
 const FIELDS = Object.keys(ruleEntry.shape);
@@ -29,8 +29,8 @@ const { source_ids: _sources, channel_ids: _channels, ...RULE_DEFAULTS } = BLANK
 const goneName = (id: number) => `removed source ${id}`;
 
 /** Turns a rule's ids into names, and back. */
-async function readNames(tenant: Tenant, leavingChannels: string[] = []) {
-  const { sources, byId, feeds, externals, locate } = await readSourceNames(tenant);
+async function readNames(tenant: Tenant, sourceNames: SourceNames, leavingChannels: string[] = []) {
+  const { sources, byId, feeds, externals, locate } = sourceNames;
   const byTitle = groupBy(sources, ({ title }) => title);
   const channels = await channelsOf(tenant);
 
@@ -69,8 +69,8 @@ async function readNames(tenant: Tenant, leavingChannels: string[] = []) {
   };
 }
 
-export async function exportRules(tenant: Tenant): Promise<Exported[]> {
-  const { valuesOf } = await readNames(tenant);
+export async function exportRules(tenant: Tenant, sourceNames: SourceNames): Promise<Exported[]> {
+  const { valuesOf } = await readNames(tenant, sourceNames);
   const defaults = valuesOf(BLANK_RULE);
   return (await listRules(tenant.context.db, tenant.tenantId)).map((rule) => ({
     values: withoutDefaults(valuesOf(rule), defaults),
@@ -94,7 +94,8 @@ export async function applyRules(
 ): Promise<SectionResult> {
   const { context, tenantId, variables, prune } = application;
   const { db } = context;
-  const { valuesOf, sourceId, channelId } = await readNames(application, leavingChannels);
+  const sourceNames = await readSourceNames(application);
+  const { valuesOf, sourceId, channelId } = await readNames(application, sourceNames, leavingChannels);
   const rules = new Map((await listRules(db, tenantId)).map((rule) => [rule.name, rule]));
   const [listed, changes] = [new Set<string>(), [] as Change[]];
 

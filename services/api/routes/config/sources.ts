@@ -34,8 +34,8 @@ function valuesOf({ context, tenantId }: Tenant, source: NamedSource): Values {
   return { type: source.type, url: source.url && source.name, ...settingsOf(source), basic_auth: basicAuth, headers };
 }
 
-export async function exportSources(tenant: Tenant): Promise<Exported[]> {
-  return (await readSourceNames(tenant)).sources.map((source) => ({
+export function exportSources(tenant: Tenant, { sources }: SourceNames): Exported[] {
+  return sources.map((source) => ({
     values: withoutDefaults(valuesOf(tenant, source), DEFAULTS),
     owner: `source ${source.name.replace(/^\w+:/, "")}`,
     secretFields,
