@@ -14,7 +14,6 @@ export const ITEM_TABLES = ["articles", "page_queue", "waiting_changes", "item_s
 
 /** Deletes all that is stored of these items but their heads. */
 async function deleteBelongings(tx: Queryable, ids: number[]): Promise<void> {
-  await eraseItemsFromIndex(tx, ids);
   for (const table of ITEM_TABLES) await tx.query(`DELETE FROM ${table} WHERE item_id = ANY($1)`, [bigintArray(ids)]);
   await tx.query(
     `WITH heads AS (SELECT source_id, external_id FROM item_heads WHERE id = ANY($1)),
@@ -25,6 +24,7 @@ async function deleteBelongings(tx: Queryable, ids: number[]): Promise<void> {
      DELETE FROM revisions WHERE item_id = ANY($1)`,
     [bigintArray(ids)],
   );
+  await eraseItemsFromIndex(tx, ids);
 }
 
 /** For a rebuild, which has the marks and withdrawals from the log. */

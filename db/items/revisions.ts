@@ -125,10 +125,10 @@ const BATCH_BYTES = 16_000_000;
 
 /**
  * Whether a row of `revisions r` starts within the batch's bytes, in this order. The relay must send a batch before its
- * transaction times out, and a thousand of the largest items would be gigabytes.
+ * transaction times out, and a thousand of the largest items would be gigabytes. `moreBytes` are read with the row.
  */
-export const fitsBatch = (order: string) => `coalesce(
-  sum(coalesce(octet_length(r.full_text), 0) + coalesce(octet_length(r.structured), 0))
+export const fitsBatch = (order: string, moreBytes = "0") => `coalesce(
+  sum(coalesce(octet_length(r.full_text), 0) + coalesce(octet_length(r.structured), 0) + coalesce(${moreBytes}, 0))
     OVER (ORDER BY ${order} ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) < ${BATCH_BYTES}`;
 
 /** Up to `limit` changes in the order of their numbers, which is the order in which they committed. */

@@ -1,3 +1,6 @@
+-- A sink that is still running must not add or merge a segment while they are copied.
+LOCK TABLE search_segments;
+
 -- A segment's postings, a block to a row: the key's index finds a word, so no process need remember where words lie.
 CREATE TABLE search_blocks (
   segment_id uuid NOT NULL,
@@ -82,7 +85,7 @@ FROM (
                        (3, float8send(source_id * 4 + array_position('{video,article,post,stream}', kind) - 1))
                ) cells (place, cell)
           WHERE NOT withdrawn) AS entry
-  FROM item_heads WHERE revision > 1 OR id IN (SELECT item_id FROM articles)
+  FROM item_heads h WHERE revision > 1 OR EXISTS (SELECT FROM articles WHERE item_id = h.id)
 ) changed
 GROUP BY tenant_id, part;
 

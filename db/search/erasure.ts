@@ -1,4 +1,5 @@
 // An erasure cannot wait for its entries to be shed, so it rewrites each segment that has one, dead or not.
+// It comes here last: with the index locked, it must not wait for a row that another erasure holds.
 import { findEntries } from "../../services/domain/search/entries.ts";
 import type { IndexView } from "../../services/domain/search/stored-segment.ts";
 import { bigintArray } from "../columns.ts";

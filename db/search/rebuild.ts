@@ -12,6 +12,7 @@ import { readItems } from "./rewriting.ts";
 import { deleteSegments, insertSegment, listSegments, lockIndex } from "./segments.ts";
 
 const INDEXED_AT_ONCE = 1000;
+const ARTICLE_BYTES = "(SELECT octet_length(text) FROM articles WHERE item_id = h.id)";
 
 export async function tenantsWithItems(db: Queryable): Promise<string[]> {
   const sql = "SELECT id FROM tenants t WHERE (SELECT max(id) FROM item_heads WHERE tenant_id = t.id) > 0 ORDER BY id";
@@ -39,7 +40,7 @@ export async function retireOldFormats(tx: Queryable, tenantId: string): Promise
 async function nextItems(tx: Queryable, tenantId: string, after: number, last: number, among: number[] | undefined) {
   const rows = await tx.query<EntryRow & WithArticle & { id: number }>(
     `SELECT item.*, ${articleOf("item.id")} AS article FROM (
-       SELECT h.id, ${ENTRY_COLUMNS}, ${fitsBatch("h.id")} AS fits
+       SELECT h.id, ${ENTRY_COLUMNS}, ${fitsBatch("h.id", ARTICLE_BYTES)} AS fits
        FROM (SELECT * FROM item_heads WHERE tenant_id = $1 AND id > $2 AND id <= $3 AND NOT withdrawn
                AND ($4::bigint[] IS NULL OR id = ANY($4)) ORDER BY id LIMIT $5) h,
          LATERAL (SELECT * FROM revisions WHERE item_id = h.id AND revision = h.revision OFFSET 0) r

@@ -31,12 +31,12 @@ export const SOURCE_TABLES = [
 
 /** Deletes all that is stored of a source whose row says `erased`, but its items' heads. */
 async function deleteBelongings(tx: Queryable, sourceId: number): Promise<void> {
-  await eraseFromIndex(tx, sourceId);
   const items = "ARRAY(SELECT id FROM item_heads WHERE source_id = $1)";
   for (const table of [...ITEM_TABLES, "revisions"]) {
     await tx.query(`DELETE FROM ${table} WHERE item_id = ANY(${items})`, [sourceId]);
   }
   for (const table of SOURCE_TABLES) await tx.query(`DELETE FROM ${table} WHERE source_id = $1`, [sourceId]);
+  await eraseFromIndex(tx, sourceId);
 }
 
 /** For a source whose items have their marks, or will get them from the log. */

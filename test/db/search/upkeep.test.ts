@@ -1,14 +1,18 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { storeArticles } from "../../../db/articles/store.ts";
 import { openDatabase } from "../../../db/database.ts";
 import { eraseItem } from "../../../db/erasure/items.ts";
 import { SegmentReader } from "../../../db/search/reader.ts";
 import { beginRebuild } from "../../../db/search/rebuild.ts";
+import { lockIndex } from "../../../db/search/segments.ts";
 import { tendIndex } from "../../../db/search/upkeep.ts";
+import { eraseSource } from "../../../db/sources/erasure.ts";
 import { countMatches } from "../../../db/trends/count.ts";
 import { planKeys } from "../../../services/domain/query/key-plan.ts";
 import { parseQuery } from "../../../services/domain/query/parse.ts";
 import { FORMAT } from "../../../services/domain/search/format.ts";
 import { THOROUGH } from "../../../services/domain/trends/effort.ts";
+import { articleRecord } from "../../support/articles.ts";
 import { runCli } from "../../support/cli.ts";
 import { insertSource, itemRecord, store, tidyIndex } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
@@ -32,6 +36,7 @@ const range = (from, to) => Array.from({ length: to - from }, (_, n) => from + n
 async function tenantNamed(tenantId) {
   const source = await insertSource(db, { tenant: tenantId });
   return {
+    source,
     write: (numbers, title) =>
       store(
         db,
@@ -102,6 +107,39 @@ it("rebuilds segments of an older format unasked", async () => {
   expect(await tenant.candidates('"high tide"')).toBe(20);
   await tidyIndex(db);
   expect(await tenant.stored()).toEqual({ entries: 20, format: FORMAT, retired: 0, strays: 0 });
+});
+
+it("takes long articles a few at a time in a rebuild", async () => {
+  const tenant = await tenantNamed("reading");
+  await tenant.write(range(0, 12), "Tide");
+  const articles = await Promise.all(
+    range(0, 12).map((n) => articleRecord(db, tenant.source, `i${n}`, { text: `Weir ${"-".repeat(1_900_000)}` })),
+  );
+  await db.transaction((tx) => storeArticles(tx, articles));
+  await tidyIndex(db);
+  await db.transaction((tx) => beginRebuild(tx, "reading"));
+  expect([(await tenant.step()).rebuilt, (await tenant.step()).rebuilt]).toEqual([9, 3]);
+  await tidyIndex(db);
+  expect(await tenant.candidates("weir")).toBe(12);
+});
+
+it.each([
+  ["an item", (tx, tenantId, { id }) => eraseItem(tx, tenantId, id)],
+  ["a source", (tx, tenantId, { source_id }) => eraseSource(tx, tenantId, source_id)],
+])("leaves the index free while the erasure of %s waits for a row", async (what, erase) => {
+  const tenantId = what.replace(" ", "-");
+  const tenant = await tenantNamed(tenantId);
+  await tenant.write([1], "Tide");
+  const [item] = await db.query("SELECT id, source_id FROM item_heads WHERE tenant_id = $1", [tenantId]);
+  const waiting = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+  const { erasure, isFree } = await db.transaction(async (holder) => {
+    await holder.query("SELECT FROM revisions WHERE item_id = $1 FOR UPDATE", [item.id]);
+    const erasure = db.transaction((tx) => erase(tx, tenantId, item));
+    await expect.poll(() => db.query(waiting)).toHaveLength(1);
+    return { erasure, isFree: await lockIndex(holder, tenantId, "skip") };
+  });
+  await erasure;
+  expect([isFree, await tenant.candidates("tide")]).toEqual([true, 0]);
 });
 
 it("has a command that brings back what the index has lost", async () => {

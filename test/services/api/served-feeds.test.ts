@@ -203,6 +203,14 @@ test("a rule's snapshot has the stored items that match it, and follows its edit
   expect((await get(`rules/${id}`, "", { key: await pipeline.keyFor("other") })).status).toBe(404);
 });
 
+test("a rule's full window has room for a new item with no date", async () => {
+  const source = await external();
+  await put(source, Object.fromEntries(Array.from({ length: 600 }, (_, n) => [n, { ...day(3), title: "Sluice" }])));
+  await put(source, { dated: { ...day(4), title: "Sluice" }, undated: { published_at: null, title: "Sluice" } });
+  const { id } = (await pipeline.api("POST", "/api/v1/rules", { name: "Sluices", query: "sluice" })).body;
+  expect(await lines(`rules/${id}`, "?window=2")).toEqual([`${source}:undated r1`, `${source}:dated r1`]);
+});
+
 test("a rule's past has the items that matched until an edit or an article changed them", async () => {
   const source = await external();
   const { id } = (await pipeline.api("POST", "/api/v1/rules", { name: "Herons", query: "heron" })).body;

@@ -9,14 +9,17 @@ import { withArticle } from "../../../domain/articles/with-article.ts";
 import { planKeys } from "../../../domain/query/key-plan.ts";
 import { queryOf } from "../../../domain/query/parse.ts";
 import type { Rule } from "../../../domain/rules/rule.ts";
+import type { Position } from "../../../domain/search/candidates.ts";
 import { confirmer } from "../../../domain/search/confirm.ts";
-import { publishedOf } from "../../../domain/search/item-table.ts";
+import { publishedOf, UNDATED } from "../../../domain/search/item-table.ts";
 import { allowsTags, sieveOf } from "../../../domain/search/sieve.ts";
 import type { ServedRevision } from "../../../domain/served-feeds/render.ts";
 import { Problem } from "../../problem.ts";
 import { type Choice, checkSize, collect, isCurrent, type Request } from "./contents.ts";
 
-const CANDIDATES_AT_ONCE = 1000;
+/** Each is read with its whole text. */
+const CANDIDATES_AT_ONCE = 250;
+const BEFORE_THE_UNDATED: Position = { published: UNDATED, id: Number.MAX_SAFE_INTEGER };
 /** How long a rule may look for its items. Each that it finds earns it more time, so that only a vain search is stopped. */
 const PATIENCE = { ms: 5000, msPerItem: 1 };
 
@@ -85,16 +88,24 @@ export async function itemsOfRule(db: Queryable, index: SegmentReader, rule: Rul
 
     const sourceIds = others ? null : new Set(choice.sources.map(({ id }) => id));
     const filter = { sourceIds, kinds, since: null, until: null };
-    const upcoming = index.walk(request.tenantId, { plan, filter, order: "published", after: null });
-    while (found.size < (limit ?? Number.POSITIVE_INFINITY)) {
-      const positions = await upcoming(CANDIDATES_AT_ONCE);
-      if (positions.length === 0) break;
-      // One that is listed under another date than it is served with must not fill the window before its turn.
-      const listed = new Set(positions.map(({ id, published }) => `${id} ${published}`));
-      await keepMatches([...new Set(positions.map(({ id }) => id))], ({ item_id, published_at }) =>
-        listed.has(`${item_id} ${publishedOf(published_at)}`),
-      );
+
+    /** Says whether it stopped with a window's worth, and so before the end. */
+    async function fillWindow(after: Position | null): Promise<boolean> {
+      const upcoming = index.walk(request.tenantId, { plan, filter, order: "published", after });
+      for (const enough = found.size + (limit ?? Number.POSITIVE_INFINITY); found.size < enough; ) {
+        const positions = await upcoming(CANDIDATES_AT_ONCE);
+        if (positions.length === 0) return false;
+        // One that is listed under another date than it is served with must not fill the window before its turn.
+        const listed = new Set(positions.map(({ id, published }) => `${id} ${published}`));
+        await keepMatches([...new Set(positions.map(({ id }) => id))], ({ item_id, published_at }) =>
+          listed.has(`${item_id} ${publishedOf(published_at)}`),
+        );
+      }
+      return true;
     }
+
+    // The index lists undated items last, but they are placed by their arrival, which may be later than any date.
+    if (await fillWindow(null)) await fillWindow(BEFORE_THE_UNDATED);
     // Last, so that they include what changed during the walk.
     const outrun = await outrunItems(db, request, choice, moment);
     while (outrun.length > 0) await keepMatches(outrun.splice(-CANDIDATES_AT_ONCE), () => true);
