@@ -39,6 +39,8 @@ const COLUMNS = "item_id, revision, site, url, source_id, tenant_id";
 const LINKS = `unnest($1::bigint[], $2::bigint[], $3::text[], $4::text[]) WITH ORDINALITY AS l (item_id, revision, site, url, place),
   LATERAL (SELECT source_id, tenant_id FROM item_heads WHERE id = l.item_id OFFSET 0) h`;
 
+const isNewPage = (before: Linked | null | undefined, after: Linked) => !before || leadsElsewhere(before, after);
+
 /** Call it before the changes' revisions are inserted. An edit counts only if it leads to another page. */
 async function withNewPages(tx: Queryable, changes: StoredChange[]): Promise<StoredChange[]> {
   const edited = changes.flatMap(({ itemId, revision }) => (revision > 1 ? itemId : []));
@@ -51,10 +53,7 @@ async function withNewPages(tx: Queryable, changes: StoredChange[]): Promise<Sto
           [bigintArray(edited)],
         );
   const before = new Map(earlier.map((row) => [row.id, row]));
-  return changes.filter(({ itemId, entry }) => {
-    const last = before.get(itemId);
-    return entry && (!last || leadsElsewhere(last, entry.item));
-  });
+  return changes.filter(({ itemId, entry }) => entry && isNewPage(before.get(itemId), entry.item));
 }
 
 /** Queues the pages of what is news among these changes, whose sources read full text, and marks those changes. */
@@ -102,6 +101,16 @@ export async function queueOldPages(tx: Queryable, sourceId: number, { limit, si
   return queueBehindOthers(tx, sourceId, links);
 }
 
+const LINKED = "json_build_object('url', url, 'title', title)";
+
+interface Unread extends Link, Linked {
+  /** The item as it was when its page was last read. */
+  read: Linked | null;
+  is_retrying: boolean;
+  /** Its live changes since then. */
+  news: [before: Linked | null, after: Linked][];
+}
+
 /**
  * Queues the pages that a lost queue held: those of news, where nothing has had the last word on the item's present page.
  * Nothing records when a source began to read full text, so this goes back to its first such article, and at least a day.
@@ -113,19 +122,24 @@ export async function queueForgottenPages(tx: Queryable): Promise<void> {
      FROM sources s WHERE full_text AND state IN ('active', 'paused') ORDER BY id`,
   );
   for (const { id, since } of sources) {
-    const links = await tx.query<Link & Linked & { read: Linked | null }>(
-      `SELECT h.id, h.revision, r.url, r.title, r.extras,
-              (SELECT json_build_object('url', url, 'title', title) FROM revisions WHERE item_id = h.id AND revision = a.revision) AS read
+    const links = await tx.query<Unread>(
+      `SELECT h.id, h.revision, r.url, r.title, r.extras, is_retrying, coalesce(news, '[]') AS news,
+              (SELECT ${LINKED} FROM revisions WHERE item_id = h.id AND revision = a.revision) AS read
        FROM item_heads h LEFT JOIN articles a ON a.item_id = h.id AND a.reason IS DISTINCT FROM $3,
-         LATERAL (SELECT url, title, extras FROM revisions WHERE item_id = h.id AND revision = h.revision OFFSET 0) r
+         LATERAL (SELECT url, title, extras FROM revisions WHERE item_id = h.id AND revision = h.revision OFFSET 0) r,
+         LATERAL (SELECT EXISTS (SELECT FROM articles WHERE item_id = h.id AND reason = $3) AS is_retrying) retry,
+         LATERAL (SELECT json_agg(json_build_array(before, after)) AS news
+                  FROM (SELECT *, lag(${LINKED}) OVER (ORDER BY revision) AS before, ${LINKED} AS after
+                        FROM revisions WHERE item_id = h.id AND change <> 'withdrawn') steps
+                  WHERE revision > coalesce(a.revision, 0) AND origin = 'live' AND committed_at >= $2) live
        WHERE h.source_id = $1 AND NOT h.withdrawn AND h.revision > coalesce(a.revision, 0)
-         AND (EXISTS (SELECT FROM articles WHERE item_id = h.id AND reason = $3)
-              OR EXISTS (SELECT FROM revisions WHERE item_id = h.id AND revision > coalesce(a.revision, 0)
-                           AND origin = 'live' AND committed_at >= $2))
+         AND (is_retrying OR news IS NOT NULL)
        ORDER BY h.id DESC`,
       [id, since, RETRYING],
     );
-    const unread = links.filter((link) => !link.read || leadsElsewhere(link.read, link));
+    const unread = links.filter(
+      (link) => isNewPage(link.read, link) && (link.is_retrying || link.news.some((step) => isNewPage(...step))),
+    );
     if (unread.length > 0) await queueBehindOthers(tx, id, unread);
   }
 }

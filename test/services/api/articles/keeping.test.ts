@@ -110,13 +110,16 @@ test("a rebuild queues the pages that were waiting, and no others", async () => 
       const page = (id, path = id, more = {}) => itemRecord(source, id, { url: `http://127.0.0.1/${path}`, ...more });
       await store(db, [
         ...["waiting", "retried", "read", "failed", "moved", "edited"].map((id) => page(id)),
-        itemRecord(source, "old", { url: "http://127.0.0.1/old" }, { origin: "backlog" }),
+        ...["old", "old-edited", "old-moved"].map((id) =>
+          itemRecord(source, id, { url: `http://127.0.0.1/${id}` }, { origin: "backlog" }),
+        ),
         itemRecord(plain, "plain", { url: "http://127.0.0.1/plain" }),
       ]);
       for (const id of ["read", "moved", "edited"]) await giveArticle(pipeline, source, id, { text: id });
       await giveArticle(pipeline, source, "retried", { reason: "retrying" });
       await giveArticle(pipeline, source, "failed", { reason: "robots" });
       await store(db, [page("moved", "elsewhere"), page("edited", "edited", { title: "Mended" })]);
+      await store(db, [page("old-moved", "afar"), page("old-edited", "old-edited", { title: "Mended" })]);
       await settle(pipeline);
     },
     SERVICES,
@@ -124,7 +127,7 @@ test("a rebuild queues the pages that were waiting, and no others", async () => 
   await backupsOf(sandbox).drop();
   expect(await runCli(["rebuild"], sandbox.env)).toMatchObject({ code: 0 });
   expect(await whileRunning(sandbox, queued, [])).toEqual(
-    ["elsewhere", "retried", "waiting"].map((path) => [`http://127.0.0.1/${path}`, null]),
+    ["afar", "elsewhere", "retried", "waiting"].map((path) => [`http://127.0.0.1/${path}`, null]),
   );
 });
 
