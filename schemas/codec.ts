@@ -43,6 +43,17 @@ export const builtInRegistry: SchemaRegistry = {
   },
 };
 
+/** Whether the body is a whole record of this kind, in any of its versions, whatever the id before it says. */
+export const isWellFormed = (name: SchemaName, bytes: Buffer): boolean =>
+  CATALOG.filter((version) => version.name === name).some((version) => {
+    try {
+      boundedType(schemaText(version)).fromBuffer(bytes.subarray(HEADER_BYTES));
+      return true;
+    } catch {
+      return false;
+    }
+  });
+
 const fieldsOf = (type: avsc.Type) => ((type as avsc.types.RecordType).fields ?? []).map(({ name }) => name);
 
 /** Avro would drop a field that the reader lacks in silence, and its producer would believe it stored. */

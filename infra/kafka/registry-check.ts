@@ -1,4 +1,4 @@
-import { type Codec, schemaIdOf } from "../../schemas/codec.ts";
+import { type Codec, isWellFormed, schemaIdOf } from "../../schemas/codec.ts";
 import { DETAILS_HEADER, PROVENANCE_HEADER } from "../../schemas/item-record.ts";
 import type { SchemaName } from "../../schemas/records.ts";
 import { type IncomingRecord, TOPIC_NAMES, TOPICS, type Topic } from "../../schemas/topics.ts";
@@ -50,7 +50,8 @@ export async function assertSchemaIdsMatch(bus: Topics): Promise<void> {
           readable.add(name);
         } catch (error) {
           if (sortError(error) !== "dead-letter") throw error;
-          unreadable.set(name, id);
+          // Junk says nothing of the registry, and may be all that a quiet topic holds.
+          if (isWellFormed(name, bytes)) unreadable.set(name, id);
         }
       }
       if (topic !== "items" && readable.has(TOPICS[topic].schema)) break;

@@ -104,12 +104,13 @@ test.each([
   expect(await again.context.db.query("TABLE dead_letters").finally(again.stop)).toEqual([]);
 });
 
-test("`topics register` moves to an empty registry that has no IMPORT mode, and a stray record stops no start", async () => {
+test("`topics register` moves to an empty registry that has no IMPORT mode, and stray records stop no start", async () => {
   const { sandbox, start } = await setUp();
   const [registry, used] = await Promise.all([startRegistry({ firstId: 1 }), startRegistry({ firstId: 50 })]);
   onTestFinished(() => void [registry.stop(), used.stop()]);
   const { context, stop } = await start({}, []);
-  await context.bus.send("changes", [{ key: "1:stray", value: Buffer.from([0, 0, 0, 9, 9, 1]) }]);
+  for (const topic of ["changes", "alerts", "erasures", "sources"] as const)
+    await context.bus.send(topic, [{ key: "1:stray", value: Buffer.from([0, 0, 0, 9, 9, 1]) }]);
   await sendSnapshot(context.bus, 1, rss([])).finally(stop);
   const register = ({ url }) => runCli(["topics", "register"], { ...sandbox.env, SCHEMA_REGISTRY_URL: url });
   expect(await register(used)).toMatchObject({
