@@ -1,16 +1,17 @@
 import { tagsNamedIn } from "../../services/domain/query/facts.ts";
 import type { Query } from "../../services/domain/query/query.ts";
-import type { Queryable } from "../database.ts";
+import { onlyRow, type Queryable } from "../database.ts";
 
 export type SourceTags = Map<number, string[]>;
 
-/** Each of the tenant's sources, with its tags. */
+/** Each of the tenant's sources, with its tags, in order of id. */
 export async function sourceTags(db: Queryable, tenantId: string): Promise<SourceTags> {
-  const rows = await db.query<{ id: number; tags: string[] }>(
-    "SELECT id, tags FROM sources WHERE tenant_id = $1 AND state IN ('active', 'paused')",
+  const rows = await db.query<{ pairs: [number, string[]][] }>(
+    `SELECT coalesce(json_agg(json_build_array(id, tags) ORDER BY id), '[]') AS pairs FROM sources
+     WHERE tenant_id = $1 AND state IN ('active', 'paused')`,
     [tenantId],
   );
-  return new Map(rows.map(({ id, tags }) => [id, tags]));
+  return new Map(onlyRow(rows).pairs);
 }
 
 /** Null for a query that names no tag. */

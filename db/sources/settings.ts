@@ -5,7 +5,7 @@ import {
   type SourceSettings,
   settingsOf,
 } from "../../services/domain/sources/settings.ts";
-import { onlyRow, type Queryable } from "../database.ts";
+import type { Queryable } from "../database.ts";
 import { byteaInJson, type SealedAddress, sealAddress } from "./sealed-address.ts";
 import type { SealedSecrets } from "./secrets.ts";
 
@@ -74,16 +74,6 @@ export function listSourceSettings(db: Queryable, tenantId: string, ids?: number
      WHERE tenant_id = $1 AND state IN ('active', 'paused') AND ($2::bigint[] IS NULL OR id = ANY ($2)) ORDER BY id`,
     [tenantId, ids],
   );
-}
-
-/** The tags of each of a tenant's live sources, in order of id. */
-export async function listSourceTags(db: Queryable, tenantId: string): Promise<string[][]> {
-  const rows = await db.query<{ lists: string[][] }>(
-    `SELECT coalesce(json_agg(tags ORDER BY id), '[]') AS lists FROM sources
-     WHERE tenant_id = $1 AND state IN ('active', 'paused')`,
-    [tenantId],
-  );
-  return onlyRow(rows).lists;
 }
 
 export const findSourceSettings = async (db: Queryable, tenantId: string, id: number) =>

@@ -2,7 +2,8 @@ import { z } from "zod";
 import type { Queryable } from "../../../../db/database.ts";
 import { holdQuotas, readUsage } from "../../../../db/quotas/quotas.ts";
 import { findRule, listRules, updateRule } from "../../../../db/rules/rules.ts";
-import { listSourceSettings, listSourceTags, lockSources, updateSources } from "../../../../db/sources/settings.ts";
+import { sourceTags } from "../../../../db/search/tags.ts";
+import { listSourceSettings, lockSources, updateSources } from "../../../../db/sources/settings.ts";
 import { cleanTags, MAX_TAG_LENGTH } from "../../../domain/sources/labels.ts";
 import { ruleWithTagRenamed, tagsOfRule } from "../../../domain/tags/rules.ts";
 import { countTags, foldTag, hasTag, type TagUse, withTagRenamed } from "../../../domain/tags/tags.ts";
@@ -67,8 +68,8 @@ export const tagRoutes: Routes = (app, context) => {
     "/api/v1/tags",
     { schema: { tags, summary: "List the tags that sources and rules use", response: { 200: pageOf(tagUse) } } },
     async ({ caller: { tenantId } }) => {
-      const [sources, rules] = await Promise.all([listSourceTags(db, tenantId), listRules(db, tenantId)]);
-      const data = countTags({ sources, rules: rules.map(tagsOfRule) });
+      const [sources, rules] = await Promise.all([sourceTags(db, tenantId), listRules(db, tenantId)]);
+      const data = countTags({ sources: [...sources.values()], rules: rules.map(tagsOfRule) });
       return { data, next_cursor: null };
     },
   );
