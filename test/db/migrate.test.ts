@@ -5,6 +5,7 @@ import { afterEach, beforeEach, expect, test } from "vitest";
 import { openDatabase } from "../../db/database.ts";
 import { assertMigrated, MIGRATION_LOCK, migrate, readMigrations } from "../../db/migrate.ts";
 import { runCli } from "../support/cli.ts";
+import { lockWaiters } from "../support/databases.ts";
 import { createSandbox } from "../support/sandbox.ts";
 
 let sandbox;
@@ -45,11 +46,7 @@ test("a version that is claimed without the lock is skipped", async () => {
       migrations[1].checksum,
     ]);
     racing = migrate(db, { migrations });
-    await expect
-      .poll(() =>
-        db.query("SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"),
-      )
-      .toHaveLength(1);
+    await expect.poll(() => lockWaiters(db)).toHaveLength(1);
   });
   expect(await racing).toEqual([]);
   expect(await db.query("SELECT n FROM a")).toEqual([{ n: 1 }]);

@@ -8,6 +8,10 @@ export async function withDatabase(url, work) {
   return work(db).finally(db.close);
 }
 
+/** A row for each of this database's sessions that is waiting for a lock. */
+export const lockWaiters = (db) =>
+  db.query("SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'");
+
 /** Gives the new database's address. */
 export async function createDatabase(serverUrl, name, template?) {
   let sql = `CREATE DATABASE ${name}`;

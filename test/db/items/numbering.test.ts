@@ -6,6 +6,7 @@ import { changesAfter } from "../../../db/items/revisions.ts";
 import { storeItems } from "../../../db/items/store.ts";
 import { Unavailable } from "../../../infra/runtime/errors.ts";
 import { seededRandom } from "../../bench/matching/entries.ts";
+import { lockWaiters } from "../../support/databases.ts";
 import { until } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
@@ -44,11 +45,7 @@ async function storing(source?) {
   return stalled((tx) => storeItems(tx, [record]));
 }
 
-const untilWaiting = (count) =>
-  until(async () => {
-    const sql = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
-    return (await db.query(sql)).length === count;
-  });
+const untilWaiting = (count) => until(async () => (await lockWaiters(db)).length === count);
 const numbersAfter = async (seq) => (await changesAfter(db, seq, 10_000)).map((change) => change.seq);
 
 test("writers write side by side, and commit in the order of their numbers", async () => {

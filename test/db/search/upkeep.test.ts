@@ -14,6 +14,7 @@ import { FORMAT } from "../../../services/domain/search/format.ts";
 import { THOROUGH } from "../../../services/domain/trends/effort.ts";
 import { articleRecord } from "../../support/articles.ts";
 import { runCli } from "../../support/cli.ts";
+import { lockWaiters } from "../../support/databases.ts";
 import { insertSource, itemRecord, store, tidyIndex } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
 
@@ -131,11 +132,10 @@ it.each([
   const tenant = await tenantNamed(tenantId);
   await tenant.write([1], "Tide");
   const [item] = await db.query("SELECT id, source_id FROM item_heads WHERE tenant_id = $1", [tenantId]);
-  const waiting = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
   const { erasure, isFree } = await db.transaction(async (holder) => {
     await holder.query("SELECT FROM revisions WHERE item_id = $1 FOR UPDATE", [item.id]);
     const erasure = db.transaction((tx) => erase(tx, tenantId, item));
-    await expect.poll(() => db.query(waiting)).toHaveLength(1);
+    await expect.poll(() => lockWaiters(db)).toHaveLength(1);
     return { erasure, isFree: await lockIndex(holder, tenantId, "skip") };
   });
   await erasure;

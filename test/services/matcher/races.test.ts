@@ -1,4 +1,5 @@
 // Matchers that judge one tenant's changes at the same moment.
+
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { listAlerts } from "../../../db/alerts/list.ts";
 import { releaseAlert } from "../../../db/alerts/release.ts";
@@ -11,6 +12,7 @@ import { BLANK_RULE } from "../../../services/api/routes/rules/input.ts";
 import { ChangeMatcher } from "../../../services/matcher/match-changes.ts";
 import { raiseAlerts } from "../../../services/matcher/raise-alerts.ts";
 import { seededRandom } from "../../bench/matching/entries.ts";
+import { lockWaiters } from "../../support/databases.ts";
 import { until } from "../../support/pipeline.ts";
 import { insertSource, itemRecord, store } from "../../support/records.ts";
 import { createSandbox } from "../../support/sandbox.ts";
@@ -57,11 +59,10 @@ const RACES = {
     )(),
   /** All have written, or are waiting to write the same row, before any has its turn to commit. */
   async "before they commit"(tenant, batches) {
-    const waiting = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
     const racing = await db.transaction(async (tx) => {
       await tx.query("SELECT pg_advisory_xact_lock($1, hashtext($2))", [ALERT_LOCKS.turn, tenant]);
       const racing = batches.map((found) => raise(found));
-      await until(async () => (await db.query(waiting)).length === batches.length);
+      await until(async () => (await lockWaiters(db)).length === batches.length);
       return racing;
     });
     await Promise.all(racing);
